@@ -1,0 +1,78 @@
+//! The command line. Each command is one file, and one line in `commands!`.
+
+mod ui;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context as _;
+use clap::{Parser, Subcommand};
+use git_meta_ledger::Outcome;
+
+use ui::Ui;
+
+/// A tamper-evident ledger in git for claims, regression guards and data checks
+#[derive(Parser)]
+#[command(name = "git-meta", bin_name = "git meta", version, after_help = EXIT_CODES)]
+struct Cli {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR")]
+    directories: Vec<std::ffi::OsString>,
+    /// The ref that holds the ledger [default: git config meta.ref, else meta-ledger]
+    #[arg(long = "ref", value_name = "REF", global = true)]
+    ledger_ref: Option<String>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 all holds; 1 a finding; 2 usage, input or I/O error; \
+                          3 could not be established.";
+
+/// What every command is given.
+struct Context {
+    ui: Ui,
+    ledger_ref: Option<String>,
+}
+
+/// Each module has a clap `Args`, whose doc comment is its help, and a `run`.
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($variant($module::Args),)*
+        }
+
+        impl Command {
+            fn run(self, context: &mut Context) -> anyhow::Result<Outcome> {
+                match self {
+                    $(Self::$variant(args) => $module::run(args, context),)*
+                }
+            }
+        }
+    };
+}
+
+mod init;
+
+commands! {
+    Init => init,
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let mut context = Context {
+        ui: Ui::new(),
+        ledger_ref: cli.ledger_ref,
+    };
+    let result = enter(&cli.directories).and_then(|()| cli.command.run(&mut context));
+    context.ui.finish(result)
+}
+
+/// As in git, each `-C` starts from the one before, and an empty one stays put.
+fn enter(directories: &[std::ffi::OsString]) -> anyhow::Result<()> {
+    for directory in directories.iter().filter(|name| !name.is_empty()) {
+        std::env::set_current_dir(directory)
+            .with_context(|| format!("cannot change to {}", PathBuf::from(directory).display()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! Everything that the user sees passes through here, so that no text from a
+//! payload, a file or a server can steer the terminal.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Stdout, Write};
+use std::process::ExitCode;
+
+use git_meta_ledger::text::printable;
+use git_meta_ledger::{Error, Outcome};
+use serde::Serialize;
+
+/// Results go to stdout; notes and errors to stderr.
+///
+/// A failed write does not stop the command. It is kept for [`Ui::finish`], so
+/// that a closed pipe cannot turn a finding into a pass.
+pub struct Ui {
+    stdout: BufWriter<Stdout>,
+    failure: Option<io::Error>,
+}
+
+impl Ui {
+    pub fn new() -> Self {
+        Self {
+            stdout: BufWriter::with_capacity(1 << 16, io::stdout()),
+            failure: None,
+        }
+    }
+
+    /// One line of the result. Line breaks inside it are escaped.
+    pub fn line(&mut self, text: impl Display) {
+        self.verbatim(&printable(&text.to_string()));
+    }
+
+    /// One JSON value on one line.
+    pub fn json(&mut self, value: &impl Serialize) {
+        match serde_json::to_string(value) {
+            Ok(json) => self.line(json),
+            Err(error) => self.failure = Some(error.into()),
+        }
+    }
+
+    /// One line whose exact bytes matter.
+    pub fn verbatim(&mut self, line: &str) {
+        if self.failure.is_none() {
+            self.failure = writeln!(self.stdout, "{line}").err();
+        }
+    }
+
+    /// Whether long output can stop, because nobody receives it.
+    pub fn is_closed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    pub fn flush(&mut self) {
+        if self.failure.is_none() {
+            self.failure = self.stdout.flush().err();
+        }
+    }
+
+    pub fn note(&mut self, text: impl Display) {
+        self.aside("note", text);
+    }
+
+    pub fn warning(&mut self, text: impl Display) {
+        self.aside("warning", text);
+    }
+
+    /// What to do next. Each line of `text` is labelled.
+    pub fn hint(&mut self, text: &str) {
+        for line in text.lines() {
+            self.aside("hint", line);
+        }
+    }
+
+    fn aside(&mut self, label: &str, text: impl Display) {
+        self.flush();
+        // With stderr gone, there is nowhere left to report that.
+        let _ = writeln!(io::stderr(), "{label}: {}", printable(&text.to_string()));
+    }
+
+    /// Reports how the command ended, and gives its exit code.
+    pub fn finish(mut self, result: anyhow::Result<Outcome>) -> ExitCode {
+        self.flush();
+        let mut code = match result {
+            Ok(outcome) => outcome.exit_code(),
+            Err(error) => {
+                self.aside("error", format_args!("{error:#}"));
+                let ours = error.downcast_ref::<Error>();
+                self.hint(ours.and_then(Error::hint).unwrap_or_default());
+                ours.map_or(2, Error::exit_code)
+            }
+        };
+        let lost = self.failure.take();
+        if let Some(cause) = lost.filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
+            self.aside("error", format_args!("cannot write the output: {cause}"));
+            if code == 0 {
+                code = 2;
+            }
+        }
+        ExitCode::from(code)
+    }
+}

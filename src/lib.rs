@@ -1,0 +1,14 @@
+//! A tamper-evident ledger in git, and the checks that are recorded in it.
+//!
+//! This is the library under the `git meta` command. It never prints and never
+//! exits: results are values, and failures are an [`Error`].
+
+pub mod entry;
+mod error;
+mod mcp;
+mod outcome;
+mod process;
+pub mod text;
+
+pub use error::{Error, ErrorKind, Result};
+pub use outcome::Outcome;

@@ -1,0 +1,1 @@
+//! Calls one tool of an MCP server.

@@ -1,0 +1,3 @@
+//! MCP: the client that reads sources.
+
+pub(crate) mod client;

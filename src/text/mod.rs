@@ -1,0 +1,8 @@
+//! Users' text on its way in (encodings, lines) and out (terminals, shells).
+
+mod decode;
+mod escape;
+
+pub(crate) use decode::{Lines, read_file, read_text};
+pub use escape::printable;
+pub(crate) use escape::{excerpt, shell_word};

@@ -1,0 +1,23 @@
+//! Tests against other people's programs and public test files. They are
+//! ignored by `cargo test`; `.ci/run` installs what they need and runs them.
+
+mod mcp_servers;
+mod vectors;
+
+use std::path::PathBuf;
+
+/// A folder that `.ci/run` names. Without it the test fails, and never skips.
+fn folder(variable: &str) -> PathBuf {
+    let value = std::env::var_os(variable);
+    PathBuf::from(value.unwrap_or_else(|| panic!("{variable} is not set: run .ci/run")))
+}
+
+/// Where `.ci/install` puts other people's programs.
+fn tools() -> PathBuf {
+    folder("GIT_META_TEST_TOOLS")
+}
+
+/// Where the public test files are.
+fn vectors() -> PathBuf {
+    folder("GIT_META_TEST_VECTORS")
+}

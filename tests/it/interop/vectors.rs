@@ -1,0 +1,1 @@
+//! Public test files for JSON.

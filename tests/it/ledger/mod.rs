@@ -1,0 +1,1 @@
+//! The ledger, as its users meet it.

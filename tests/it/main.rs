@@ -1,0 +1,8 @@
+//! Stories about the real binary, real git and real servers. They are one test
+//! program, so that it is linked once.
+
+mod check;
+mod interop;
+mod ledger;
+mod mcp_client;
+mod sandbox;
