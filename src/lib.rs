@@ -7,8 +7,10 @@ pub mod entry;
 mod error;
 mod mcp;
 mod outcome;
+mod platform;
 mod process;
 pub mod text;
 
 pub use error::{Error, ErrorKind, Result};
 pub use outcome::Outcome;
+pub use process::Cancel;

@@ -1,5 +1,6 @@
 //! The command line. Each command is one file, and one line in `commands!`.
 
+mod interrupt;
 mod ui;
 
 use std::path::PathBuf;

@@ -1,1 +1,21 @@
 //! Child processes that never outlive their purpose.
+
+mod cancel;
+mod child;
+mod failure;
+mod launch;
+
+pub use cancel::Cancel;
+pub(crate) use cancel::Deadline;
+pub(crate) use child::{Child, Ending};
+pub(crate) use failure::Failure;
+pub(crate) use launch::Launch;
+
+/// Runs `work` to its end on this thread.
+pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|error| Failure::new("the system is out of resources").with_detail(error))?
+        .block_on(work)
+}

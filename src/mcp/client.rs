@@ -1,1 +1,0 @@
-//! Calls one tool of an MCP server.

@@ -1,0 +1,108 @@
+//! A program and all that it starts, as one unit: a session on Unix, a job on
+//! Windows.
+
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+
+#[cfg(unix)]
+pub(crate) use unix::Group;
+#[cfg(windows)]
+pub(crate) use windows::Group;
+
+type Pipes = (ChildStdin, ChildStdout, ChildStderr);
+
+#[cfg(unix)]
+mod unix {
+    use std::io;
+    use std::process::ExitStatus;
+
+    use rustix::process::{Pid, Signal, kill_process_group, setsid, test_kill_process_group};
+    use tokio::process::{Child, Command};
+
+    pub(crate) struct Group {
+        leader: Child,
+        id: Pid,
+    }
+
+    impl Group {
+        pub(crate) fn spawn(mut command: Command) -> io::Result<Self> {
+            // In a mere process group, a password prompt would suspend the
+            // program until the timeout. Without a terminal it fails at once.
+            // SAFETY: `setsid` is one system call, and is allowed after a fork.
+            unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
+            let leader = command.spawn()?;
+            let id = leader
+                .id()
+                .and_then(|id| Pid::from_raw(id.try_into().ok()?));
+            let id = id.ok_or_else(|| io::Error::other("it has no process id"))?;
+            Ok(Self { leader, id })
+        }
+
+        pub(crate) fn take_pipes(&mut self) -> Option<super::Pipes> {
+            let child = &mut self.leader;
+            Some((
+                child.stdin.take()?,
+                child.stdout.take()?,
+                child.stderr.take()?,
+            ))
+        }
+
+        /// How the program itself ended, if it has. Its children may live on.
+        pub(crate) fn status(&mut self) -> Option<ExitStatus> {
+            self.leader.try_wait().ok().flatten()
+        }
+
+        pub(crate) fn is_gone(&mut self) -> bool {
+            self.status().is_some() && test_kill_process_group(self.id).is_err()
+        }
+
+        pub(crate) fn terminate(&self) {
+            // This fails only if there is nobody left whom we may signal.
+            let _ = kill_process_group(self.id, Signal::TERM);
+        }
+
+        pub(crate) fn kill(&mut self) {
+            let _ = kill_process_group(self.id, Signal::KILL);
+        }
+    }
+}
+
+#[cfg(windows)]
+mod windows {
+    use std::io;
+    use std::process::ExitStatus;
+
+    use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject};
+    use tokio::process::Command;
+
+    pub(crate) struct Group(Box<dyn ChildWrapper>);
+
+    impl Group {
+        pub(crate) fn spawn(command: Command) -> io::Result<Self> {
+            CommandWrap::from(command).wrap(JobObject).spawn().map(Self)
+        }
+
+        pub(crate) fn take_pipes(&mut self) -> Option<super::Pipes> {
+            let child = &mut self.0;
+            Some((
+                child.stdin().take()?,
+                child.stdout().take()?,
+                child.stderr().take()?,
+            ))
+        }
+
+        pub(crate) fn status(&mut self) -> Option<ExitStatus> {
+            self.0.inner_mut().try_wait().ok().flatten()
+        }
+
+        pub(crate) fn is_gone(&mut self) -> bool {
+            self.status().is_some()
+        }
+
+        /// Windows has no way to ask a job to end.
+        pub(crate) fn terminate(&self) {}
+
+        pub(crate) fn kill(&mut self) {
+            let _ = self.0.start_kill();
+        }
+    }
+}

@@ -1,0 +1,31 @@
+use std::fmt::Display;
+
+/// Why another program gave no answer, told once for all and once for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Failure {
+    /// May go into a shared ledger, so only our own words and numbers: nothing
+    /// that the program wrote, and no path, program name or argument.
+    pub(crate) cause: String,
+    /// For the local terminal only. May have several lines.
+    pub(crate) detail: Option<String>,
+}
+
+impl Failure {
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Self {
+            cause: cause.into(),
+            detail: None,
+        }
+    }
+
+    /// Adds a line to the detail.
+    pub(crate) fn with_detail(mut self, line: impl Display) -> Self {
+        let line = line.to_string();
+        let line = crate::text::excerpt(&line, 2000);
+        self.detail = Some(match self.detail {
+            Some(earlier) => format!("{earlier}\n{line}"),
+            None => line.into_owned(),
+        });
+        self
+    }
+}
