@@ -10,6 +10,7 @@ use anyhow::Context as _;
 use clap::{Parser, Subcommand};
 use git_meta_ledger::Outcome;
 
+use demo::server as demo_server;
 use ui::Ui;
 
 /// A tamper-evident ledger in git for claims, regression guards and data checks
@@ -53,10 +54,13 @@ macro_rules! commands {
     };
 }
 
+mod demo;
 mod init;
 
 commands! {
     Init => init,
+    Demo => demo,
+    DemoServer => demo_server,
 }
 
 pub fn run() -> ExitCode {

@@ -2,6 +2,7 @@
 //! program, so that it is linked once.
 
 mod check;
+mod demo;
 mod interop;
 mod ledger;
 mod mcp_client;
