@@ -61,7 +61,8 @@ impl Error {
         Self::io(format_args!("{verb} {}", path.display()), cause)
     }
 
-    pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
+    /// Replaces the hint.
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self
     }

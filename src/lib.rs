@@ -5,11 +5,14 @@
 
 pub mod entry;
 mod error;
+pub mod ledger;
 mod mcp;
 mod outcome;
 mod platform;
 mod process;
+mod store;
 pub mod text;
+pub mod verify;
 
 pub use error::{Error, ErrorKind, Result};
 pub use outcome::Outcome;

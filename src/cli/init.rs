@@ -1,11 +1,31 @@
 use git_meta_ledger::Outcome;
+use git_meta_ledger::ledger::Init;
+use serde_json::json;
 
 use super::Context;
 
 /// Start a ledger in this repository
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args, _: &mut Context) -> anyhow::Result<Outcome> {
-    anyhow::bail!("this build has no ledger store")
+pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    let ledger = context.ledger()?;
+    let ui = &mut context.ui;
+    match (ledger.init()?, args.json) {
+        (Init::Created(genesis), true) => {
+            ui.json(&json!({"created": true, "ref": ledger.ref_name(), "entry": genesis}))
+        }
+        (Init::Exists(name), true) => ui.json(&json!({"created": false, "ref": name})),
+        (Init::Created(_), false) => {
+            ui.line(format_args!("started a ledger at {}", ledger.ref_name()))
+        }
+        (Init::Exists(name), false) => ui.line(format_args!(
+            "a ledger already exists at {name}; nothing changed"
+        )),
+    }
+    Ok(Outcome::Holds)
 }

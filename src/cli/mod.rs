@@ -1,5 +1,6 @@
 //! The command line. Each command is one file, and one line in `commands!`.
 
+mod input;
 mod interrupt;
 mod ui;
 
@@ -9,6 +10,7 @@ use std::process::ExitCode;
 use anyhow::Context as _;
 use clap::{Parser, Subcommand};
 use git_meta_ledger::Outcome;
+use git_meta_ledger::ledger::Ledger;
 
 use demo::server as demo_server;
 use ui::Ui;
@@ -36,6 +38,12 @@ struct Context {
     ledger_ref: Option<String>,
 }
 
+impl Context {
+    fn ledger(&self) -> git_meta_ledger::Result<Ledger> {
+        Ledger::from_environment(self.ledger_ref.as_deref())
+    }
+}
+
 /// Each module has a clap `Args`, whose doc comment is its help, and a `run`.
 macro_rules! commands {
     ($($variant:ident => $module:ident,)*) => {
@@ -54,11 +62,27 @@ macro_rules! commands {
     };
 }
 
+mod accept_rewrite;
+mod append;
 mod demo;
+mod export;
+mod import;
 mod init;
+mod log;
+mod retract;
+mod show;
+mod verify;
 
 commands! {
     Init => init,
+    Append => append,
+    Retract => retract,
+    Log => log,
+    Show => show,
+    Verify => verify,
+    Export => export,
+    Import => import,
+    AcceptRewrite => accept_rewrite,
     Demo => demo,
     DemoServer => demo_server,
 }

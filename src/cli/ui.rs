@@ -3,6 +3,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
+use std::ops::ControlFlow;
 use std::process::ExitCode;
 
 use git_meta_ledger::text::printable;
@@ -46,9 +47,12 @@ impl Ui {
         }
     }
 
-    /// Whether long output can stop, because nobody receives it.
-    pub fn is_closed(&self) -> bool {
-        self.failure.is_some()
+    /// Long output can stop once nobody receives it.
+    pub fn wants_more(&self) -> ControlFlow<()> {
+        match self.failure {
+            Some(_) => ControlFlow::Break(()),
+            None => ControlFlow::Continue(()),
+        }
     }
 
     pub fn flush(&mut self) {

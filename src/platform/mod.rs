@@ -1,3 +1,4 @@
 //! Everything that differs between operating systems.
 
+pub(crate) mod fs;
 pub(crate) mod process;

@@ -7,7 +7,7 @@ use super::Failure;
 
 /// What `git rev-parse --local-env-vars` lists, and what hooks get besides.
 /// Inherited, they would aim a child's git commands at our repository.
-const REPOSITORY_VARIABLES: &[&str] = &[
+pub(crate) const REPOSITORY_VARIABLES: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",

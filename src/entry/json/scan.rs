@@ -30,6 +30,13 @@ impl<'a> Scanner<'a> {
         (self.rest().starts_with(expected.as_bytes())).then(|| self.at += expected.len())
     }
 
+    /// Passes over `width` bytes, which the caller checks.
+    pub(crate) fn fixed(&mut self, width: usize) -> Option<&'a str> {
+        let text = self.text.get(self.at..self.at + width)?;
+        self.at += width;
+        Some(text)
+    }
+
     /// Passes over one value, and returns its text.
     pub(crate) fn value(&mut self) -> Option<&'a str> {
         self.nested(MAX_DEPTH)

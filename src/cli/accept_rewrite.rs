@@ -1,0 +1,36 @@
+use git_meta_ledger::Outcome;
+
+use super::Context;
+
+/// Record that the ledger lost a remembered head, and go on without it
+#[derive(clap::Args)]
+pub struct Args {
+    /// Why the loss is acceptable
+    #[arg(long)]
+    reason: String,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    let accepted = context.ledger()?.accept_rewrite(&args.reason)?;
+    let ui = &mut context.ui;
+    if args.json {
+        ui.json(&serde_json::json!({"accepted": accepted}));
+        return Ok(Outcome::Holds);
+    }
+    if accepted.is_empty() {
+        ui.line("nothing to accept: the ledger holds every head that this clone remembers");
+    }
+    for loss in &accepted {
+        let already = if loss.entry.is_some() { "" } else { "already " };
+        ui.line(format_args!(
+            "accepted the loss of {}, {already}recorded at seq {}",
+            loss.lost_head.short(),
+            loss.recorded_at
+        ));
+        ui.note(format_args!("the lost history is kept at {}", loss.kept_at));
+    }
+    Ok(Outcome::Holds)
+}

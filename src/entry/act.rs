@@ -1,0 +1,211 @@
+//! The tool's own kinds: entries that mean something to the tool itself.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Digest, Entry, Kind, Payload, Seq};
+use crate::{Error, Result};
+
+pub(crate) const GENESIS: &str = "genesis";
+pub(crate) const VERDICT: &str = "verdict";
+pub(crate) const FORMAT: u64 = 1;
+
+/// Kinds with this prefix are kept for later releases.
+const RESERVED_PREFIX: &str = "meta.";
+
+/// The command that writes a kind of the tool's own.
+fn writer_of(kind: &str) -> Option<&'static str> {
+    Some(match kind {
+        GENESIS => "init",
+        "refactor-guard-bound" | "test-bound" => "guard bind",
+        "guard-approved" => "guard approve",
+        "guard-retired" => "guard retire",
+        "contract-pinned" => "contract pin",
+        "signer-added" => "signer add",
+        "signer-revoked" => "signer revoke",
+        "retraction" => "retract",
+        "rewrite-accepted" => "accept-rewrite",
+        "damage-accepted" => "accept-damage",
+        _ => return None,
+    })
+}
+
+/// What an entry of one of the tool's own kinds does. Further members of a
+/// payload are ignored, so that later releases can add some.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "payload")]
+#[serde(rename_all = "kebab-case", rename_all_fields = "camelCase")]
+pub(crate) enum Act {
+    Genesis {
+        format: u64,
+        ledger_id: Option<String>,
+    },
+    RefactorGuardBound {
+        name: String,
+        #[serde(default)]
+        step_origin: Value,
+        spec_digest: Digest,
+        source_module_path: String,
+        bound_at: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
+    TestBound {
+        name: String,
+        scheme: String,
+        digest: Digest,
+        source_module_path: String,
+        bound_at: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
+    GuardApproved {
+        name: String,
+        /// Null approves removal, so it must not be implied by absence.
+        #[serde(deserialize_with = "Option::deserialize")]
+        digest: Option<Digest>,
+        reason: String,
+    },
+    GuardRetired {
+        name: String,
+        reason: String,
+    },
+    ContractPinned {
+        name: String,
+        tools: BTreeMap<String, PinnedTool>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
+    SignerAdded {
+        name: String,
+        key: String,
+        role: Role,
+    },
+    SignerRevoked {
+        name: String,
+        reason: String,
+    },
+    Retraction {
+        claim: Digest,
+        reason: String,
+    },
+    RewriteAccepted {
+        lost_head: String,
+        /// Unknown when the lost commit itself is gone.
+        lost_seq: Option<Seq>,
+        reason: String,
+    },
+    DamageAccepted {
+        commit: String,
+        reason: String,
+    },
+    /// A reserved kind that this release does not know.
+    #[serde(skip)]
+    Unknown(String),
+}
+
+/// A digest of each part of an MCP tool's declaration.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PinnedTool {
+    pub description: Option<Digest>,
+    pub input_schema: Option<Digest>,
+    pub output_schema: Option<Digest>,
+}
+
+/// What a signer may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// Anything.
+    Admin,
+    /// Add to the record, but never excuse a change.
+    Writer,
+}
+
+impl Act {
+    /// What `entry` does, if anything. The error says how its payload is malformed.
+    pub(crate) fn of(entry: &Entry) -> Result<Option<Self>, String> {
+        match entry.kind() {
+            GENESIS => genesis(&entry.payload()).map(Some),
+            VERDICT => check_verdict(entry).map(|()| None),
+            kind if kind.starts_with(RESERVED_PREFIX) => Ok(Some(Self::Unknown(kind.to_owned()))),
+            kind if writer_of(kind).is_some() => {
+                let payload = entry.payload();
+                if !payload.is_object() {
+                    return Err("it is not an object".to_owned());
+                }
+                let tagged = json!({"kind": kind, "payload": payload});
+                serde_json::from_value(tagged)
+                    .map(Some)
+                    .map_err(|error| error.to_string())
+            }
+            _ => Ok(None),
+        }
+    }
+
+    pub(crate) fn to_parts(&self) -> Result<(Kind, Payload)> {
+        let tagged = serde_json::to_value(self).map_err(|error| Error::input(error.to_string()))?;
+        Ok((
+            Kind::from_value(&tagged["kind"])?,
+            Payload::from_value(&tagged["payload"])?,
+        ))
+    }
+}
+
+fn genesis(payload: &Value) -> Result<Act, String> {
+    let format = match payload.get("format") {
+        None => Some(FORMAT),
+        Some(format) => format.as_u64().filter(|&format| format >= FORMAT),
+    };
+    Ok(Act::Genesis {
+        format: format.ok_or("'format' is not a whole number from 1")?,
+        ledger_id: payload["ledgerId"].as_str().map(str::to_owned),
+    })
+}
+
+fn check_verdict(entry: &Entry) -> Result<(), String> {
+    let [object, guard, name, status] = entry.members(["object", "guard", "name", "status"]);
+    let starts =
+        |member: Option<&str>, with: char| member.is_some_and(|json| json.starts_with(with));
+    if object.is_some() && !(starts(object, '"') && starts(status, '"')) {
+        return Err("a check's verdict needs the strings 'object' and 'status'".to_owned());
+    }
+    if guard.is_some() && !(starts(guard, '{') && starts(name, '"') && starts(status, '"')) {
+        return Err(
+            "a guard's verdict needs the object 'guard', and the strings 'name' and 'status'"
+                .to_owned(),
+        );
+    }
+    Ok(())
+}
+
+/// Refuses what only the tool may write, for `append` and its relatives.
+pub(crate) fn check_free_to_append(kind: &Kind, payload: &Payload) -> Result<()> {
+    if kind.as_str().starts_with(RESERVED_PREFIX) {
+        return Err(Error::input(format!(
+            "the kind '{kind}' is reserved: kinds that start with '{RESERVED_PREFIX}' are kept for later releases"
+        ))
+        .with_hint("choose another kind"));
+    }
+    if let Some(command) = writer_of(kind.as_str()) {
+        return Err(Error::input(format!(
+            "the kind '{kind}' is reserved for the tool's own entries"
+        ))
+        .with_hint(format!("use `git meta {command}`, or choose another kind")));
+    }
+    if kind.as_str() == VERDICT {
+        let mut measured = false;
+        super::json::Scanner::new(payload.as_str())
+            .members(|key, _| measured |= matches!(key, "object" | "guard"));
+        if measured {
+            return Err(Error::input(
+                "a verdict with an 'object' or 'guard' member is reserved for measured results",
+            )
+            .with_hint("use `git meta check` or `git meta guard run`, or rename the member"));
+        }
+    }
+    Ok(())
+}

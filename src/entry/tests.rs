@@ -1,0 +1,86 @@
+use serde_json::json;
+
+use super::*;
+
+fn random_text(rng: &mut fastrand::Rng) -> String {
+    let alphabet: Vec<char> = "ab \"\\/\n\u{0}\u{b}\u{1f}\u{7f}é\u{e000}\u{fffe}😀"
+        .chars()
+        .collect();
+    (0..rng.usize(..12))
+        .map(|_| alphabet[rng.usize(..alphabet.len())])
+        .collect()
+}
+
+fn random_value(rng: &mut fastrand::Rng, depth: usize) -> Value {
+    let count = rng.usize(..4);
+    match rng.usize(..if depth == 0 { 5 } else { 8 }) {
+        0 => json!(rng.bool().then(|| rng.bool())),
+        1 => json!(rng.i32(..)),
+        2 => json!(f64::from_bits(rng.u64(..))),
+        3 => json!(f64::from(rng.i16(..)) / 8.0),
+        4 => json!(random_text(rng)),
+        5 => (0..count).map(|_| random_value(rng, depth - 1)).collect(),
+        _ => (0..count)
+            .map(|_| (random_text(rng), random_value(rng, depth - 1)))
+            .collect(),
+    }
+}
+
+#[test]
+fn the_one_pass_reader_accepts_exactly_the_canonical_texts() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let kind = "claim".parse().unwrap();
+    let mut still_canonical = 0;
+    for seq in 0..1500 {
+        let payload = Payload::from_value(&random_value(&mut rng, 3)).unwrap();
+        let time = Timestamp::from_unix_millis(rng.i64(0..1 << 42)).unwrap();
+        let entry = Entry::new(seq, time, &kind, &payload, Digest::ZERO).unwrap();
+        assert_eq!(Entry::from_canonical(entry.json()), Some(entry.clone()));
+        for _ in 0..12 {
+            let mut bytes = entry.json().as_bytes().to_vec();
+            let everywhere = rng.usize(..4) == 0;
+            let at = rng.usize(if everywhere {
+                0..bytes.len()
+            } else {
+                entry.kind_end..entry.payload_end
+            });
+            let new = rng.choice(*b"019abefAE.+-\"\\,:{}[] u").unwrap();
+            match rng.usize(..3) {
+                0 => bytes[at] = new,
+                1 => bytes.insert(at, new),
+                _ => drop(bytes.remove(at)),
+            }
+            let Ok(text) = String::from_utf8(bytes) else {
+                continue;
+            };
+            let by_tree = json::parse_nested(&text, 1).and_then(|value| Entry::from_value(&value));
+            let by_tree = by_tree.ok().filter(|entry| entry.json() == text);
+            still_canonical += usize::from(by_tree.is_some());
+            assert_eq!(Entry::from_canonical(&text), by_tree, "{text}");
+        }
+    }
+    assert!(still_canonical > 500, "the changes must reach both answers");
+}
+
+#[test]
+fn numbers_are_kept_or_refused_and_never_changed() {
+    for (text, stored) in [
+        ("9007199254740992", "9007199254740992"),
+        ("100000000000000000000000", "1e+23"),
+        ("-0", "0"),
+        ("1.50", "1.5"),
+        ("0e-999", "0"),
+    ] {
+        assert_eq!(text.parse::<Payload>().unwrap().as_str(), stored);
+    }
+    for text in [
+        "9007199254740993",
+        "-9007199254740993",
+        "18446744073709551616",
+        "1e999",
+        "1e-999",
+    ] {
+        assert!(text.parse::<Payload>().is_err(), "{text}");
+    }
+    assert!(Payload::from_value(&json!(9_007_199_254_740_993_u64)).is_err());
+}

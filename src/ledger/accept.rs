@@ -1,0 +1,127 @@
+//! Going on after history was lost.
+
+use super::audit::Plan;
+use super::marks::Mark;
+use super::state::State;
+use super::writer::Writer;
+use super::{CommitId, Ledger, Record, required_reason};
+use crate::Result;
+use crate::entry::Seq;
+use crate::entry::act::Act;
+
+/// How one loss was accepted.
+#[derive(Clone, Debug, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Acceptance {
+    /// The head that the ledger lost.
+    pub lost_head: CommitId,
+    /// The ref that keeps the lost history as evidence.
+    pub kept_at: String,
+    /// The seq of the entry that records the loss.
+    pub recorded_at: Seq,
+    /// That entry, unless another clone had written it already.
+    pub entry: Option<Record>,
+}
+
+impl Ledger {
+    /// Records each remembered head that is lost, and lets this clone go on with
+    /// the ledger as it is now. The result is empty if nothing is lost.
+    pub fn accept_rewrite(&self, reason: &str) -> Result<Vec<Acceptance>> {
+        let reason = required_reason(reason)?;
+        let lock = self.store.lock()?;
+        let view = self.view()?;
+        let remote_losses = self.remote_losses(&view)?;
+        let mut lost: Vec<_> = remote_losses.iter().map(|(_, head)| *head).collect();
+        let base = match view.tip {
+            Some(tip) => {
+                let audit = self.audit(
+                    tip,
+                    Plan {
+                        watch: Vec::from_iter(view.seen),
+                        ..Plan::default()
+                    },
+                )?;
+                self.require_whole(&audit)?;
+                lost.extend(
+                    view.seen
+                        .filter(|seen| !audit.met.contains(seen) && !lost.contains(seen)),
+                );
+                Some((tip, audit.state))
+            }
+            None => {
+                lost.push(view.seen.ok_or_else(|| self.no_ledger_error())?);
+                None
+            }
+        };
+
+        let mut writer = Writer::on(self, &lock, view.local, base);
+        if view.tip.is_none() {
+            writer.start()?;
+        }
+        let mut accepted = Vec::new();
+        for &head in lost.iter().rev() {
+            let lost_seq = self.entry_at(head)?.map(|entry| entry.seq());
+            let (recorded_at, entry) = match self.recorded_loss(writer.state(), head, lost_seq)? {
+                Some(seq) => (seq, None),
+                None => {
+                    let act = Act::RewriteAccepted {
+                        lost_head: head.to_string(),
+                        lost_seq,
+                        reason: reason.clone(),
+                    };
+                    let record = writer.act(&act)?;
+                    (record.entry.seq(), Some(record))
+                }
+            };
+            if lost_seq.is_some() {
+                self.set_mark(&lock, Mark::Lost(head), head)?;
+            }
+            let kept_at = self.mark_ref(Mark::Lost(head));
+            accepted.push(Acceptance {
+                lost_head: head,
+                kept_at,
+                recorded_at,
+                entry,
+            });
+        }
+        writer.publish()?;
+
+        if let Some(tip) = self.view()?.tip.filter(|_| !accepted.is_empty()) {
+            self.forget_mark(&lock, Mark::Verified)?;
+            self.set_mark(&lock, Mark::Seen, tip)?;
+        }
+        for (remote, _) in remote_losses {
+            self.forget_mark(&lock, Mark::Remote(remote))?;
+        }
+        Ok(accepted)
+    }
+
+    /// The seq of an entry that records the loss of `head`: one that names it,
+    /// or that names a later head and is no part of the lost history itself.
+    pub(super) fn recorded_loss(
+        &self,
+        state: &State,
+        head: CommitId,
+        seq: Option<Seq>,
+    ) -> Result<Option<Seq>> {
+        for rewrite in state.rewrites.iter().rev() {
+            let covers = match (
+                CommitId::from_hex(rewrite.lost_head.as_bytes()),
+                rewrite.origin.commit,
+            ) {
+                (Some(named), _) if named == head => true,
+                (Some(named), Some(entry)) if seq.is_some() && rewrite.lost_seq > seq => {
+                    // The other clone saw further, and its head may never have come here.
+                    self.contains(named, head)? != Some(false)
+                        && self.contains(head, entry)? == Some(false)
+                }
+                _ => false,
+            };
+            if covers {
+                return Ok(Some(rewrite.origin.seq));
+            }
+        }
+        Ok(None)
+    }
+}

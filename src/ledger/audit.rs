@@ -1,0 +1,91 @@
+//! Feeds a ledger's commits to the verifier. It moves no ref and no mark.
+
+use super::state::State;
+use super::verifier::{Place, Step, Verifier};
+use super::walk::{Excuses, Obstacle};
+use super::{CommitId, Ledger, Violation};
+use crate::Result;
+use crate::entry::Seq;
+
+/// What an audit should do besides checking every entry.
+#[derive(Default)]
+pub(crate) struct Plan {
+    /// A commit that was verified before, and the state there. If the walk
+    /// meets it, nothing older is read.
+    pub resume: Option<(CommitId, State)>,
+    /// Commits to look out for.
+    pub watch: Vec<CommitId>,
+    /// Keep a copy of the state as of this entry.
+    pub state_at: Option<Seq>,
+}
+
+pub(crate) struct Audit {
+    pub state: State,
+    pub state_at: Option<State>,
+    pub violations: Vec<Violation>,
+    /// The seq after which it began, if it did resume.
+    pub resumed_after: Option<Seq>,
+    /// The watched commits that it met.
+    pub met: Vec<CommitId>,
+    pub is_shallow: bool,
+    /// Whether it reached the first commit, or the one to resume from.
+    pub is_complete: bool,
+}
+
+impl Ledger {
+    pub(crate) fn audit(&self, tip: CommitId, plan: Plan) -> Result<Audit> {
+        let stop = plan.resume.as_ref().map(|(commit, _)| *commit);
+        let mut steps: Vec<Step> = Vec::new();
+        let mut excuses = Excuses::default();
+        let mut met = Vec::new();
+        let mut walk = self.walk(tip)?;
+        while let Some(commit) = walk.upcoming() {
+            if plan.watch.contains(&commit) {
+                met.push(commit);
+            }
+            if Some(commit) == stop {
+                break;
+            }
+            let Some(inspected) = walk.inspect_next()? else {
+                break;
+            };
+            let mut step = inspected.step;
+            if let Some(excuse) = excuses.meet(&step) {
+                step.excuse(excuse);
+            }
+            steps.pop_if(|next| step.absorb(next));
+            steps.push(step);
+        }
+
+        let resumed = plan.resume.filter(|_| walk.upcoming().is_some());
+        let resumed_after = resumed
+            .as_ref()
+            .and_then(|(_, state)| Some(state.head?.seq));
+        let mut verifier = match &walk.obstacle {
+            None => Verifier::resume(resumed.map(|(_, state)| state).unwrap_or_default()),
+            Some(_) => Verifier::midway(),
+        };
+        if let Some(Obstacle::Unreadable(commit, why)) = &walk.obstacle {
+            let detail = format!("{why}, so nothing before it could be checked");
+            let mut violations = Step::unreadable(Place::Commit(*commit), detail).own_violations();
+            violations[0].seq = steps.last().and_then(|next| next.seq()?.checked_sub(1));
+            verifier.violations = violations;
+        }
+        let mut state_at = None;
+        for step in steps.into_iter().rev() {
+            if state_at.is_none() && plan.state_at.is_some_and(|at| step.seq() > Some(at)) {
+                state_at = Some(verifier.state.clone());
+            }
+            verifier.feed(step)?;
+        }
+        Ok(Audit {
+            state: verifier.state,
+            state_at,
+            violations: verifier.violations,
+            resumed_after,
+            met,
+            is_shallow: walk.obstacle == Some(Obstacle::Shallow),
+            is_complete: walk.obstacle.is_none(),
+        })
+    }
+}

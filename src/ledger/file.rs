@@ -1,0 +1,50 @@
+//! A ledger as JSON Lines, oldest entry first.
+
+use std::io::Read;
+
+use super::state::State;
+use super::verifier::{Place, Step, Verifier};
+use super::{ChainReport, Violation, ViolationKind};
+use crate::Result;
+use crate::entry::{Entry, Payload};
+use crate::text::Lines;
+
+/// Verifies the chain in a JSON Lines ledger. It needs no repository.
+pub(crate) fn verify_file(input: impl Read) -> Result<ChainReport> {
+    let verifier = read(input, |_| Ok(()))?;
+    let mut report = ChainReport::new(verifier.state, verifier.violations);
+    report.notes.push("a file cannot show its own truncation or a full re-hash: compare its head with one that you trust".to_owned());
+    Ok(report.concluded())
+}
+
+/// Verifies a file, and shows `visit` each entry until the first violation.
+pub(super) fn read(
+    input: impl Read,
+    mut visit: impl FnMut(Entry) -> Result<()>,
+) -> Result<Verifier> {
+    let mut lines = Lines::new(input, Payload::MAX_INPUT_BYTES)?;
+    let mut verifier = Verifier::resume(State::default());
+    while let Some((number, bytes)) = lines.next_bytes()? {
+        let place = Place::Line(number);
+        let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8".to_owned());
+        match text.and_then(|text| Entry::parse(text).map_err(|error| error.to_string())) {
+            Err(why) => verifier.feed(Step::unreadable(place, why))?,
+            Ok(entry) => {
+                verifier.feed(Step::of(&entry, place))?;
+                if verifier.violations.is_empty() {
+                    visit(entry)?;
+                }
+            }
+        }
+    }
+    if verifier.state.entries == 0 {
+        verifier.violations.push(Violation {
+            kind: ViolationKind::BadGenesis,
+            seq: Some(0),
+            commit: None,
+            line: None,
+            detail: "the file holds no entry".to_owned(),
+        });
+    }
+    Ok(verifier)
+}

@@ -1,0 +1,107 @@
+//! A ledger in a repository: writing it, reading it and verifying it.
+//!
+//! One function writes entries (`Writer::write`), and one state machine judges
+//! them (`Verifier`), whether they come from git, from a file or from a writer.
+
+mod accept;
+mod ancestry;
+mod append;
+mod audit;
+mod chain;
+mod export;
+mod file;
+mod filter;
+mod import;
+mod marks;
+mod query;
+mod record;
+mod snapshot;
+pub(crate) mod state;
+mod tip;
+mod verifier;
+mod violation;
+mod walk;
+mod writer;
+
+use std::path::Path;
+
+pub use accept::Acceptance;
+pub use append::{Appended, Init};
+pub use chain::{ChainReport, Depth};
+pub(crate) use file::verify_file;
+pub use filter::Query;
+pub use import::Imported;
+pub use record::{Record, Retraction};
+pub use state::LeftOut;
+pub use violation::{Violation, ViolationKind};
+
+pub use crate::store::CommitId;
+
+use crate::entry::Timestamp;
+use crate::store::{Store, is_valid_ref_name};
+use crate::{Error, Result};
+
+const DEFAULT_REF: &str = "refs/heads/meta-ledger";
+
+/// A repository, and the ref in it that holds a ledger or is to hold one.
+pub struct Ledger {
+    pub(crate) store: Store,
+    name: String,
+}
+
+impl Ledger {
+    /// Opens the repository that holds `folder`. The ledger's ref is `name`, else
+    /// `git config meta.ref`, else the branch `meta-ledger`.
+    pub fn open(folder: &Path, name: Option<&str>) -> Result<Self> {
+        Self::new(Store::discover(folder)?, name)
+    }
+
+    /// As [`open`](Self::open), for the repository that git would use: the
+    /// current folder's, unless `GIT_DIR` names another.
+    pub fn from_environment(name: Option<&str>) -> Result<Self> {
+        Self::new(Store::from_environment()?, name)
+    }
+
+    fn new(store: Store, name: Option<&str>) -> Result<Self> {
+        let name = match name.map(str::to_owned).or_else(|| store.config("meta.ref")) {
+            None => DEFAULT_REF.to_owned(),
+            Some(name) if name.starts_with("refs/") => name,
+            Some(branch) => format!("refs/heads/{branch}"),
+        };
+        let taken = [
+            marks::NAMESPACE,
+            "refs/remotes/",
+            "refs/replace/",
+            "refs/heads/-",
+        ];
+        if !is_valid_ref_name(&name) || taken.iter().any(|prefix| name.starts_with(prefix)) {
+            return Err(Error::input(format!("'{name}' cannot hold a ledger"))
+                .with_hint("give --ref or meta.ref a branch name, or a full name such as refs/ledgers/main"));
+        }
+        Ok(Self { store, name })
+    }
+
+    /// The full name of the ledger's ref.
+    pub fn ref_name(&self) -> &str {
+        &self.name
+    }
+
+    fn branch(&self) -> Option<&str> {
+        self.name.strip_prefix("refs/heads/")
+    }
+}
+
+pub(crate) fn now() -> Result<Timestamp> {
+    Timestamp::from_unix_millis(jiff::Timestamp::now().as_millisecond()).ok_or_else(|| {
+        Error::io("read the clock", "it is before 1970").with_hint("set the system's time")
+    })
+}
+
+/// A reason is what makes an exception reviewable, so it cannot be blank.
+pub(crate) fn required_reason(reason: &str) -> Result<String> {
+    if reason.trim().is_empty() {
+        return Err(Error::input("the reason is empty")
+            .with_hint("say why, for whoever reads the ledger later"));
+    }
+    Ok(reason.to_owned())
+}

@@ -1,0 +1,204 @@
+//! Reading entries. Each is checked by itself; only `verify` checks the chain.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+
+use super::verifier::{Place, Step};
+use super::walk::{Excuses, Obstacle};
+use super::{CommitId, Ledger, Query, Record, Retraction, Violation};
+use crate::entry::act::Act;
+use crate::entry::{Digest, Seq};
+use crate::text::excerpt;
+use crate::{Error, Result};
+
+const SHORTEST_PREFIX: usize = 4;
+
+impl Ledger {
+    /// Shows `visit` the entries that match, newest first, until it breaks.
+    /// Returns the commits on the way that hold no readable entry.
+    pub fn log(
+        &self,
+        query: &Query,
+        mut visit: impl FnMut(Record) -> ControlFlow<()>,
+    ) -> Result<Vec<Violation>> {
+        let tip = self.existing_tip()?;
+        let retractions = self.retractions(tip)?;
+        let mut room = query.limit.unwrap_or(u64::MAX);
+        self.scan(tip, |mut record| {
+            if room > 0 && query.matches(&record.entry) {
+                room -= 1;
+                retractions.mark(&mut record);
+                visit(record)?;
+            }
+            if room == 0 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })
+    }
+
+    /// The entry that `name` stands for: a seq, or the start of a hash, a claim
+    /// id or a commit id.
+    pub fn find(&self, name: &str) -> Result<Record> {
+        let name = EntryName::parse(name)?;
+        let tip = self.existing_tip()?;
+        let mut matches = Vec::new();
+        let unreadable = self.scan(tip, |record| {
+            if name.seq == Some(record.entry.seq()) {
+                matches = vec![record];
+                return ControlFlow::Break(());
+            }
+            if name.is_prefix_for(&record) {
+                matches.push(record);
+            }
+            ControlFlow::Continue(())
+        })?;
+        if matches.is_empty() {
+            super::violation::refuse_any(
+                &unreadable,
+                &format!("no entry matches '{}', and the ledger", name.text),
+            )?;
+        }
+        let mut record = name.choose(matches)?;
+        self.retractions(tip)?.mark(&mut record);
+        Ok(record)
+    }
+
+    /// A replay can put a claim's twin after its retraction, so all are needed
+    /// before any entry is shown.
+    fn retractions(&self, tip: CommitId) -> Result<Retractions> {
+        let mut found = Retractions::default();
+        self.scan(tip, |record| {
+            if record.entry.kind() == "retraction"
+                && record.violations.is_empty()
+                && let Ok(Some(Act::Retraction { claim, reason })) = Act::of(&record.entry)
+            {
+                found.0.insert(
+                    claim,
+                    Retraction {
+                        seq: record.entry.seq(),
+                        reason,
+                    },
+                );
+            }
+            ControlFlow::Continue(())
+        })?;
+        Ok(found)
+    }
+
+    /// Every entry from `tip` back, but for accepted damage. Returns the commits
+    /// that hold none.
+    pub(crate) fn scan(
+        &self,
+        tip: CommitId,
+        mut visit: impl FnMut(Record) -> ControlFlow<()>,
+    ) -> Result<Vec<Violation>> {
+        let mut walk = self.walk(tip)?;
+        let mut excuses = Excuses::default();
+        let mut unreadable = Vec::new();
+        let mut due = None;
+        while let Some(inspected) = walk.inspect_next()? {
+            let violations = inspected.step.own_violations();
+            let in_chain =
+                violations.is_empty() && inspected.entry.as_ref().map(|entry| entry.hash()) == due;
+            if excuses.meet(&inspected.step).is_some() && !in_chain {
+                continue;
+            }
+            let Some(entry) = inspected.entry else {
+                unreadable.extend(violations);
+                continue;
+            };
+            due = Some(entry.prev_hash());
+            if visit(Record {
+                violations,
+                ..Record::new(entry, inspected.commit)
+            })
+            .is_break()
+            {
+                break;
+            }
+        }
+        match walk.obstacle {
+            Some(Obstacle::Shallow) => return Err(self.shallow_error()),
+            Some(Obstacle::Unreadable(commit, why)) => {
+                unreadable.extend(Step::unreadable(Place::Commit(commit), why).own_violations());
+            }
+            None => {}
+        }
+        Ok(unreadable)
+    }
+}
+
+#[derive(Default)]
+struct Retractions(HashMap<Digest, Retraction>);
+
+impl Retractions {
+    fn mark(&self, record: &mut Record) {
+        if !self.0.is_empty() {
+            record.retraction = self.0.get(&record.entry.claim_id()).cloned();
+        }
+    }
+}
+
+/// How a user names an entry. Digits alone are a seq, if the ledger has that one.
+struct EntryName {
+    text: String,
+    seq: Option<Seq>,
+    is_prefix: bool,
+}
+
+impl EntryName {
+    const HINT: &str = "give a seq, or at least 4 hex digits of a hash, claim id or commit id; `git meta log` lists them";
+
+    fn parse(name: &str) -> Result<Self> {
+        let text = name.to_ascii_lowercase();
+        let seq = text
+            .parse()
+            .ok()
+            .filter(|seq: &Seq| seq.to_string() == text);
+        let is_prefix = (SHORTEST_PREFIX..=64).contains(&text.len())
+            && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if seq.is_none() && !is_prefix {
+            return Err(
+                Error::input(format!("'{}' does not name an entry", excerpt(name, 70)))
+                    .with_hint(Self::HINT),
+            );
+        }
+        Ok(Self {
+            text,
+            seq,
+            is_prefix,
+        })
+    }
+
+    fn is_prefix_for(&self, record: &Record) -> bool {
+        self.is_prefix
+            && (record.entry.hash().hex().starts_with(&self.text)
+                || record.entry.claim_id().hex().starts_with(&self.text)
+                || record.commit.to_string().starts_with(&self.text))
+    }
+
+    /// The one entry among `matches`, which are newest first. Twins are one
+    /// claim, and the oldest stands for it.
+    fn choose(&self, mut matches: Vec<Record>) -> Result<Record> {
+        let Some(oldest) = matches.pop() else {
+            return Err(
+                Error::input(format!("no entry matches '{}'", self.text)).with_hint(Self::HINT)
+            );
+        };
+        match matches
+            .iter()
+            .find(|other| other.entry.claim_id() != oldest.entry.claim_id())
+        {
+            None => Ok(oldest),
+            Some(other) => Err(Error::input(format!(
+                "'{}' is ambiguous: it matches seq {} and seq {}",
+                self.text,
+                oldest.entry.seq(),
+                other.entry.seq()
+            ))
+            .with_hint("give more digits, or the seq")),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The verifier's state at a verified commit, so that the next check can start
+//! there. Only verification writes one, and a full `verify` reads none. One that
+//! is missing or damaged only costs time.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::state::State;
+use super::{CommitId, Ledger};
+use crate::entry::Digest;
+
+/// Changes whenever the verifier's rules or its state do.
+const RULES: &str = concat!("1 ", env!("CARGO_PKG_VERSION"));
+
+/// Pushes that race on a server each leave one, and only one of them wins.
+const KEPT: usize = 16;
+
+impl Ledger {
+    fn snapshot_folder(&self) -> PathBuf {
+        let name = Digest::of(&[self.key()]).short();
+        self.store.private_dir().join("snapshots").join(name)
+    }
+
+    pub(crate) fn snapshot(&self, commit: CommitId) -> Option<(CommitId, State)> {
+        let text = fs::read_to_string(self.snapshot_folder().join(commit.to_string())).ok()?;
+        let (checksum, json) = text.split_once('\n')?;
+        if Digest::from_hex(checksum)? != seal(commit, json) {
+            return None;
+        }
+        Some((commit, serde_json::from_str(json).ok()?))
+    }
+
+    pub(crate) fn save_snapshot(&self, commit: CommitId, state: &State) -> Option<()> {
+        let json = serde_json::to_string(state).ok()?;
+        let content = format!("{}\n{json}", seal(commit, &json));
+        let folder = self.snapshot_folder();
+        let path = folder.join(commit.to_string());
+        if fs::read(&path).is_ok_and(|old| old == content.as_bytes()) {
+            return Some(());
+        }
+        self.store.write_cache(&path, content.as_bytes()).ok()?;
+        let mut others: Vec<_> = (fs::read_dir(folder).ok()?.flatten())
+            .filter(|file| file.path() != path)
+            .filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file.path())))
+            .collect();
+        others.sort();
+        for (_, old) in others.iter().rev().skip(KEPT - 1) {
+            fs::remove_file(old).ok()?;
+        }
+        Some(())
+    }
+}
+
+fn seal(commit: CommitId, json: &str) -> Digest {
+    Digest::of(&[RULES, &commit.to_string(), json])
+}

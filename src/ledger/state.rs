@@ -1,0 +1,141 @@
+//! What a chain of entries adds up to.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::CommitId;
+use crate::entry::act::Act;
+use crate::entry::{Digest, Seq};
+
+/// The end of a chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Head {
+    pub seq: Seq,
+    pub hash: Digest,
+}
+
+/// Where an entry stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    pub seq: Seq,
+    pub commit: Option<CommitId>,
+}
+
+/// A stray commit that `accept-damage` took out of the chain.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LeftOut {
+    /// The stray commit.
+    pub commit: CommitId,
+    /// The seq of the entry that accepted it.
+    pub accepted_at: Seq,
+    /// Why it was accepted.
+    pub reason: String,
+}
+
+/// A loss that an entry has recorded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AcceptedRewrite {
+    pub lost_head: String,
+    pub lost_seq: Option<Seq>,
+    pub origin: Origin,
+}
+
+/// A guard, as its latest binding has it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Binding {
+    pub digest: Digest,
+    /// How a test was digested. A guard spec has no scheme.
+    pub scheme: Option<String>,
+    pub path: String,
+    pub origin: Origin,
+    pub approvals: Vec<Approval>,
+}
+
+/// Another version of a guard that is acceptable too.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Approval {
+    /// `None` approves removal.
+    pub digest: Option<Digest>,
+    pub reason: String,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct State {
+    pub entries: u64,
+    pub head: Option<Head>,
+    pub ledger_id: Option<String>,
+    pub bindings: BTreeMap<String, Binding>,
+    pub rewrites: Vec<AcceptedRewrite>,
+    pub left_out: Vec<LeftOut>,
+    /// Kinds whose rules this release cannot apply.
+    pub unknown_kinds: BTreeSet<String>,
+}
+
+impl State {
+    pub(super) fn apply(&mut self, act: Act, origin: Origin) {
+        let binding = |digest, scheme, path| Binding {
+            digest,
+            scheme,
+            path,
+            origin,
+            approvals: Vec::new(),
+        };
+        match act {
+            Act::Genesis { ledger_id, .. } => self.ledger_id = ledger_id,
+            Act::RefactorGuardBound {
+                name,
+                spec_digest,
+                source_module_path,
+                ..
+            } => {
+                self.bindings
+                    .insert(name, binding(spec_digest, None, source_module_path));
+            }
+            Act::TestBound {
+                name,
+                scheme,
+                digest,
+                source_module_path,
+                ..
+            } => {
+                self.bindings
+                    .insert(name, binding(digest, Some(scheme), source_module_path));
+            }
+            Act::GuardApproved {
+                name,
+                digest,
+                reason,
+            } => {
+                if let Some(binding) = self.bindings.get_mut(&name) {
+                    binding.approvals.push(Approval {
+                        digest,
+                        reason,
+                        origin,
+                    });
+                }
+            }
+            Act::GuardRetired { name, .. } => drop(self.bindings.remove(&name)),
+            Act::RewriteAccepted {
+                lost_head,
+                lost_seq,
+                ..
+            } => {
+                self.rewrites.push(AcceptedRewrite {
+                    lost_head,
+                    lost_seq,
+                    origin,
+                });
+            }
+            Act::SignerAdded { .. } => drop(self.unknown_kinds.insert("signer-added".to_owned())),
+            Act::Unknown(kind) => drop(self.unknown_kinds.insert(kind)),
+            Act::ContractPinned { .. }
+            | Act::SignerRevoked { .. }
+            | Act::Retraction { .. }
+            | Act::DamageAccepted { .. } => {}
+        }
+    }
+}

@@ -1,0 +1,348 @@
+//! The one state machine that judges a chain, oldest entry first.
+//!
+//! What an entry shows by itself is found beforehand, in any order and on any
+//! thread, and comes here as a [`Step`]. Git lists commits newest first, so the
+//! steps must wait until the walk reaches the oldest. To keep that wait small in
+//! memory, a run of ordinary entries that follow each other is one step.
+
+use super::CommitId;
+use super::state::{Head, LeftOut, Origin, State};
+use super::violation::{Violation, ViolationKind};
+use crate::entry::act::{self, Act};
+use crate::entry::{Digest, Entry, Seq};
+use crate::{Error, ErrorKind, Result};
+
+/// Where a step's first entry was read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Place {
+    Commit(CommitId),
+    Line(u64),
+}
+
+/// How an entry ties into the chain.
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    seq: Seq,
+    prev_hash: Digest,
+    is_genesis: bool,
+    /// The last entry of the run, as it describes itself.
+    last: Head,
+}
+
+impl Link {
+    fn follows(&self, head: Head) -> bool {
+        self.seq == head.seq + 1 && self.prev_hash == head.hash
+    }
+}
+
+/// One entry, a run of them, or something unreadable where an entry should be.
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub place: Place,
+    link: Option<Link>,
+    /// `None` for ordinary entries with nothing wrong.
+    particulars: Option<Box<Particulars>>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Particulars {
+    faults: Vec<(ViolationKind, String)>,
+    /// The hash that the content gives, if the entry gives another.
+    true_hash: Option<Digest>,
+    act: Option<Act>,
+    excuse: Option<LeftOut>,
+}
+
+impl Step {
+    /// Checks everything that `entry` shows by itself.
+    pub(super) fn of(entry: &Entry, place: Place) -> Self {
+        let link = Link {
+            seq: entry.seq(),
+            prev_hash: entry.prev_hash(),
+            is_genesis: entry.kind() == act::GENESIS,
+            last: Head {
+                seq: entry.seq(),
+                hash: entry.hash(),
+            },
+        };
+        let mut step = Self {
+            place,
+            link: Some(link),
+            particulars: None,
+        };
+        let computed = entry.computed_hash();
+        if computed != entry.hash() {
+            let detail = format!(
+                "its hash is {}, but its content gives {computed}",
+                entry.hash()
+            );
+            step.fault(ViolationKind::HashMismatch, detail);
+            step.particulars().true_hash = Some(computed);
+        }
+        match Act::of(entry) {
+            // A retraction changes no state, and ledgers may hold very many.
+            Ok(None | Some(Act::Retraction { .. })) => {}
+            Ok(act) => step.particulars().act = act,
+            Err(why) => {
+                let detail = format!("the payload of this '{}' is malformed: {why}", entry.kind());
+                step.fault(ViolationKind::BadEntry, detail);
+            }
+        }
+        if link.is_genesis && link.seq != 0 {
+            step.fault(
+                ViolationKind::BadGenesis,
+                "only seq 0 may be a genesis".to_owned(),
+            );
+        } else if !link.is_genesis && link.seq == 0 {
+            let detail = format!("seq 0 is a '{}', not a genesis", entry.kind());
+            step.fault(ViolationKind::BadGenesis, detail);
+        }
+        step
+    }
+
+    pub(super) fn unreadable(place: Place, why: String) -> Self {
+        let mut step = Self {
+            place,
+            link: None,
+            particulars: None,
+        };
+        step.fault(ViolationKind::ParseError, why);
+        step
+    }
+
+    fn particulars(&mut self) -> &mut Particulars {
+        self.particulars.get_or_insert_default()
+    }
+
+    pub(super) fn fault(&mut self, kind: ViolationKind, detail: String) {
+        self.particulars().faults.push((kind, detail));
+    }
+
+    /// Lets the step be left out, if it turns out to break the chain.
+    pub(super) fn excuse(&mut self, excuse: LeftOut) {
+        self.particulars().excuse = Some(excuse);
+    }
+
+    fn faults(&self) -> &[(ViolationKind, String)] {
+        self.particulars
+            .as_ref()
+            .map_or(&[], |particulars| &particulars.faults)
+    }
+
+    /// What is wrong with the step, wherever it stands.
+    pub(super) fn own_violations(&self) -> Vec<Violation> {
+        let faults = self.faults().iter().cloned();
+        faults
+            .map(|fault| self.violation(self.seq(), fault))
+            .collect()
+    }
+
+    /// What the entry does, unless something is wrong with it.
+    pub(super) fn act(&self) -> Option<&Act> {
+        self.particulars
+            .as_ref()?
+            .act
+            .as_ref()
+            .filter(|_| self.faults().is_empty())
+    }
+
+    pub(super) fn seq(&self) -> Option<Seq> {
+        Some(self.link?.seq)
+    }
+
+    /// Takes in the step after this one, if the two make a run.
+    pub(super) fn absorb(&mut self, next: &Self) -> bool {
+        let ordinary = self.particulars.is_none() && next.particulars.is_none();
+        match (&mut self.link, next.link) {
+            (Some(link), Some(next)) if ordinary && next.follows(link.last) => {
+                link.last = next.last;
+                true
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn commit(&self) -> Option<CommitId> {
+        match self.place {
+            Place::Commit(commit) => Some(commit),
+            _ => None,
+        }
+    }
+
+    fn violation(&self, seq: Option<Seq>, (kind, detail): (ViolationKind, String)) -> Violation {
+        let line = match self.place {
+            Place::Line(line) => Some(line),
+            _ => None,
+        };
+        Violation {
+            kind,
+            seq,
+            commit: self.commit(),
+            line,
+            detail,
+        }
+    }
+}
+
+/// A seq and a `prevHash` that the next entry may have. `None` allows any.
+#[derive(Clone, Copy)]
+struct Due {
+    seq: Option<Seq>,
+    prev_hash: Option<Digest>,
+}
+
+impl Due {
+    const GENESIS: Self = Self {
+        seq: Some(0),
+        prev_hash: Some(Digest::ZERO),
+    };
+    const ANYTHING: Self = Self {
+        seq: None,
+        prev_hash: None,
+    };
+
+    fn after(head: Head) -> Self {
+        Self {
+            seq: Some(head.seq + 1),
+            prev_hash: Some(head.hash),
+        }
+    }
+}
+
+pub(super) struct Verifier {
+    pub state: State,
+    pub violations: Vec<Violation>,
+    due: Due,
+    /// After a damaged entry, the other places that the next one may rightly
+    /// continue from. They keep one edit from being reported twice.
+    also_due: Vec<Due>,
+}
+
+impl Verifier {
+    /// Continues from `state`. The default state is the start of a ledger.
+    pub(super) fn resume(state: State) -> Self {
+        let due = state.head.map_or(Due::GENESIS, Due::after);
+        Self {
+            state,
+            violations: Vec::new(),
+            due,
+            also_due: Vec::new(),
+        }
+    }
+
+    /// For a chain whose start is out of reach.
+    pub(super) fn midway() -> Self {
+        Self {
+            due: Due::ANYTHING,
+            ..Self::resume(State::default())
+        }
+    }
+
+    /// Judges the next step. It fails only for a ledger of a later format.
+    pub(super) fn feed(&mut self, mut step: Step) -> Result<()> {
+        let particulars = step
+            .particulars
+            .take()
+            .map(|boxed| *boxed)
+            .unwrap_or_default();
+        let Particulars {
+            mut faults,
+            true_hash,
+            act,
+            excuse,
+        } = particulars;
+        let authentic = true_hash.is_none();
+        if let Some(link) = step.link {
+            if let Some(Act::Genesis { format, .. }) = act
+                .as_ref()
+                .filter(|_| authentic && self.state.entries == 0)
+            {
+                check_format(*format)?;
+            }
+            self.check_link(link, &mut faults);
+        }
+        if let Some(excuse) = excuse.filter(|_| !faults.is_empty()) {
+            self.state.left_out.push(excuse);
+            return Ok(());
+        }
+        // An edit may have hit the seq itself.
+        let seq = step
+            .seq()
+            .filter(|_| authentic)
+            .or(self.due.seq)
+            .or(step.seq());
+        let found = faults.into_iter().map(|fault| step.violation(seq, fault));
+        self.violations.extend(found);
+        if let (Some(act), Some(seq), true) = (act, seq, authentic) {
+            self.state.apply(
+                act,
+                Origin {
+                    seq,
+                    commit: step.commit(),
+                },
+            );
+        }
+        self.advance(step.link, true_hash);
+        Ok(())
+    }
+
+    fn check_link(&self, link: Link, faults: &mut Vec<(ViolationKind, String)>) {
+        let any_due =
+            |fits: &dyn Fn(&Due) -> bool| fits(&self.due) || self.also_due.iter().any(fits);
+        let is_first = self.due.seq == Some(0);
+        let named = faults
+            .iter()
+            .any(|(kind, _)| *kind == ViolationKind::BadGenesis);
+        if !any_due(&|due| due.seq.is_none_or(|seq| seq == link.seq)) {
+            let due = self.due.seq.unwrap_or_default();
+            faults.push((
+                ViolationKind::SequenceGap,
+                format!("its seq is {}, where {due} is due", link.seq),
+            ));
+            if !named && is_first {
+                faults.push((
+                    ViolationKind::BadGenesis,
+                    "the chain does not start with a genesis".to_owned(),
+                ));
+            } else if !named && link.is_genesis {
+                faults.push((
+                    ViolationKind::BadGenesis,
+                    "it is a second genesis".to_owned(),
+                ));
+            }
+        }
+        if !any_due(&|due| due.prev_hash.is_none_or(|hash| hash == link.prev_hash)) {
+            let due = self.due.prev_hash.unwrap_or(Digest::ZERO);
+            let detail = format!("its prevHash is {}, where {due} is due", link.prev_hash);
+            faults.push((ViolationKind::PrevHashBroken, detail));
+        }
+    }
+
+    fn advance(&mut self, link: Option<Link>, true_hash: Option<Digest>) {
+        let in_place = Due {
+            seq: self.due.seq.map(|seq| seq + 1),
+            prev_hash: true_hash,
+        };
+        if link.is_none() || true_hash.is_some() {
+            // It may have been inserted, or have been edited in place.
+            self.also_due.truncate(8);
+            self.also_due.extend([self.due, in_place]);
+        } else {
+            self.also_due.clear();
+        }
+        self.due = link.map_or(in_place, |link| Due::after(link.last));
+        self.state.entries += link.map_or(1, |link| link.last.seq - link.seq + 1);
+        self.state.head = link.map(|link| link.last).or(self.state.head);
+    }
+}
+
+fn check_format(format: u64) -> Result<()> {
+    if format == act::FORMAT {
+        return Ok(());
+    }
+    let message = format!(
+        "the ledger has format {format}, and this release reads format {}",
+        act::FORMAT
+    );
+    Err(Error::new(ErrorKind::Upgrade, message).with_hint("upgrade git meta"))
+}

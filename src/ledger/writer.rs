@@ -1,0 +1,186 @@
+//! The one way in which entries reach a ledger.
+
+use super::marks::Mark;
+use super::state::{Head, State};
+use super::tip::View;
+use super::verifier::{Place, Step, Verifier};
+use super::{CommitId, Ledger, Record, now};
+use crate::entry::act::Act;
+use crate::entry::commit::{self, People};
+use crate::entry::{Digest, Entry, Kind, Payload, Seq, Timestamp};
+use crate::store::{Lock, ObjectWriter};
+use crate::{Error, Result};
+
+/// Entries on their way to the ledger. Dropping it writes none of them.
+pub(crate) struct Writer<'l> {
+    ledger: &'l Ledger,
+    lock: &'l Lock,
+    /// Where the local ref must still be when the entries are published.
+    local: Option<CommitId>,
+    base: Option<CommitId>,
+    tip: Option<CommitId>,
+    verifier: Verifier,
+    objects: ObjectWriter<'l>,
+    pub people: People,
+}
+
+/// What a writer must know of the entries before its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Needs {
+    /// Only where the chain ends.
+    Head,
+    /// Everything that they add up to.
+    State,
+}
+
+impl Ledger {
+    /// Runs `work` with a writer on the tip, then publishes what it wrote.
+    pub(crate) fn write<T>(
+        &self,
+        needs: Needs,
+        work: impl FnOnce(&mut Writer<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let lock = self.store.lock()?;
+        let mut writer = self.writer(&lock, &self.view()?, needs)?;
+        let result = work(&mut writer)?;
+        writer.publish()?;
+        Ok(result)
+    }
+
+    /// Fails as a write would fail now, so that slow work need not start.
+    pub fn ensure_writable(&self) -> Result<()> {
+        self.write(Needs::Head, |_| Ok(()))
+    }
+
+    /// A writer on the tip. Whatever this clone has not seen is verified first.
+    pub(crate) fn writer<'l>(
+        &'l self,
+        lock: &'l Lock,
+        view: &View,
+        needs: Needs,
+    ) -> Result<Writer<'l>> {
+        let tip = match view.tip {
+            Some(tip) => tip,
+            None => self.existing_tip()?,
+        };
+        let known = match needs {
+            Needs::Head if view.seen == Some(tip) => self.head_only(tip)?,
+            _ => None,
+        };
+        let state = known.map_or_else(|| self.verified_state(lock, view, tip), Ok)?;
+        Ok(Writer::on(self, lock, view.local, Some((tip, state))))
+    }
+
+    fn head_only(&self, tip: CommitId) -> Result<Option<State>> {
+        let sound = self
+            .inspect(tip)?
+            .filter(|tip| tip.step.own_violations().is_empty());
+        Ok(sound.and_then(|tip| tip.entry).map(|entry| State {
+            entries: entry.seq() + 1,
+            head: Some(Head {
+                seq: entry.seq(),
+                hash: entry.hash(),
+            }),
+            ..State::default()
+        }))
+    }
+}
+
+impl<'l> Writer<'l> {
+    /// A writer on a verified commit, or on nothing for a new chain.
+    pub(crate) fn on(
+        ledger: &'l Ledger,
+        lock: &'l Lock,
+        local: Option<CommitId>,
+        base: Option<(CommitId, State)>,
+    ) -> Self {
+        let (base, state) = base.unzip();
+        Self {
+            ledger,
+            lock,
+            local,
+            base,
+            tip: base,
+            verifier: Verifier::resume(state.unwrap_or_default()),
+            objects: ObjectWriter::new(&ledger.store),
+            people: ledger.store.people(),
+        }
+    }
+
+    /// The state after the entries so far. Under [`Needs::Head`] only its head is filled in.
+    pub(crate) fn state(&self) -> &State {
+        &self.verifier.state
+    }
+
+    fn next_position(&self) -> (Seq, Digest) {
+        self.state()
+            .head
+            .map_or((0, Digest::ZERO), |head| (head.seq + 1, head.hash))
+    }
+
+    /// Adds an entry of the tool's own, dated now.
+    pub(crate) fn act(&mut self, act: &Act) -> Result<Record> {
+        let (kind, payload) = act.to_parts()?;
+        self.add(now()?, &kind, &payload)
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        timestamp: Timestamp,
+        kind: &Kind,
+        payload: &Payload,
+    ) -> Result<Record> {
+        let (seq, prev_hash) = self.next_position();
+        self.write(Entry::new(seq, timestamp, kind, payload, prev_hash)?)
+    }
+
+    /// Adds an entry, if the verifier accepts it as the next one.
+    pub(crate) fn write(&mut self, entry: Entry) -> Result<Record> {
+        let bytes = commit::encode(&entry, self.tip, &self.people, self.ledger.store.dialect());
+        let commit = self.objects.add(bytes)?;
+        self.verifier
+            .feed(Step::of(&entry, Place::Commit(commit)))?;
+        if let Some(violation) = self.verifier.violations.first() {
+            return Err(Error::input(format!(
+                "the entry would be a {}: {}",
+                violation.kind, violation.detail
+            )));
+        }
+        self.tip = Some(commit);
+        Ok(Record::new(entry, commit))
+    }
+
+    /// Makes the objects durable, then the ref, and then remembers the head.
+    pub(crate) fn publish(self) -> Result<()> {
+        let Self {
+            ledger,
+            lock,
+            local,
+            base,
+            ..
+        } = self;
+        let Some(tip) = self.tip.filter(|_| self.tip != base) else {
+            return Ok(());
+        };
+        let stored = self.objects.store(base.is_none())?;
+        ledger.move_ref(lock, local, tip)?;
+        stored.referenced()?;
+        // The entries are in. To fail now would invite a retry that adds them
+        // twice, and the next writer moves the mark anyway.
+        let _ = ledger.set_mark(lock, Mark::Seen, tip);
+        Ok(())
+    }
+}
+
+impl Ledger {
+    pub(crate) fn move_ref(&self, lock: &Lock, old: Option<CommitId>, new: CommitId) -> Result<()> {
+        if old == Some(new) || self.store.swap_ref(lock, &self.name, old, new)? {
+            return Ok(());
+        }
+        Err(Error::io(
+            format_args!("update {}", self.name),
+            "a git command moved it meanwhile",
+        )
+        .with_hint("nothing was written; try again"))
+    }
+}

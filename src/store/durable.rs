@@ -1,0 +1,143 @@
+//! Files that survive a crash, with the permissions that the repository asks for.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::{self, Write};
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+use super::Store;
+use crate::platform::fs::sync_folder;
+use crate::{Error, Result};
+
+/// The right to write to this repository's ledgers. The operating system holds
+/// it, so it ends with the process however that ends.
+pub(crate) struct Lock {
+    _file: File,
+}
+
+impl Store {
+    /// Waits until no other writer is at work.
+    pub(crate) fn lock(&self) -> Result<Lock> {
+        let locked = self.lock_file().and_then(|file| file.lock().map(|()| file));
+        let file = locked.map_err(|cause| write_error(&self.private_dir(), cause))?;
+        Ok(self.locked(file))
+    }
+
+    /// For housekeeping that can be left out: `None` if the repository is
+    /// read-only, or stays busy.
+    pub(crate) fn try_lock(&self) -> Option<Lock> {
+        let file = self.lock_file().ok()?;
+        for _ in 0..50 {
+            match file.try_lock() {
+                Ok(()) => return Some(self.locked(file)),
+                Err(TryLockError::WouldBlock) => {
+                    std::thread::sleep(std::time::Duration::from_millis(10))
+                }
+                Err(TryLockError::Error(_)) => break,
+            }
+        }
+        None
+    }
+
+    fn locked(&self, file: File) -> Lock {
+        let lock = Lock { _file: file };
+        self.clear_abandoned_ref_lock(&lock);
+        lock
+    }
+
+    fn lock_file(&self) -> io::Result<File> {
+        let path = self.private_dir().join("lock");
+        self.create_folder(&self.private_dir())?;
+        let file = OpenOptions::new().append(true).create(true).open(&path)?;
+        self.share(&path)?;
+        Ok(file)
+    }
+
+    /// Applies `core.sharedRepository`.
+    pub(crate) fn share(&self, path: &Path) -> io::Result<()> {
+        gix_fs::set_shared_repository_permissions(
+            path,
+            self.repo.refs.shared_repository_permissions,
+        )
+    }
+
+    /// Creates a folder and its parents, durably.
+    pub(crate) fn create_folder(&self, folder: &Path) -> io::Result<()> {
+        let Some(parent) = folder.parent().filter(|_| !folder.is_dir()) else {
+            return Ok(());
+        };
+        self.create_folder(parent)?;
+        match fs::create_dir(folder) {
+            Err(_) if folder.is_dir() => Ok(()),
+            Err(error) => Err(error),
+            Ok(()) => self.share(folder).and_then(|()| sync_folder(parent)),
+        }
+    }
+
+    /// A file that is removed unless it is persisted, with the permissions of
+    /// an ordinary new file.
+    pub(super) fn temporary_file(&self, folder: &Path, prefix: &str) -> io::Result<NamedTempFile> {
+        let create = |path: &Path| {
+            OpenOptions::new()
+                .read(true)
+                .write(true)
+                .create_new(true)
+                .open(path)
+        };
+        let file = self.inside(folder, || {
+            tempfile::Builder::new()
+                .prefix(prefix)
+                .make_in(folder, create)
+        })?;
+        self.share(file.path())?;
+        Ok(file)
+    }
+
+    /// Runs `action`, which needs `folder`. `git gc` removes empty folders at any time.
+    pub(super) fn inside<T>(
+        &self,
+        folder: &Path,
+        mut action: impl FnMut() -> io::Result<T>,
+    ) -> io::Result<T> {
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            match self.create_folder(folder).and_then(|()| action()) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound && tries < 10 => {}
+                result => return result,
+            }
+        }
+    }
+
+    /// Replaces a file whole. A crash may damage it, so it must be a cache.
+    pub(crate) fn write_cache(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        let mut file = self.temporary_file(path.parent().unwrap_or(path), "tmp_")?;
+        file.write_all(content)?;
+        file.persist(path)?;
+        Ok(())
+    }
+}
+
+/// Gives a finished object file its name, once its content is on disk. The
+/// caller syncs the folder.
+pub(super) fn publish(file: NamedTempFile, path: &Path) -> io::Result<()> {
+    let mut permissions = file.as_file().metadata()?.permissions();
+    permissions.set_readonly(true);
+    file.as_file().set_permissions(permissions)?;
+    file.as_file().sync_all()?;
+    match file.persist(path) {
+        // Windows does not replace a read-only file, and equal names mean equal content.
+        Err(failure)
+            if failure.error.kind() == io::ErrorKind::PermissionDenied && path.is_file() =>
+        {
+            Ok(())
+        }
+        result => result.map(drop).map_err(|failure| failure.error),
+    }
+}
+
+pub(super) fn write_error(path: &Path, cause: io::Error) -> Error {
+    Error::file("write to", path, cause)
+        .with_hint("check the free space and the permissions there, then try again")
+}

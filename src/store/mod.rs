@@ -1,0 +1,172 @@
+//! The only part that touches a repository, through gix or by running git.
+//!
+//! gix finds the repository and reads configuration and objects. Objects and
+//! refs are written here, because gix does not make them durable.
+
+mod durable;
+mod git;
+mod id;
+mod objects;
+mod pack;
+mod refs;
+mod write;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub(crate) use durable::Lock;
+pub(crate) use git::head_of;
+pub use id::CommitId;
+pub(crate) use objects::{Objects, Unread};
+pub(crate) use refs::is_valid_ref_name;
+pub(crate) use write::ObjectWriter;
+
+use crate::entry::commit::{Dialect, Identity, People};
+use crate::{Error, ErrorKind, Result};
+
+/// An open repository.
+pub(crate) struct Store {
+    repo: gix::Repository,
+    /// Where objects are written first, then where else they are read.
+    object_dirs: Vec<PathBuf>,
+    /// Whether it was found as git would find it, with `GIT_DIR` and its kin.
+    from_environment: bool,
+}
+
+impl Store {
+    /// The repository that git would use in the current folder.
+    pub(crate) fn from_environment() -> Result<Self> {
+        let here =
+            std::env::current_dir().map_err(|cause| Error::io("find the current folder", cause))?;
+        let search = gix::discover::upwards::Options {
+            match_ceiling_dir_or_error: false,
+            ..Default::default()
+        };
+        let found = gix::discover_with_environment_overrides_opts(&here, search, open_options());
+        Self::new(found, &here, true)
+    }
+
+    /// The repository that holds `folder`, whatever the environment says.
+    pub(crate) fn discover(folder: &Path) -> Result<Self> {
+        let folder =
+            std::path::absolute(folder).map_err(|cause| Error::file("find", folder, cause))?;
+        let mut options = open_options();
+        options.modify(|options| {
+            let mut permissions = options.permissions;
+            permissions.env.git_prefix = gix::sec::Permission::Deny;
+            options.permissions(permissions)
+        });
+        Self::new(
+            gix::discover_opts(&folder, Default::default(), options),
+            &folder,
+            false,
+        )
+    }
+
+    fn new(
+        found: gix::Result<gix::Repository>,
+        folder: &Path,
+        from_environment: bool,
+    ) -> Result<Self> {
+        let mut repo = found.map_err(|cause| {
+            let message = format!("no usable git repository at {}: {cause}", folder.display());
+            Error::new(ErrorKind::NoRepository, message).with_hint(
+                "run this inside a git repository, name one with -C DIR, or run `git init`",
+            )
+        })?;
+        repo.make_paths_absolute()
+            .map_err(|cause| Error::file("open", folder, cause))?;
+        let mut object_dirs = vec![repo.common_dir().join("objects")];
+        if from_environment {
+            objects::apply_environment(&mut object_dirs);
+        }
+        Ok(Self {
+            repo,
+            object_dirs,
+            from_environment,
+        })
+    }
+
+    /// The git directory that all worktrees share.
+    pub(crate) fn common_dir(&self) -> &Path {
+        self.repo.common_dir()
+    }
+
+    /// The folder for this tool's own files.
+    pub(crate) fn private_dir(&self) -> PathBuf {
+        self.common_dir().join("git-meta")
+    }
+
+    pub(crate) fn work_tree(&self) -> Option<&Path> {
+        self.repo.workdir()
+    }
+
+    pub(crate) fn config(&self, key: &str) -> Option<String> {
+        let value = self.repo.config_snapshot().string(key)?;
+        Some(value.to_string())
+    }
+
+    /// The names of the configured remotes, sorted.
+    pub(crate) fn remotes(&self) -> Vec<String> {
+        self.repo
+            .remote_names()
+            .iter()
+            .map(ToString::to_string)
+            .collect()
+    }
+
+    pub(crate) fn dialect(&self) -> &'static Dialect {
+        id::dialect(self.repo.object_hash())
+    }
+
+    /// The author and committer of git's configuration, else the fallback.
+    pub(crate) fn people(&self) -> People {
+        let identity = |person: Option<gix::Result<gix::actor::SignatureRef<'_>>>| {
+            let person = person?.ok()?;
+            Identity::new(&person.name.to_string(), &person.email.to_string())
+        };
+        People {
+            author: identity(self.repo.author()).unwrap_or_else(Identity::fallback),
+            committer: identity(self.repo.committer()).unwrap_or_else(Identity::fallback),
+        }
+    }
+
+    /// The commits whose parents a shallow fetch left behind.
+    pub(crate) fn shallow_commits(&self) -> Vec<CommitId> {
+        self.first_words("shallow")
+    }
+
+    /// The commits that `git log` shows differently from how they are stored,
+    /// each with the mechanism's name.
+    pub(crate) fn disguised_commits(&self) -> Result<Vec<(CommitId, &'static str)>> {
+        let replaced = self.ref_names("refs/replace/")?;
+        let replaced = (replaced.iter())
+            .filter_map(|name| CommitId::from_hex(name.rsplit('/').next()?.as_bytes()))
+            .map(|commit| (commit, "a replace ref"));
+        let grafted = self.first_words("info/grafts").into_iter();
+        Ok(replaced
+            .chain(grafted.map(|commit| (commit, "a graft")))
+            .collect())
+    }
+
+    fn first_words(&self, file: &str) -> Vec<CommitId> {
+        let text = fs::read_to_string(self.common_dir().join(file)).unwrap_or_default();
+        let words = text
+            .lines()
+            .filter_map(|line| line.split_whitespace().next());
+        words
+            .filter_map(|word| CommitId::from_hex(word.as_bytes()))
+            .collect()
+    }
+}
+
+/// Like git, refuse a repository that someone else owns and `safe.directory`
+/// does not list: gix would open it, and quietly ignore its configuration.
+fn open_options() -> gix::open::Options {
+    gix::open::Options::default().bail_if_untrusted(true)
+}
+
+/// The root of the work tree that holds `folder`.
+pub(crate) fn work_tree_of(folder: &Path) -> Option<PathBuf> {
+    Some(Store::discover(folder).ok()?.work_tree()?.to_owned())
+}

@@ -1,0 +1,153 @@
+//! Reads raw commits: no replace refs, no grafts, and every object re-hashed.
+
+use std::path::PathBuf;
+
+use gix::objs::{Find, Kind};
+use gix::odb::pack::cache::DecodeEntry;
+
+use super::{CommitId, Store, id};
+use crate::platform::fs::{PATH_LIST_SEPARATOR, path_from_bytes};
+use crate::{Error, Result};
+
+/// The largest object that is read. An entry's commit is little over 1 MiB;
+/// the rest is room to walk past a stray commit.
+pub(super) const MAX_OBJECT_BYTES: usize = 16 << 20;
+
+/// Why a commit cannot be had.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Unread {
+    Missing,
+    Damaged(String),
+}
+
+/// A reader of commits.
+pub(crate) struct Objects {
+    databases: Vec<gix::odb::Handle>,
+    buffer: Vec<u8>,
+}
+
+impl Store {
+    pub(crate) fn objects(&self) -> Result<Objects> {
+        let open = |folder: &PathBuf| {
+            let options = gix::odb::store::init::Options {
+                alloc_limit_bytes: Some(MAX_OBJECT_BYTES),
+                ..Default::default()
+            };
+            let database = gix::odb::at_opts(folder, self.repo.object_hash(), None, options)
+                .map_err(|cause| Error::file("open", folder, cause))?;
+            Ok(database.with_pack_cache(|| Box::new(DeltaBases::default())))
+        };
+        Ok(Objects {
+            databases: self.object_dirs.iter().map(open).collect::<Result<_>>()?,
+            buffer: Vec::new(),
+        })
+    }
+}
+
+impl Objects {
+    /// The bytes of a commit. The outer error is the machine's fault, and the
+    /// inner one the repository's.
+    pub(crate) fn commit(&mut self, id: CommitId) -> Result<Result<&[u8], Unread>> {
+        let mut unread = Unread::Missing;
+        for database in &self.databases {
+            match database.try_find(&id.0, &mut self.buffer) {
+                Ok(None) => {}
+                Ok(Some(object)) if object.kind != Kind::Commit => {
+                    unread = Unread::Damaged(format!("it is a {}, not a commit", object.kind));
+                }
+                Ok(Some(object))
+                    if id::object_id(id.0.kind(), Kind::Commit, object.data) != id.0 =>
+                {
+                    unread = Unread::Damaged("its content does not match its id".to_owned());
+                }
+                Ok(Some(object)) => {
+                    let length = object.data.len();
+                    return Ok(Ok(&self.buffer[..length]));
+                }
+                Err(cause) if is_system_error(&cause) => {
+                    return Err(Error::io(
+                        format_args!("read commit {id}"),
+                        format_args!("{cause:#}"),
+                    ));
+                }
+                Err(cause) => unread = Unread::Damaged(format!("it cannot be decoded: {cause}")),
+            }
+        }
+        Ok(Err(unread))
+    }
+}
+
+/// A missing permission or descriptor says nothing about the ledger.
+fn is_system_error(error: &gix::Error) -> bool {
+    (error.iter_errors())
+        .filter_map(|cause| cause.downcast_ref::<std::io::Error>())
+        .any(|cause| cause.raw_os_error().is_some())
+}
+
+/// Inside `pre-receive`, new objects wait in a quarantine that gix does not know.
+pub(super) fn apply_environment(folders: &mut Vec<PathBuf>) {
+    if let Some(folder) =
+        std::env::var_os("GIT_OBJECT_DIRECTORY").filter(|folder| !folder.is_empty())
+    {
+        *folders = vec![folder.into()];
+    }
+    if let Some(list) = std::env::var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES") {
+        folders.extend(split_paths(list.as_encoded_bytes()).filter(|folder| folder.is_dir()));
+    }
+}
+
+/// Splits one of git's path lists, where a path with a separator is C-quoted.
+fn split_paths(mut list: &[u8]) -> impl Iterator<Item = PathBuf> {
+    std::iter::from_fn(move || {
+        let (path, length) = if *list.first()? == b'"' {
+            let (path, length) = gix::quote::ansi_c::undo(list.into()).ok()?;
+            (path_from_bytes(&path), length)
+        } else {
+            let length = memchr::memchr(PATH_LIST_SEPARATOR, list).unwrap_or(list.len());
+            (path_from_bytes(&list[..length]), length)
+        };
+        list = list.get(length + 1..).unwrap_or_default();
+        Some(path)
+    })
+}
+
+/// Recently decoded objects by their place in a pack. After `git gc`, a commit
+/// is a delta on one that the walk has just passed.
+#[derive(Default)]
+struct DeltaBases(Vec<Option<DeltaBase>>);
+
+#[derive(Clone)]
+struct DeltaBase {
+    place: (u32, u64),
+    kind: Kind,
+    compressed_size: usize,
+    data: Vec<u8>,
+}
+
+impl DeltaBases {
+    const SLOTS: usize = 4093;
+    const LARGEST: usize = 8 << 10;
+}
+
+impl DecodeEntry for DeltaBases {
+    fn put(&mut self, pack: u32, offset: u64, data: &[u8], kind: Kind, compressed_size: usize) {
+        if data.len() <= Self::LARGEST {
+            self.0.resize(Self::SLOTS, None);
+            let (place, data) = ((pack, offset), data.to_vec());
+            self.0[offset as usize % Self::SLOTS] = Some(DeltaBase {
+                place,
+                kind,
+                compressed_size,
+                data,
+            });
+        }
+    }
+
+    fn get(&mut self, pack: u32, offset: u64, out: &mut Vec<u8>) -> Option<(Kind, usize)> {
+        let base = self.0.get(offset as usize % Self::SLOTS)?.as_ref()?;
+        (base.place == (pack, offset)).then(|| {
+            out.clone_from(&base.data);
+            (base.kind, base.compressed_size)
+        })
+    }
+}

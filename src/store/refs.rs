@@ -1,0 +1,274 @@
+//! Reads refs, and moves them by compare-and-swap.
+//!
+//! An update follows git's protocol (create `REF.lock`, compare, rename), so it
+//! is safe beside any git command. A killed process would leave `REF.lock`
+//! behind and block every later update. So the lock is made as a second name of
+//! a file in our own folder, beside a note of where it went: the next writer can
+//! then tell our abandoned lock from a live one of git's, and removes it.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::durable::write_error;
+use super::{CommitId, Lock, Store};
+use crate::platform::fs::sync_folder;
+use crate::text::shell_word;
+use crate::{Error, ErrorKind, Result};
+
+/// How long another git command may hold a ref's lock.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+
+pub(crate) fn is_valid_ref_name(name: &str) -> bool {
+    name.starts_with("refs/") && gix::validate::reference::name(name.into()).is_ok()
+}
+
+impl Store {
+    /// gix opens a reftable repository, and then sees no refs in it.
+    fn has_ref_files(&self) -> bool {
+        self.config("extensions.refStorage")
+            .is_none_or(|format| format == "files")
+    }
+
+    /// The commit that a ref with this exact name points at.
+    pub(crate) fn read_ref(&self, name: &str) -> Result<Option<CommitId>> {
+        if !self.has_ref_files() {
+            let listing = self.git(&["for-each-ref", "--format=%(refname) %(objectname)", name])?;
+            let id = listing
+                .lines()
+                .find_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
+            return Ok(id.and_then(|id| CommitId::from_hex(id.as_bytes())));
+        }
+        // `git pack-refs` writes the packed copy first, so this order misses nothing.
+        let path = self.common_dir().join(name);
+        match fs::read(&path) {
+            Ok(content) => self.parse_ref(name, &path, content.trim_ascii()).map(Some),
+            Err(error)
+                if error.kind() == io::ErrorKind::NotFound
+                    || !path.is_file() && !is_denied(&error) =>
+            {
+                self.read_packed_ref(name)
+            }
+            Err(cause) => Err(Error::file("read", &path, cause)),
+        }
+    }
+
+    fn parse_ref(&self, name: &str, path: &Path, content: &[u8]) -> Result<CommitId> {
+        if content.starts_with(b"ref:") {
+            return Err(Error::input(format!("{name} is a symbolic ref"))
+                .with_hint("name the ref that it points at instead"));
+        }
+        let id = CommitId::from_hex(content);
+        id.filter(|id| id.0.kind() == self.repo.object_hash() && !id.0.is_null())
+            .ok_or_else(|| {
+                Error::new(
+                    ErrorKind::Unverified,
+                    format!("the ref {name} is damaged: it holds no commit id"),
+                )
+                .with_hint(format!(
+                    "remove the file {}, then run `git meta verify` for the next step",
+                    shell_word(&path.to_string_lossy())
+                ))
+            })
+    }
+
+    fn read_packed_ref(&self, name: &str) -> Result<Option<CommitId>> {
+        let failed = |cause| Error::file("read", &self.repo.refs.packed_refs_path(), cause);
+        // gix's own copy is refreshed by modification time, which can be too coarse.
+        let Some(packed) = self.repo.refs.open_packed_buffer().map_err(failed)? else {
+            return Ok(None);
+        };
+        let found = packed.try_find(name).map_err(failed)?;
+        let found = found.filter(|found| found.name.as_bstr() == name);
+        Ok(found.map(|found| CommitId(found.target())))
+    }
+
+    /// The names of the refs under `prefix`, which ends in a slash.
+    pub(crate) fn ref_names(&self, prefix: &str) -> Result<Vec<String>> {
+        if !self.has_ref_files() {
+            let listing = self.git(&["for-each-ref", "--format=%(refname)", prefix])?;
+            return Ok(listing.lines().map(str::to_owned).collect());
+        }
+        let failed = |cause| Error::io(format_args!("list {prefix}"), cause);
+        let platform = self.repo.references().map_err(failed)?;
+        let refs = platform.prefixed(prefix).map_err(failed)?;
+        Ok(refs
+            .flatten()
+            .map(|found| found.name().as_bstr().to_string())
+            .collect())
+    }
+
+    /// Moves a ref, durably, if it is still at `old`. Returns whether it was.
+    pub(crate) fn swap_ref(
+        &self,
+        lock: &Lock,
+        name: &str,
+        old: Option<CommitId>,
+        new: CommitId,
+    ) -> Result<bool> {
+        let swapped = self.swap_mark(lock, name, old, new)?;
+        let path = self.common_dir().join(name);
+        if let Some(folder) = path.parent().filter(|_| swapped && self.has_ref_files()) {
+            match sync_folder(folder) {
+                // `git pack-refs` has already moved the ref on.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                result => result.map_err(|cause| write_error(folder, cause))?,
+            }
+        }
+        Ok(swapped)
+    }
+
+    /// As [`swap_ref`](Self::swap_ref), but a crash may bring the old value back.
+    pub(crate) fn swap_mark(
+        &self,
+        _: &Lock,
+        name: &str,
+        old: Option<CommitId>,
+        new: CommitId,
+    ) -> Result<bool> {
+        if !self.has_ref_files() {
+            let expected = old.map(|old| old.to_string()).unwrap_or_default();
+            let update = [
+                "-c",
+                "core.fsync=all",
+                "update-ref",
+                "--no-deref",
+                name,
+                &new.to_string(),
+                &expected,
+            ];
+            return match self.git(&update) {
+                Err(_) if self.read_ref(name)? != old => Ok(false),
+                result => result.map(|_| true),
+            };
+        }
+        let path = self.common_dir().join(name);
+        let ref_lock = self.lock_ref(name, &format!("{new}\n"))?;
+        if self.read_ref(name)? != old {
+            return Ok(false);
+        }
+        ref_lock
+            .commit(&path)
+            .map_err(|cause| write_error(&path, cause))?;
+        Ok(true)
+    }
+
+    /// Points a ref at `new`, wherever it is now.
+    pub(crate) fn set_mark(&self, lock: &Lock, name: &str, new: CommitId) -> Result<()> {
+        loop {
+            let old = self.read_ref(name)?;
+            if old == Some(new) || self.swap_mark(lock, name, old, new)? {
+                return Ok(());
+            }
+        }
+    }
+
+    pub(crate) fn delete_ref(&self, _: &Lock, name: &str) -> Result<()> {
+        if self.read_ref(name)?.is_some() {
+            self.git(&["update-ref", "--no-deref", "-d", name])?;
+        }
+        Ok(())
+    }
+
+    fn ref_lock_paths(&self, name: &str) -> RefLock {
+        RefLock {
+            staged: self.private_dir().join("ref-value"),
+            note: self.private_dir().join("ref-name"),
+            lock: self.common_dir().join(format!("{name}.lock")),
+            held: false,
+        }
+    }
+
+    fn lock_ref(&self, name: &str, content: &str) -> Result<RefLock> {
+        let mut ref_lock = self.ref_lock_paths(name);
+        (fs::write(&ref_lock.note, name))
+            .and_then(|()| self.create_synced(&ref_lock.staged, content))
+            .map_err(|cause| write_error(&self.private_dir(), cause))?;
+        let path = ref_lock.lock.clone();
+        let link = || match fs::hard_link(&ref_lock.staged, &path) {
+            Err(error)
+                if !matches!(
+                    error.kind(),
+                    io::ErrorKind::AlreadyExists | io::ErrorKind::NotFound
+                ) =>
+            {
+                // FAT and some shared folders have no hard links.
+                self.create_synced(&path, content)
+            }
+            result => result,
+        };
+        let started = Instant::now();
+        while let Err(cause) = self.inside(path.parent().unwrap_or(&path), link) {
+            if cause.kind() != io::ErrorKind::AlreadyExists
+                || !path.exists() && started.elapsed() > LOCK_PATIENCE
+            {
+                return Err(write_error(&path, cause));
+            }
+            if started.elapsed() > LOCK_PATIENCE {
+                return Err(
+                    Error::io(format_args!("lock {name}"), "another git command holds it")
+                        .with_hint(format!(
+                            "if no git command is running, remove {}",
+                            path.display()
+                        )),
+                );
+            }
+            let jitter = u64::from(started.elapsed().subsec_nanos() % 4000);
+            std::thread::sleep(Duration::from_micros(1000 + jitter));
+        }
+        ref_lock.held = true;
+        Ok(ref_lock)
+    }
+
+    fn create_synced(&self, path: &Path, content: &str) -> io::Result<()> {
+        let mut file = File::create_new(path)?;
+        let written = (file.write_all(content.as_bytes()))
+            .and_then(|()| self.share(path))
+            .and_then(|()| file.sync_all());
+        written.inspect_err(|_| drop(fs::remove_file(path)))
+    }
+
+    /// Removes what a writer that was killed left behind.
+    pub(super) fn clear_abandoned_ref_lock(&self, _: &Lock) {
+        let name = fs::read_to_string(&self.ref_lock_paths("").note).unwrap_or_default();
+        let mut abandoned = self.ref_lock_paths(&name);
+        abandoned.held = is_valid_ref_name(&name)
+            && matches!((fs::read(&abandoned.staged), fs::read(&abandoned.lock)), (Ok(ours), Ok(found)) if ours == found);
+    }
+}
+
+fn is_denied(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::PermissionDenied
+}
+
+/// The files of one update. Dropping it removes them.
+struct RefLock {
+    staged: PathBuf,
+    note: PathBuf,
+    lock: PathBuf,
+    held: bool,
+}
+
+impl RefLock {
+    fn commit(mut self, path: &Path) -> io::Result<()> {
+        // Deleting the refs below a name leaves its empty folder in the way.
+        if path.is_dir() {
+            fs::remove_dir(path)?;
+        }
+        fs::rename(&self.lock, path)?;
+        self.held = false;
+        Ok(())
+    }
+}
+
+impl Drop for RefLock {
+    fn drop(&mut self) {
+        // What cannot be removed now is found again by the next writer.
+        if self.held {
+            let _ = fs::remove_file(&self.lock);
+        }
+        let _ = fs::remove_file(&self.staged);
+        let _ = fs::remove_file(&self.note);
+    }
+}
