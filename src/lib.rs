@@ -3,6 +3,7 @@
 //! This is the library under the `git meta` command. It never prints and never
 //! exits: results are values, and failures are an [`Error`].
 
+pub mod check;
 pub mod entry;
 mod error;
 pub mod ledger;
@@ -10,9 +11,12 @@ mod mcp;
 mod outcome;
 mod platform;
 mod process;
+pub mod registry;
+mod source;
 mod store;
 pub mod text;
 pub mod verify;
+mod yaml;
 
 pub use error::{Error, ErrorKind, Result};
 pub use outcome::Outcome;

@@ -64,6 +64,8 @@ macro_rules! commands {
 
 mod accept_rewrite;
 mod append;
+mod check;
+mod compose;
 mod demo;
 mod export;
 mod import;
@@ -71,6 +73,7 @@ mod init;
 mod log;
 mod retract;
 mod show;
+mod sources;
 mod verify;
 
 commands! {
@@ -83,6 +86,9 @@ commands! {
     Export => export,
     Import => import,
     AcceptRewrite => accept_rewrite,
+    Check => check,
+    Sources => sources,
+    Compose => compose,
     Demo => demo,
     DemoServer => demo_server,
 }

@@ -2,7 +2,9 @@
 
 mod decode;
 mod escape;
+mod suggest;
 
 pub(crate) use decode::{Lines, read_file, read_text};
 pub use escape::printable;
 pub(crate) use escape::{excerpt, shell_word};
+pub(crate) use suggest::nearest;

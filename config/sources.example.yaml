@@ -1,0 +1,69 @@
+# Copy this file to config/sources.yaml, edit it, and run `git meta check`.
+# docs/registry.md lists every key.
+#
+# Relative paths start at the root of the work tree. `~` and ${VAR} expand.
+version: 1
+
+# The things of which there is more than one copy.
+objects:
+  catalog:
+    description: Products on sale
+    # The column that identifies a record.
+    identity_key: sku
+    # The top-level fields that a server's payload should have.
+    expected_fields:
+      total: int
+      newest: str
+      categories: dict
+    # `enforce` would make a missing field fail the check.
+    contract: warn
+    # The warehouse below can never be read. Without this line, every check
+    # would exit 3, and an outage of another source would look the same.
+    min_sources: 3
+
+# Where the copies are.
+sources:
+  # Every row is read and hashed.
+  - name: shop
+    object: catalog
+    kind: sqlite
+    config: &products
+      path: data/shop.db
+      table: products
+      columns: [title, price]
+      # For `git meta compose shop api`.
+      output_schema: {sku: str, title: str, price: float}
+    # `git meta sources` shows this repository's HEAD and its date.
+    freshness: {git_repo: .}
+
+  # The same settings, for another file. If the variable is not set, only this
+  # source goes unchecked.
+  - name: backup
+    object: catalog
+    kind: sqlite
+    config:
+      <<: *products
+      path: ${BACKUP_DIR}/shop.db
+
+  # The server is started, and one tool is asked for a summary.
+  - name: api
+    object: catalog
+    kind: mcp_stdio
+    config:
+      command: node
+      args: [server.js]
+      env:
+        API_TOKEN: ${SHOP_TOKEN}
+      tool: catalog_status
+      timeout_sec: 30
+      # JSON Pointers into the payload.
+      count_field: /total
+      latest_id_field: /newest
+      input_schema: {sku: str, price: float}
+
+  # A copy that exists and cannot be read from here. Every report mentions it.
+  - name: warehouse
+    object: catalog
+    kind: unreachable_placeholder
+    config:
+      reason: only on the warehouse network

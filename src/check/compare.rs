@@ -1,0 +1,135 @@
+//! Fingerprints against each other, on the fields that each pair shares.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Basis, Disagreement, Divergence, Reached, name_list};
+use crate::source::Evidence;
+
+pub(super) struct Comparison<'a> {
+    pub(super) divergence: Option<Divergence>,
+    pub(super) basis: Basis,
+    /// The sources that share a field with another.
+    pub(super) compared: BTreeSet<&'a str>,
+    /// The sources that agree with another on a count, and share nothing else.
+    pub(super) count_only: BTreeSet<&'a str>,
+}
+
+/// How well a pair of sources can be compared.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Overlap {
+    Nothing,
+    Count,
+    Summary,
+    Rows,
+}
+
+pub(super) fn compare<'a>(reached: &[Reached<'a>]) -> Comparison<'a> {
+    let shared = shared_fields(reached);
+    let compared = shared.iter().map(|field| field.field.clone()).collect();
+    let mut comparison = Comparison {
+        divergence: divergence(shared, reached),
+        basis: Basis {
+            compared,
+            cannot_detect: Vec::new(),
+        },
+        compared: BTreeSet::new(),
+        count_only: BTreeSet::new(),
+    };
+    let mut overlaps: BTreeMap<Overlap, Vec<String>> = BTreeMap::new();
+    for (index, a) in reached.iter().enumerate() {
+        for b in &reached[index + 1..] {
+            let overlap = overlap(a, b);
+            if overlap > Overlap::Nothing {
+                comparison.compared.extend([a.name, b.name]);
+            }
+            if overlap == Overlap::Count && a.fingerprint.record_count == b.fingerprint.record_count
+            {
+                comparison.count_only.extend([a.name, b.name]);
+            }
+            let pair = format!("{} and {}", a.name, b.name);
+            overlaps.entry(overlap).or_default().push(pair);
+        }
+    }
+    let blind = &mut comparison.basis.cannot_detect;
+    blind.extend(overlaps.iter().filter_map(blind_spot));
+    match overlaps.keys().max() {
+        Some(Overlap::Rows) => blind.extend(reached.iter().filter_map(ignored_columns)),
+        Some(_) => {}
+        None => blind.push("any difference between copies: none were compared".to_owned()),
+    }
+    comparison
+}
+
+/// Each field that two or more sources gave, whether or not they agree on it.
+fn shared_fields(reached: &[Reached]) -> Vec<Disagreement> {
+    let mut fields: Vec<Disagreement> = Vec::new();
+    for source in reached {
+        for (index, (name, value)) in source.fingerprint.comparable().into_iter().enumerate() {
+            if index == fields.len() {
+                let (field, values) = (name.to_owned(), BTreeMap::new());
+                fields.push(Disagreement { field, values });
+            }
+            let named = value.map(|value| (source.name.to_owned(), value));
+            fields[index].values.extend(named);
+        }
+    }
+    fields.retain(|field| field.values.len() > 1);
+    fields
+}
+
+fn divergence(mut fields: Vec<Disagreement>, reached: &[Reached]) -> Option<Divergence> {
+    fields.retain(|Disagreement { values, .. }| {
+        values
+            .values()
+            .zip(values.values().skip(1))
+            .any(|(a, b)| a != b)
+    });
+    let counts = reached.iter().filter_map(|it| it.fingerprint.record_count);
+    let mut counts: Vec<_> = counts.collect();
+    counts.sort_unstable();
+    (!fields.is_empty()).then(|| Divergence {
+        count_diff: match counts[..] {
+            [least, .., most] => Some(most - least),
+            _ => None,
+        },
+        disagreements: fields,
+        rows: None,
+    })
+}
+
+fn overlap(a: &Reached, b: &Reached) -> Overlap {
+    let fields = a.fingerprint.comparable().into_iter();
+    fields
+        .zip(b.fingerprint.comparable())
+        .filter(|((_, ours), (_, theirs))| ours.is_some() && theirs.is_some())
+        .map(|((name, _), _)| match name {
+            "record_count" => Overlap::Count,
+            "content_hash" => Overlap::Rows,
+            _ => Overlap::Summary,
+        })
+        .max()
+        .unwrap_or(Overlap::Nothing)
+}
+
+fn blind_spot((overlap, pairs): (&Overlap, &Vec<String>)) -> Option<String> {
+    const NAMED: usize = 6;
+    let what = match overlap {
+        Overlap::Nothing => "any difference",
+        Overlap::Count => "a changed or replaced record",
+        Overlap::Summary => "a change that leaves the summary the same",
+        Overlap::Rows => return None,
+    };
+    let mut named = pairs[..pairs.len().min(NAMED)].join(", ");
+    if pairs.len() > NAMED {
+        named += &format!(", and {} more pairs", pairs.len() - NAMED);
+    }
+    Some(format!("{what}, between {named}"))
+}
+
+fn ignored_columns(source: &Reached) -> Option<String> {
+    let Evidence::Rows { columns, .. } = source.evidence else {
+        return None;
+    };
+    let (name, list) = (source.name, name_list(&columns.ignored));
+    (!columns.ignored.is_empty()).then(|| format!("a change in the columns {list} of {name}"))
+}

@@ -1,0 +1,166 @@
+//! From one object's answers to its report.
+
+use super::compare::{Comparison, compare};
+use super::report::Standing;
+use super::{
+    Answer, Reached, Report, RowDifference, SourceReport, Status, contract, explained, name_list,
+};
+use crate::registry::{Contract, Object};
+use crate::source::rows::{self, Side};
+use crate::source::{Evidence, Probe};
+use crate::text::excerpt;
+
+const MAX_CAUSE_CHARS: usize = 300;
+
+pub(super) fn report(object: &Object, answers: &[Answer], probe: &Probe) -> Report {
+    let reached: Vec<_> = answers.iter().filter_map(Answer::reached).collect();
+    let comparison = compare(&reached);
+    let mut report = Report {
+        sources: answers.iter().map(source_report).collect(),
+        standing: Standing {
+            registry_digest: Some(object.digest.clone()),
+            min_sources: object.min_sources,
+            took_part: match reached.len() {
+                1 => 1,
+                _ => comparison.compared.len(),
+            },
+            count_only: !comparison.count_only.is_empty(),
+            contract_warnings: 0,
+        },
+        warnings: coverage_warnings(answers, &reached, &comparison),
+        ..Report::new(&object.name, status(answers, &reached, &comparison))
+    };
+    (report.divergence, report.basis) = (comparison.divergence, comparison.basis);
+    report.warnings.extend(column_warnings(&reached));
+    if let Some(contract) = &object.contract {
+        apply_contract(contract, &reached, &mut report);
+    }
+    if let Some(divergence) = report.divergence.as_mut().filter(|_| probe.detail) {
+        match differing_rows(&reached, probe) {
+            Ok(rows) => divergence.rows = Some(rows),
+            Err(why) => report
+                .warnings
+                .push(format!("DETAIL: no ids are listed: {why}")),
+        }
+    }
+    report
+}
+
+fn status(answers: &[Answer], reached: &[Reached], comparison: &Comparison) -> Status {
+    match reached.len() {
+        _ if answers.is_empty() => Status::NoSources,
+        0 => Status::Unreachable,
+        1 => Status::SingleSource,
+        _ if comparison.divergence.is_some() => Status::Divergent,
+        _ if comparison.compared.is_empty() => Status::InsufficientBasis,
+        _ => Status::Coherent,
+    }
+}
+
+fn source_report(answer: &Answer) -> SourceReport {
+    let failure = answer.result.as_ref().err();
+    SourceReport {
+        name: answer.declared.name.clone(),
+        kind: answer.declared.kind.to_owned(),
+        reachable: failure.is_none(),
+        fingerprint: answer.reached().map(|source| source.fingerprint.clone()),
+        error: failure.map(explained),
+        cause: failure.map(|failure| excerpt(&failure.cause, MAX_CAUSE_CHARS).into_owned()),
+    }
+}
+
+/// Says what was not compared, or only weakly.
+fn coverage_warnings(
+    answers: &[Answer],
+    reached: &[Reached],
+    comparison: &Comparison,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for Answer { declared, result } in answers {
+        let name = declared.name.as_str();
+        let mut warn = |label: &str, text: &str| {
+            warnings.push(format!(
+                "{label}: {name} — {}",
+                excerpt(text, MAX_CAUSE_CHARS)
+            ));
+        };
+        match result {
+            Err(failure) => warn("UNCHECKED", &failure.cause),
+            Ok(reading) => {
+                reading.gaps.iter().for_each(|gap| warn("FIELD", gap));
+                if reached.len() > 1 && !comparison.compared.contains(name) {
+                    warn(
+                        "UNCHECKED",
+                        "it answered, but shares no field with another source",
+                    );
+                }
+            }
+        }
+    }
+    if !comparison.count_only.is_empty() {
+        let names = Vec::from_iter(comparison.count_only.iter().copied()).join(", ");
+        warnings.push(format!(
+            "COUNT ONLY: {names} — equal counts do not show that the records are the same"
+        ));
+    }
+    warnings
+}
+
+/// Points to the likely cause when content differs and so do its columns.
+fn column_warnings(reached: &[Reached]) -> Vec<String> {
+    let mut tables = reached.iter().filter_map(|source| match source.evidence {
+        Evidence::Rows { columns, .. } => Some((source, name_list(&columns.content))),
+        Evidence::Payload(_) => None,
+    });
+    let Some((first, theirs)) = tables.next() else {
+        return Vec::new();
+    };
+    tables
+        .filter(|(source, _)| source.fingerprint.content_hash != first.fingerprint.content_hash)
+        .filter(|(_, own)| !own.eq_ignore_ascii_case(&theirs))
+        .map(|(source, own)| {
+            let (name, other) = (source.name, first.name);
+            format!("COLUMNS: {name} — its content is {own}, but that of {other} is {theirs}")
+        })
+        .collect()
+}
+
+fn apply_contract(contract: &Contract, reached: &[Reached], report: &mut Report) {
+    let mut applied = false;
+    for source in reached {
+        let Evidence::Payload(payload) = source.evidence else {
+            continue;
+        };
+        applied = true;
+        for drift in contract::drift(contract, payload) {
+            report.warnings.push(drift.warning(source.name));
+            report.standing.contract_warnings += 1;
+            if contract.enforced && drift.breaks() && report.status != Status::Divergent {
+                report.status = Status::ContractMismatch;
+            }
+        }
+    }
+    if applied {
+        let blind = "a field of the wrong type: contracts compare names";
+        report.basis.cannot_detect.push(blind.to_owned());
+    }
+}
+
+fn differing_rows(reached: &[Reached], probe: &Probe) -> Result<RowDifference, String> {
+    let sides: Vec<_> = reached.iter().filter_map(side).collect();
+    if sides.len() < 2 {
+        return Err("that takes two sources that give their rows".to_owned());
+    }
+    rows::difference(&sides, probe).map_err(|failure| failure.cause)
+}
+
+fn side<'a>(source: &Reached<'a>) -> Option<Side<'a>> {
+    let Evidence::Rows { buckets, .. } = source.evidence else {
+        return None;
+    };
+    Some(Side {
+        name: source.name,
+        table: source.declared.source.table()?,
+        buckets: buckets.as_ref()?,
+    })
+}

@@ -1,0 +1,112 @@
+//! Whether the copies of an object agree.
+//!
+//! [`run`] probes the sources of a [`Registry`] and gives a [`Report`] for each
+//! object. It knows nothing of the ledger: the caller records
+//! [`Report::verdict`].
+
+mod compare;
+mod compose;
+mod contract;
+mod judge;
+mod listing;
+mod report;
+mod verdict;
+
+pub use compose::{Composition, compose};
+pub use listing::{Listing, ObjectListing, SourceListing, list_sources};
+pub use report::{Basis, Disagreement, Divergence, FailOn, Report, SourceReport, Status};
+
+pub use crate::source::Fingerprint;
+pub use crate::source::rows::RowDifference;
+
+use crate::process::{Cancel, Failure};
+use crate::registry::{Declared, Object, Registry};
+use crate::source::{Evidence, MAX_LISTED, Probe, Reading, bounded, side_by_side};
+
+/// How [`run`] checks.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Also find the ids on which full sources differ.
+    pub detail: bool,
+}
+
+/// Checks the objects called `names`, and gives their reports in that order.
+///
+/// This runs the commands that the registry names. All sources are probed side
+/// by side, and one that fails is reported beside the others. After a cancel,
+/// those still being read count as unreachable.
+pub fn run(registry: &Registry, names: &[&str], options: &Options, cancel: &Cancel) -> Vec<Report> {
+    let probe = Probe {
+        base: &registry.base,
+        cancel,
+        detail: options.detail,
+    };
+    let objects = || names.iter().map(|name| registry.object(name).ok());
+    let mut answers = probe_all(objects().flatten(), &probe).into_iter();
+    let report = |(name, object): (&&str, Option<&Object>)| match object {
+        Some(object) => {
+            let own: Vec<_> = answers.by_ref().take(object.sources.len()).collect();
+            judge::report(object, &own, &probe)
+        }
+        None => Report::new(name, Status::UnknownObject),
+    };
+    names.iter().zip(objects()).map(report).collect()
+}
+
+/// A source, and what came of asking it.
+struct Answer<'a> {
+    declared: &'a Declared,
+    result: Result<Reading, Failure>,
+}
+
+/// A source that answered.
+struct Reached<'a> {
+    name: &'a str,
+    declared: &'a Declared,
+    fingerprint: &'a Fingerprint,
+    evidence: &'a Evidence,
+}
+
+impl Answer<'_> {
+    fn reached(&self) -> Option<Reached<'_>> {
+        let reading = self.result.as_ref().ok()?;
+        Some(Reached {
+            name: &self.declared.name,
+            declared: self.declared,
+            fingerprint: &reading.fingerprint,
+            evidence: &reading.evidence,
+        })
+    }
+}
+
+fn probe_all<'a>(objects: impl Iterator<Item = &'a Object>, probe: &Probe) -> Vec<Answer<'a>> {
+    let sources: Vec<_> = objects.flat_map(|object| &object.sources).collect();
+    side_by_side(&sources, |&declared| Answer {
+        declared,
+        result: declared.source.probe(probe),
+    })
+}
+
+/// A failure in full, for this machine's user only.
+fn explained(Failure { cause, detail }: &Failure) -> String {
+    match detail {
+        Some(detail) => format!("{cause}: {}", detail.trim()),
+        None => cause.clone(),
+    }
+}
+
+/// Sorted names as `['a', 'b']`, in bounded space.
+fn name_list<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    let mut names: Vec<_> = names.into_iter().collect();
+    names.sort_unstable();
+    let quoted = |name: &&String| {
+        let escaped = bounded(name).replace('\\', r"\\").replace('\'', r"\'");
+        format!("'{escaped}'")
+    };
+    let listed: Vec<_> = names.iter().take(MAX_LISTED).map(quoted).collect();
+    match names.len() - listed.len() {
+        0 => format!("[{}]", listed.join(", ")),
+        more => format!("[{}] and {more} more", listed.join(", ")),
+    }
+}

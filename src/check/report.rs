@@ -1,0 +1,195 @@
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use super::{Fingerprint, RowDifference};
+use crate::Outcome;
+
+/// What a check found out about one object.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The object's name.
+    pub object: String,
+    /// The result in a word.
+    pub status: Status,
+    /// When the sources had answered, in UTC.
+    pub checked_at: String,
+    /// Every declared source, in the registry's order.
+    pub sources: Vec<SourceReport>,
+    /// How the sources disagree, if they do.
+    pub divergence: Option<Divergence>,
+    /// What the status rests on.
+    pub basis: Basis,
+    /// Each starts with a label, such as `UNCHECKED: ` or `CONTRACT: `.
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub(super) standing: Standing,
+}
+
+/// What the exit code and the verdict need, beyond what the report shows.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Standing {
+    pub(super) registry_digest: Option<String>,
+    pub(super) min_sources: Option<usize>,
+    /// The sources that were compared, or the only one that answered.
+    pub(super) took_part: usize,
+    pub(super) count_only: bool,
+    pub(super) contract_warnings: usize,
+}
+
+/// The result of a check in a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// Two or more sources were compared, and all agree.
+    Coherent,
+    /// Some pair of sources disagrees.
+    Divergent,
+    /// A payload breaks a contract that is enforced.
+    ContractMismatch,
+    /// Only one source answered.
+    SingleSource,
+    /// Several sources answered, with no field in common.
+    InsufficientBasis,
+    /// No source answered.
+    Unreachable,
+    /// The object has no sources.
+    NoSources,
+    /// The registry has no such object.
+    UnknownObject,
+}
+
+/// What one source answered.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SourceReport {
+    /// The source's name.
+    pub name: String,
+    /// Its kind.
+    pub kind: String,
+    /// Whether it answered.
+    pub reachable: bool,
+    /// Its answer.
+    pub fingerprint: Option<Fingerprint>,
+    /// Why it gave none. May hold local paths and a server's own words.
+    pub error: Option<String>,
+    /// The part of `error` that the ledger may hold.
+    #[serde(skip)]
+    pub(super) cause: Option<String>,
+}
+
+/// How sources disagree.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Divergence {
+    /// The greatest record count less the smallest, if two sources gave one.
+    pub count_diff: Option<u64>,
+    /// The fields on which they disagree.
+    pub disagreements: Vec<Disagreement>,
+    /// The ids that differ, if [`Options::detail`](super::Options::detail) found them.
+    #[serde(flatten)]
+    pub rows: Option<RowDifference>,
+}
+
+/// A field of the fingerprint that is not the same everywhere.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Disagreement {
+    /// The field's name.
+    pub field: String,
+    /// Its value in each source that has it.
+    pub values: BTreeMap<String, Value>,
+}
+
+/// What was compared, and what could be wrong in spite of that.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Basis {
+    /// The fields that at least two sources gave.
+    pub compared: Vec<String>,
+    /// Differences that this check would have missed.
+    pub cannot_detect: Vec<String>,
+}
+
+/// The mildest result that still fails a check.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FailOn {
+    /// Only a finding: what could not be checked passes.
+    Finding,
+    /// Also what could not be checked.
+    #[default]
+    Unchecked,
+    /// Also a contract warning, which counts as a finding.
+    Warning,
+}
+
+impl Report {
+    pub(super) fn new(object: &str, status: Status) -> Self {
+        Self {
+            object: object.to_owned(),
+            status,
+            checked_at: format!("{:.3}", jiff::Timestamp::now()),
+            sources: Vec::new(),
+            divergence: None,
+            basis: Basis::default(),
+            warnings: Vec::new(),
+            standing: Standing::default(),
+        }
+    }
+
+    /// How this report counts. An unknown object never holds.
+    pub fn outcome(&self, fail_on: FailOn) -> Outcome {
+        let standing = &self.standing;
+        let needed = standing.min_sources.unwrap_or(self.sources.len().max(2));
+        match self.status {
+            Status::Divergent | Status::ContractMismatch => Outcome::Finding,
+            _ if fail_on == FailOn::Warning && standing.contract_warnings > 0 => Outcome::Finding,
+            Status::UnknownObject => Outcome::Unverified,
+            Status::Coherent | Status::SingleSource if standing.took_part >= needed => {
+                Outcome::Holds
+            }
+            _ if fail_on == FailOn::Finding => Outcome::Holds,
+            _ => Outcome::Unverified,
+        }
+    }
+
+    /// What weakens the status, in a few words: `count only, 1 unchecked`.
+    pub fn summary(&self) -> Option<String> {
+        let standing = &self.standing;
+        let unchecked = self.sources.len().saturating_sub(standing.took_part);
+        let short = standing.min_sources.filter(|min| standing.took_part < *min);
+        let parts = [
+            standing.count_only.then(|| "count only".to_owned()),
+            (unchecked > 0).then(|| format!("{unchecked} unchecked")),
+            short.map(|min| format!("below min_sources {min}")),
+            (standing.contract_warnings > 0).then(|| "contract drift".to_owned()),
+        ];
+        let parts: Vec<_> = parts.into_iter().flatten().collect();
+        (!parts.is_empty()).then(|| parts.join(", "))
+    }
+}
+
+impl Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Coherent => "coherent",
+            Self::Divergent => "divergent",
+            Self::ContractMismatch => "contract_mismatch",
+            Self::SingleSource => "single_source",
+            Self::InsufficientBasis => "insufficient_basis",
+            Self::Unreachable => "unreachable",
+            Self::NoSources => "no_sources",
+            Self::UnknownObject => "unknown_object",
+        })
+    }
+}
+
+impl Serialize for Status {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

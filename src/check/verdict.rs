@@ -1,0 +1,50 @@
+//! The part of a report that a ledger, which is shared and permanent, may hold.
+
+use serde_json::{Value, json};
+
+use super::Report;
+use crate::text::excerpt;
+
+/// Half of what an entry may hold.
+const ROOMY_BYTES: usize = 512 << 10;
+
+impl Report {
+    /// The payload of this report's `verdict` entry; none for an unknown object.
+    ///
+    /// It has `registryDigest` and `summary` added. The ids of differing rows
+    /// are left out, as is whatever an error says about this machine.
+    pub fn verdict(&self) -> Option<Value> {
+        let digest = self.standing.registry_digest.as_ref()?;
+        let mut shared = self.clone();
+        for source in &mut shared.sources {
+            source.error = source.cause.take();
+        }
+        if let Some(divergence) = &mut shared.divergence {
+            divergence.rows = None;
+        }
+        let mut payload = json!(shared);
+        if payload.to_string().len() > ROOMY_BYTES {
+            shared.abridge();
+            payload = json!(shared);
+            payload["abridged"] = true.into();
+        }
+        payload["registryDigest"] = digest.as_str().into();
+        if let Some(summary) = self.summary() {
+            payload["summary"] = summary.into();
+        }
+        Some(payload)
+    }
+
+    /// Long lists of names must not cost the verdict its place in the ledger.
+    fn abridge(&mut self) {
+        for source in &mut self.sources {
+            if let Some(fingerprint) = &mut source.fingerprint {
+                fingerprint.source_payload_keys = None;
+            }
+        }
+        let texts = self.warnings.iter_mut();
+        for text in texts.chain(&mut self.basis.cannot_detect) {
+            *text = excerpt(text, 200).into_owned();
+        }
+    }
+}

@@ -1,0 +1,61 @@
+use serde::Serialize;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::text::excerpt;
+
+/// How many names or ids a report lists in one place.
+pub(crate) const MAX_LISTED: usize = 100;
+/// Up to here, every JSON reader holds an integer exactly.
+pub(crate) const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+const MAX_CHARS: usize = 100;
+
+/// What a source holds, in a few values. Each kind gives those that it can.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Fingerprint {
+    /// How many records there are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub record_count: Option<u64>,
+    /// A hash of every record's id, in any order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id_set_hash: Option<String>,
+    /// A hash of every record's id and content, in any order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content_hash: Option<String>,
+    /// The id that the source calls its latest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub latest_id: Option<String>,
+    /// A hash of the categories and their counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub categories_hash: Option<String>,
+    /// The greatest time of update. Never compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub latest_timestamp: Option<String>,
+    /// The payload's first 100 top-level keys, sorted. Never compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_payload_keys: Option<Vec<String>>,
+}
+
+impl Fingerprint {
+    /// The fields on which copies must agree, by name.
+    pub(crate) fn comparable(&self) -> [(&'static str, Option<Value>); 5] {
+        let text = |field: &Option<String>| field.as_deref().map(Value::from);
+        [
+            ("record_count", self.record_count.map(Value::from)),
+            ("id_set_hash", text(&self.id_set_hash)),
+            ("content_hash", text(&self.content_hash)),
+            ("latest_id", text(&self.latest_id)),
+            ("categories_hash", text(&self.categories_hash)),
+        ]
+    }
+}
+
+/// Shortens text that a source controls. Different texts stay different.
+pub(crate) fn bounded(text: &str) -> String {
+    if text.chars().nth(MAX_CHARS).is_none() {
+        return text.to_owned();
+    }
+    let digest = faster_hex::hex_string(&Sha256::digest(text)[..16]);
+    format!("{}{digest}", excerpt(text, MAX_CHARS))
+}

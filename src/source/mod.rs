@@ -1,0 +1,86 @@
+//! The kinds of place that hold a copy, and how each is read.
+//!
+//! A *full* source streams its rows ([`rows`]). A *summary* source describes
+//! itself in a JSON payload ([`summary`]). A new kind is one file, and one line
+//! in [`KINDS`].
+//!
+//! A [`Failure`]'s cause is recorded in the ledger. It never holds a path, an
+//! expanded variable or a message from the store: those go in its detail.
+
+mod fingerprint;
+mod mcp_stdio;
+mod parallel;
+mod placeholder;
+pub(crate) mod rows;
+mod sqlite;
+mod summary;
+mod template;
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::Value;
+
+pub use fingerprint::Fingerprint;
+pub(crate) use fingerprint::{MAX_LISTED, MAX_SAFE_INTEGER, bounded};
+pub(crate) use parallel::side_by_side;
+pub(crate) use template::Template;
+
+use crate::Result;
+use crate::process::{Cancel, Failure};
+use crate::yaml::Fields;
+
+pub(crate) const KINDS: &[Kind] = &[sqlite::KIND, mcp_stdio::KIND, placeholder::KIND];
+
+/// A value of `kind` in the registry.
+pub(crate) struct Kind {
+    pub(crate) name: &'static str,
+    /// Validates a source's `config`, given its object's `identity_key`.
+    pub(crate) configure: fn(&mut Fields, &str) -> Result<Box<dyn Source>>,
+}
+
+/// A configured source.
+pub(crate) trait Source: Send + Sync {
+    /// Reads the source once. It must end in bounded time, and soon after a cancel.
+    fn probe(&self, probe: &Probe) -> Result<Reading, Failure>;
+
+    /// The rows of a full source.
+    fn table(&self) -> Option<&dyn rows::Table> {
+        None
+    }
+}
+
+/// What every reading of one run shares.
+pub(crate) struct Probe<'a> {
+    /// Where relative paths start.
+    pub(crate) base: &'a Path,
+    pub(crate) cancel: &'a Cancel,
+    /// Whether the rows that differ will be looked for afterwards.
+    pub(crate) detail: bool,
+}
+
+/// What a source answered.
+pub(crate) struct Reading {
+    pub(crate) fingerprint: Fingerprint,
+    pub(crate) evidence: Evidence,
+    /// Parts of the answer that could not be used. Safe for the ledger.
+    pub(crate) gaps: Vec<String>,
+}
+
+/// What lies behind a fingerprint.
+pub(crate) enum Evidence {
+    Rows {
+        columns: rows::Columns,
+        buckets: Option<rows::Buckets>,
+    },
+    Payload(Value),
+}
+
+fn read_timeout(config: &mut Fields, default_seconds: u64) -> Result<Duration> {
+    let wanted = "a number of seconds above 0, up to 86400";
+    let given = config.read("timeout_sec", wanted, |node| {
+        let seconds: f64 = node.as_text()?.parse().ok()?;
+        (seconds > 0.0 && seconds <= 86_400.0).then(|| Duration::from_secs_f64(seconds))
+    })?;
+    Ok(given.unwrap_or(Duration::from_secs(default_seconds)))
+}

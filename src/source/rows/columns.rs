@@ -1,0 +1,87 @@
+//! Which columns of a table count, by the same rules in every store.
+
+use crate::Result;
+use crate::process::Failure;
+use crate::text::excerpt;
+use crate::yaml::{Fields, Node};
+
+/// The columns that the registry asks for.
+pub(crate) struct Selection {
+    id: String,
+    content: Option<Vec<String>>,
+    updated_at: Option<String>,
+}
+
+/// The columns that were read, as the store spells them.
+pub(crate) struct Columns {
+    pub(crate) id: String,
+    /// In the order in which they are hashed.
+    pub(crate) content: Vec<String>,
+    pub(crate) updated_at: Option<String>,
+    /// The rest, in which a change goes unseen.
+    pub(crate) ignored: Vec<String>,
+}
+
+impl Selection {
+    pub(crate) fn read(config: &mut Fields, identity_key: &str) -> Result<Self> {
+        let name = |node: &Node| node.as_text().map(str::to_owned);
+        let names = |node: &Node| {
+            let names: Option<Vec<_>> = node.as_list()?.iter().map(name).collect();
+            Some((
+                names?,
+                node.error("'columns' and 'body_column' are both given"),
+            ))
+        };
+        let id = config.text("id_column")?.unwrap_or(identity_key).to_owned();
+        let columns = config.read("columns", "a list of column names", names)?;
+        let content = match (columns, config.text("body_column")?) {
+            (Some((_, both)), Some(_)) => return Err(both.with_hint("keep one of the two")),
+            (Some((columns, _)), None) => Some(columns),
+            (None, body) => body.map(|body| vec![body.to_owned()]),
+        };
+        let updated_at = config.text("updated_at_column")?.map(str::to_owned);
+        Ok(Self {
+            id,
+            content,
+            updated_at,
+        })
+    }
+
+    /// Finds the columns among those `available`, ignoring ASCII case as SQL does.
+    pub(crate) fn resolve(&self, available: &[String]) -> Result<Columns, Failure> {
+        let find = |name: &str| {
+            let exact = available.iter().find(|column| *column == name);
+            let alike = || available.iter().find(|it| it.eq_ignore_ascii_case(name));
+            exact.or_else(alike).cloned()
+        };
+        let require = |name: &String| {
+            find(name).ok_or_else(|| {
+                let cause = format!("there is no column '{}'", excerpt(name, 100));
+                Failure::new(cause).with_detail(format_args!("the columns are {available:?}"))
+            })
+        };
+        let id = require(&self.id)?;
+        let updated_at = match &self.updated_at {
+            Some(name) => Some(require(name)?),
+            None => find("updated_at"),
+        };
+        let others = available.iter().filter(|name| **name != id).cloned();
+        let is_data = |name: &String| Some(name) != updated_at.as_ref();
+        let body = find("body").filter(|body| *body != id && is_data(body));
+        let mut content: Vec<_> = match (&self.content, body) {
+            (Some(names), _) => names.iter().map(require).collect::<Result<_, _>>()?,
+            (None, Some(body)) => vec![body],
+            (None, None) => others.clone().filter(is_data).collect(),
+        };
+        content.retain(|name| *name != id);
+        content.sort_by_cached_key(|name| (name.to_ascii_lowercase(), name.clone()));
+        content.dedup();
+        let ignored = others.filter(|name| !content.contains(name)).collect();
+        Ok(Columns {
+            id,
+            content,
+            updated_at,
+            ignored,
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! Which ids differ between tables, in bounded memory.
+//!
+//! The first reading left a sum for each bucket of ids. A second reading keeps
+//! only the rows of buckets whose sums differ, in a temporary database that
+//! spills to disk and sorts them by id.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use rusqlite::Connection;
+use rusqlite::types::ValueRef;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::hash::{halves, sha256};
+use super::{Buckets, Cell, Table};
+use crate::process::Failure;
+use crate::source::{MAX_LISTED, Probe, side_by_side};
+
+/// The records on which full sources differ. Never recorded in the ledger.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RowDifference {
+    /// For each source, the first 100 ids that it has and another lacks.
+    pub only_in: BTreeMap<String, Vec<Value>>,
+    /// For each source, how many such ids there are.
+    pub only_in_count: BTreeMap<String, u64>,
+    /// The first 100 ids whose rows differ, in content or number, between
+    /// sources that have them.
+    pub changed: Vec<Value>,
+    /// How many such ids there are.
+    pub changed_count: u64,
+}
+
+/// A table, with the sums from its first reading.
+pub(crate) struct Side<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) table: &'a dyn Table,
+    pub(crate) buckets: &'a Buckets,
+}
+
+pub(crate) fn difference(sides: &[Side], probe: &Probe) -> Result<RowDifference, Failure> {
+    let differs = |index: usize| {
+        let mut pairs = sides.windows(2);
+        pairs.any(|pair| pair[0].buckets.0[index] != pair[1].buckets.0[index])
+    };
+    let suspect: Vec<bool> = (0..Buckets::COUNT).map(differs).collect();
+    let spill = Mutex::new(open_spill().map_err(spill_failure)?);
+    if suspect.contains(&true) {
+        let numbered: Vec<_> = (0..).zip(sides).collect();
+        let gather = |&(number, side): &(u32, &Side)| gather(number, side, &suspect, &spill, probe);
+        let results = side_by_side(&numbered, gather);
+        results.into_iter().collect::<Result<(), _>>()?;
+    }
+    let spill = spill.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let difference = classify(&spill, sides, probe).map_err(spill_failure)?;
+    if probe.cancel.is_cancelled() {
+        return Err(Failure::new("interrupted"));
+    }
+    Ok(difference)
+}
+
+fn open_spill() -> rusqlite::Result<Connection> {
+    // An empty name is a private file that SQLite removes.
+    let spill = Connection::open("")?;
+    // `id` gives the order that people expect; `encoded` decides what is equal.
+    spill.execute_batch("BEGIN; CREATE TABLE suspect (id, encoded, side, hash)")?;
+    Ok(spill)
+}
+
+fn spill_failure(error: rusqlite::Error) -> Failure {
+    Failure::new("a temporary file cannot be used").with_detail(error)
+}
+
+fn gather(
+    number: u32,
+    side: &Side,
+    suspect: &[bool],
+    spill: &Mutex<Connection>,
+    probe: &Probe,
+) -> Result<(), Failure> {
+    let mut again = Buckets::new();
+    side.table.scan(probe, &mut |row, _| {
+        let index = Buckets::index(&sha256(row.id()));
+        if !suspect[index] {
+            return Ok(());
+        }
+        let hash = sha256(row.whole());
+        again.add(index, &hash);
+        let id = ValueRef::from(Cell::decode(row.id()));
+        let values = (id, row.id(), number, halves(&hash).1.to_be_bytes());
+        let spill = spill.lock().unwrap_or_else(PoisonError::into_inner);
+        let insert = spill.prepare_cached("INSERT INTO suspect VALUES (?, ?, ?, ?)");
+        let inserted = insert.and_then(|mut insert| insert.execute(values));
+        inserted.map(drop).map_err(spill_failure)
+    })?;
+    let moved = |index: usize| suspect[index] && again.0[index] != side.buckets.0[index];
+    if (0..Buckets::COUNT).any(moved) {
+        return Err(Failure::new(format!(
+            "{} changed while it was read",
+            side.name
+        )));
+    }
+    Ok(())
+}
+
+fn classify(spill: &Connection, sides: &[Side], probe: &Probe) -> rusqlite::Result<RowDifference> {
+    let names = || sides.iter().map(|side| side.name.to_owned());
+    let mut difference = RowDifference {
+        only_in: names().map(|name| (name, Vec::new())).collect(),
+        only_in_count: names().map(|name| (name, 0)).collect(),
+        ..RowDifference::default()
+    };
+    let query = "SELECT encoded, side, hash FROM suspect ORDER BY id, encoded";
+    let mut statement = spill.prepare(query)?;
+    let mut rows = statement.query([])?;
+    let mut id = Vec::new();
+    let mut sums = vec![None::<u128>; sides.len()];
+    while let Some(row) = rows.next()?.filter(|_| !probe.cancel.is_cancelled()) {
+        let encoded = row.get_ref(0)?.as_blob()?;
+        if encoded != id {
+            difference.add(&id, sides, &sums);
+            encoded.clone_into(&mut id);
+            sums.fill(None);
+        }
+        let sum = sums[row.get::<_, u32>(1)? as usize].get_or_insert(0);
+        *sum = sum.wrapping_add(u128::from_be_bytes(row.get(2)?));
+    }
+    difference.add(&id, sides, &sums);
+    Ok(difference)
+}
+
+impl RowDifference {
+    /// `sums` has, for each side that holds `id`, the sum of those rows' hashes.
+    fn add(&mut self, id: &[u8], sides: &[Side], sums: &[Option<u128>]) {
+        let list = |ids: &mut Vec<Value>, count: &mut u64| {
+            *count += 1;
+            if ids.len() < MAX_LISTED {
+                ids.push(Cell::decode(id).to_json());
+            }
+        };
+        if sums.iter().flatten().min() != sums.iter().flatten().max() {
+            list(&mut self.changed, &mut self.changed_count);
+        }
+        if !sums.contains(&None) {
+            return;
+        }
+        for (side, _) in sides.iter().zip(sums).filter(|(_, sum)| sum.is_some()) {
+            let ids = self.only_in.get_mut(side.name);
+            if let Some((ids, count)) = ids.zip(self.only_in_count.get_mut(side.name)) {
+                list(ids, count);
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Rows from any store, reduced to hashes that every store would give.
+//!
+//! Ledgers keep these hashes for ever, so the scheme must never change.
+//!
+//! A **cell** is a tag byte and its data. Numbers are big-endian.
+//!
+//! | Cell | Bytes |
+//! |---|---|
+//! | null | `00` |
+//! | integer | `01`, 8 bytes of two's complement |
+//! | float | `02`, its 8 IEEE 754 bytes; every NaN is `7ff8000000000000` |
+//! | text | `03`, the length in 8 bytes, the UTF-8 |
+//! | bytes | `04`, the length in 8 bytes, the bytes |
+//!
+//! A float that equals a 64-bit integer is written as that integer. A **row** is
+//! its id, then its content cells in the order of their columns' names, with
+//! ASCII letters in lower case. The names themselves are not hashed.
+//!
+//! The **hash of a multiset** is the SHA-256 of a label, the number of members
+//! in 8 bytes, and the sum of the members' SHA-256 modulo 2^256 in 32 bytes. A
+//! sum ignores order and, unlike XOR, counts duplicates. `id_set_hash` has the
+//! label `ids1` and the ids as members; `content_hash` has `rows1` and the rows.
+
+mod cell;
+mod columns;
+mod difference;
+mod hash;
+
+pub(crate) use cell::{Cell, Row};
+pub(crate) use columns::{Columns, Selection};
+pub use difference::RowDifference;
+pub(crate) use difference::{Side, difference};
+pub(crate) use hash::Buckets;
+pub(super) use hash::fingerprint;
+
+use super::Probe;
+use crate::process::Failure;
+
+/// Receives a row and its time of update, which is null if there is none.
+pub(crate) type Visit<'a> = dyn FnMut(&Row, Cell) -> Result<(), Failure> + 'a;
+
+/// A source that can give all of its rows.
+pub(crate) trait Table: Sync {
+    /// Visits every row of one snapshot, in any order, and says which columns it read.
+    fn scan(&self, probe: &Probe, visit: &mut Visit) -> Result<Columns, Failure>;
+}

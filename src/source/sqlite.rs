@@ -1,0 +1,202 @@
+//! A table or view in an SQLite file, read in one snapshot and never written.
+
+use std::io;
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+use super::rows::{self, Cell, Columns, Row, Selection, Table, Visit};
+use super::{Kind, Probe, Reading, Source, Template, read_timeout};
+use crate::Result;
+use crate::process::{Cancel, Failure};
+use crate::yaml::Fields;
+
+pub(super) const KIND: Kind = Kind {
+    name: "sqlite",
+    configure,
+};
+
+const LOCK_WAIT: Duration = Duration::from_secs(10);
+const POLL: Duration = Duration::from_millis(20);
+
+struct Sqlite {
+    path: Template,
+    table: Template,
+    selection: Selection,
+    timeout: Duration,
+}
+
+fn configure(config: &mut Fields, identity_key: &str) -> Result<Box<dyn Source>> {
+    Ok(Box::new(Sqlite {
+        path: Template::require(config, "path")?,
+        table: Template::read(config, "table")?.unwrap_or(Template::new("theories")),
+        selection: Selection::read(config, identity_key)?,
+        timeout: read_timeout(config, 600)?,
+    }))
+}
+
+impl Source for Sqlite {
+    fn probe(&self, probe: &Probe) -> Result<Reading, Failure> {
+        rows::fingerprint(self, probe)
+    }
+
+    fn table(&self) -> Option<&dyn Table> {
+        Some(self)
+    }
+}
+
+impl Table for Sqlite {
+    fn scan(&self, probe: &Probe, visit: &mut Visit) -> Result<Columns, Failure> {
+        let path = self.path.path(probe.base)?;
+        let table = self.table.expand()?;
+        ensure_file(&path)?;
+        let mut read = || {
+            let database = open(&path, LOCK_WAIT.min(self.timeout), probe.cancel)?;
+            interruptible(&database, self.timeout, probe.cancel, || {
+                let columns = self.columns(&database, &table)?;
+                stream(&database, &table, &columns, visit)?;
+                Ok(columns)
+            })
+        };
+        read().map_err(|stop| match stop {
+            _ if probe.cancel.is_cancelled() => Failure::new("interrupted"),
+            Stop::Failed(failure) => failure,
+            Stop::Sqlite(error) => {
+                Failure::new(self.cause(&error)).with_detail(format!("{}: {error}", path.display()))
+            }
+        })
+    }
+}
+
+enum Stop {
+    Sqlite(rusqlite::Error),
+    Failed(Failure),
+}
+
+impl From<rusqlite::Error> for Stop {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sqlite(error)
+    }
+}
+
+impl Sqlite {
+    fn columns(&self, database: &Connection, table: &str) -> Result<Columns, Stop> {
+        let names = |query: &str, parameters: &[&str]| -> rusqlite::Result<Vec<String>> {
+            let parameters = rusqlite::params_from_iter(parameters);
+            let mut statement = database.prepare(query)?;
+            statement.query_map(parameters, |row| row.get(0))?.collect()
+        };
+        // Unlike `table_info`, this lists generated columns.
+        let query = "SELECT name FROM pragma_table_xinfo(?1) WHERE hidden != 1";
+        let available = names(query, &[table])?;
+        if available.is_empty() {
+            let query = "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') LIMIT 50";
+            let cause = format!("the database has no table '{}'", self.table);
+            let tables = names(query, &[])?;
+            return Err(Stop::Failed(
+                Failure::new(cause).with_detail(format!("it has {tables:?}")),
+            ));
+        }
+        self.selection.resolve(&available).map_err(Stop::Failed)
+    }
+
+    fn cause(&self, error: &rusqlite::Error) -> String {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::OperationInterrupted) => {
+                return format!("timed out after {} s", self.timeout.as_secs_f64());
+            }
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => "the database is locked",
+            Some(ErrorCode::NotADatabase) => "the file is not an SQLite database, or is encrypted",
+            Some(ErrorCode::DatabaseCorrupt) => "the database is corrupt",
+            Some(ErrorCode::CannotOpen) => "the database cannot be opened",
+            Some(ErrorCode::ReadOnly) => "the database cannot be read without writing beside it",
+            _ => "the database cannot be read",
+        }
+        .to_owned()
+    }
+}
+
+/// SQLite's own message does not say why, and on a pipe it would wait for ever.
+fn ensure_file(path: &Path) -> Result<(), Failure> {
+    let cause = match path.metadata() {
+        Ok(found) if found.is_file() => return Ok(()),
+        Ok(_) => "the database's path is not a file".to_owned(),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            "the database file does not exist".to_owned()
+        }
+        Err(error) => format!("the database cannot be opened: {}", error.kind()),
+    };
+    Err(Failure::new(cause).with_detail(path.display()))
+}
+
+fn open(path: &Path, lock_wait: Duration, cancel: &Cancel) -> rusqlite::Result<Connection> {
+    // Not `immutable`, which would miss rows that are still in the WAL.
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let mut database = Connection::open_with_flags(path, flags)?;
+    let (give_up, cancel) = (Instant::now() + lock_wait, cancel.clone());
+    database.busy_handler(Some(move |_| {
+        thread::sleep(POLL);
+        Instant::now() < give_up && !cancel.is_cancelled()
+    }))?;
+    // The schema and the rows come from the same snapshot.
+    database.execute_batch("BEGIN")?;
+    Ok(database)
+}
+
+/// A view can work for ever without yielding a row, so another thread watches.
+fn interruptible<T>(
+    database: &Connection,
+    timeout: Duration,
+    cancel: &Cancel,
+    work: impl FnOnce() -> T,
+) -> T {
+    let (handle, deadline) = (database.get_interrupt_handle(), Instant::now() + timeout);
+    thread::scope(|scope| {
+        let (_working, finished) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while finished.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                if cancel.is_cancelled() || Instant::now() > deadline {
+                    handle.interrupt();
+                }
+            }
+        });
+        work()
+    })
+}
+
+fn stream(
+    database: &Connection,
+    table: &str,
+    columns: &Columns,
+    visit: &mut Visit,
+) -> Result<(), Stop> {
+    let names = [&columns.id].into_iter().chain(&columns.content);
+    // Qualified, because SQLite reads a lone unknown "name" as text.
+    let list: Vec<_> = names
+        .chain(&columns.updated_at)
+        .map(|name| format!("t.{}", quoted(name)))
+        .collect();
+    let query = format!("SELECT {} FROM {} AS t", list.join(", "), quoted(table));
+    let mut statement = database.prepare(&query)?;
+    let mut results = statement.query([])?;
+    let mut row = Row::default();
+    while let Some(result) = results.next()? {
+        row.start(result.get_ref(0)?.into());
+        for index in 1..=columns.content.len() {
+            row.push(result.get_ref(index)?.into());
+        }
+        let updated_at = match columns.updated_at {
+            Some(_) => result.get_ref(list.len() - 1)?.into(),
+            None => Cell::Null,
+        };
+        visit(&row, updated_at).map_err(Stop::Failed)?;
+    }
+    Ok(())
+}
+
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
