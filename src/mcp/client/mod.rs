@@ -14,5 +14,6 @@ pub(crate) struct Answer {
     /// The result's `structuredContent`, else its first text read as JSON.
     pub(crate) payload: Value,
     /// Every tool that the server lists. Empty if it has no `tools/list`.
+    #[expect(dead_code, reason = "no check reads the tool list")]
     pub(crate) tools: Vec<Value>,
 }
