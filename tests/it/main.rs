@@ -7,3 +7,4 @@ mod interop;
 mod ledger;
 mod mcp_client;
 mod sandbox;
+mod tamper;
