@@ -119,8 +119,8 @@ fn a_wrong_date_or_an_extra_header_has_the_wrong_shape() {
     for headers in [
         format!("{}\n{committer}", author.replace("> 17", "> 16")),
         format!("{author}\n{}", committer.replace("> 17", "> 16")),
-        honest.replace("+0000", "+0100"),
-        honest.replace("+0000", "-0000"),
+        honest.replacen("+0000", "+0100", 1),
+        honest.replacen("+0000", "-0000", 1),
         format!("{honest}\nencoding ISO-8859-1"),
         format!("{honest}\nnote hidden"),
         format!("{author}\n{honest}"),
@@ -161,7 +161,7 @@ fn one_of_the_tools_kinds_with_a_malformed_payload_is_a_bad_entry() {
         ("retraction", json!({"reason": "no claim"})),
         ("retraction", json!({"claim": 7, "reason": "not an id"})),
         ("rewrite-accepted", json!("text")),
-        ("refactor-guard-bound", json!({"name": "no-digest"})),
+        ("refactor-guard-bound", json!({"stepOrigin": 1})),
         ("guard-retired", json!({})),
     ] {
         assert_eq!(after(|chain| chain.push(kind, payload)), ["bad-entry@6"], "{kind}");

@@ -79,7 +79,9 @@ fn import_verifies_before_it_writes() {
 fn import_replaces_a_lone_genesis_unless_it_was_pushed() {
     let repo = Dir::ledger();
     whole(&repo, &[]);
-    refused(&repo.clone_to("clone", &[]), EXAMPLE);
+    let clone = repo.clone_to("clone", &[]);
+    whole(&clone, &[]);
+    refused(&clone, EXAMPLE);
 
     import(&repo, EXAMPLE, &[]).ok();
     assert_eq!(export(&repo), EXAMPLE);

@@ -45,12 +45,14 @@ fn quick_checks_the_link_to_the_last_verified_head() {
 }
 
 #[test]
-fn appending_does_not_count_as_verifying() {
+fn an_append_cannot_carry_a_bad_entry_past_quick() {
+    let repo = Chain::with_claims(1).repo();
+    whole(&repo, &[]);
     let mut chain = Chain::with_claims(5);
-    chain.commits[1].replace("\"n\":1", "\"n\":9");
-    let repo = chain.repo();
-    claim(&repo, "on a sound tip");
-    assert_eq!(violations(&repo, &["--quick"]), ["hash-mismatch@1"]);
+    chain.commits[2].replace("\"n\":2", "\"n\":9");
+    chain.write(&repo);
+    repo.meta(&["append", "claim", "{}"]).exits(1).says("hash-mismatch");
+    assert_eq!(violations(&repo, &["--quick"]), ["hash-mismatch@2"]);
 }
 
 #[test]
