@@ -53,7 +53,10 @@ fn each_valid_json_file_reads_back_equal_unless_it_repeats_a_key() {
         .partition(|file| file.to_string_lossy().contains("duplicated_key"));
     assert_eq!(repeating.len(), 2);
     for file in &repeating {
-        append(&repo, file).exits(2).says("duplicate key").says("\"a\"");
+        append(&repo, file)
+            .exits(2)
+            .says("duplicate key")
+            .says("\"a\"");
     }
     for file in &sound {
         append(&repo, file).ok();
@@ -64,6 +67,10 @@ fn each_valid_json_file_reads_back_equal_unless_it_repeats_a_key() {
     assert_eq!(entries.len(), sound.len() + 1);
     for (file, entry) in sound.iter().zip(&entries[1..]) {
         let given = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
-        assert_eq!(by_value(entry["payload"].clone()), by_value(given), "{file:?}");
+        assert_eq!(
+            by_value(entry["payload"].clone()),
+            by_value(given),
+            "{file:?}"
+        );
     }
 }

@@ -17,11 +17,18 @@ fn payloads(repo: &Dir) -> Vec<Value> {
 #[test]
 fn a_payload_comes_from_an_argument_a_file_or_stdin() {
     let repo = Dir::ledger();
-    repo.meta(&["append", "claim", r#"{"from": "argument"}"#]).ok();
+    repo.meta(&["append", "claim", r#"{"from": "argument"}"#])
+        .ok();
     repo.write("payload.json", "{\n  \"from\": \"file\"\n}\n");
-    repo.meta(&["append", "claim", "--file", "payload.json"]).ok();
-    repo.meta_with_input(&["append", "claim", "--file", "-"], r#"["stdin"]"#).ok();
-    let expected = [json!({"from": "argument"}), json!({"from": "file"}), json!(["stdin"])];
+    repo.meta(&["append", "claim", "--file", "payload.json"])
+        .ok();
+    repo.meta_with_input(&["append", "claim", "--file", "-"], r#"["stdin"]"#)
+        .ok();
+    let expected = [
+        json!({"from": "argument"}),
+        json!({"from": "file"}),
+        json!(["stdin"]),
+    ];
     assert_eq!(payloads(&repo), expected);
 }
 
@@ -41,8 +48,12 @@ fn any_json_value_is_a_payload() {
 fn dash_m_sets_the_summary() {
     let repo = Dir::ledger();
     repo.meta(&["append", "claim", "-m", "alone"]).ok();
-    repo.meta(&["append", "claim", r#"{"n":1}"#, "-m", "added"]).ok();
-    let expected = [json!({"summary": "alone"}), json!({"n": 1, "summary": "added"})];
+    repo.meta(&["append", "claim", r#"{"n":1}"#, "-m", "added"])
+        .ok();
+    let expected = [
+        json!({"summary": "alone"}),
+        json!({"n": 1, "summary": "added"}),
+    ];
     assert_eq!(payloads(&repo), expected);
 }
 
@@ -69,7 +80,8 @@ fn a_batch_is_appended_in_order() {
     let line = |n| format!("{}\n", json!({"kind": "claim", "payload": {"n": n}}));
     repo.write("batch.jsonl", (0..300).map(line).collect::<String>());
     repo.meta(&["append", "--batch", "batch.jsonl"]).ok();
-    repo.meta_with_input(&["append", "--batch", "-"], line(300)).ok();
+    repo.meta_with_input(&["append", "--batch", "-"], line(300))
+        .ok();
     let exported = repo.meta(&["export"]).ok().json_lines();
     let numbers = exported[1..].iter().map(|entry| &entry["payload"]["n"]);
     assert!(numbers.map(|n| n.as_u64().unwrap()).eq(0..=300));
@@ -128,7 +140,9 @@ fn twenty_writers_at_once_each_get_one_seq_and_touch_nothing_else() {
         Run::from(writer.wait_with_output().unwrap()).ok();
     }
 
-    let seqs = entries(&repo).into_iter().map(|entry| entry["seq"].as_u64());
+    let seqs = entries(&repo)
+        .into_iter()
+        .map(|entry| entry["seq"].as_u64());
     assert!(seqs.flatten().eq(0..=20));
     let mut numbers: Vec<_> = payloads(&repo).iter().filter_map(Value::as_u64).collect();
     numbers.sort();

@@ -37,7 +37,10 @@ fn without_a_repository_every_command_is_a_usage_error() {
 fn without_a_ledger_nothing_is_established() {
     let repo = Dir::repo();
     for args in NEED_A_LEDGER {
-        repo.meta(args).exits(3).says("git meta init").never_says("PASS");
+        repo.meta(args)
+            .exits(3)
+            .says("git meta init")
+            .never_says("PASS");
     }
     assert_eq!(all_refs(&repo), "");
 }
@@ -49,7 +52,9 @@ fn broken_json_is_named_by_file_and_line() {
         refused(&repo, &["append", "claim", payload]);
     }
     repo.write("broken.json", "{\n\"a\": 1,\n\"b\": oops\n}");
-    refused(&repo, &["append", "claim", "--file", "broken.json"]).says("broken.json").says("3");
+    refused(&repo, &["append", "claim", "--file", "broken.json"])
+        .says("broken.json")
+        .says("3");
     refused(&repo, &["append", "claim", "--file", "absent.json"]).says("absent.json");
 }
 
@@ -63,7 +68,10 @@ fn json_that_canonical_form_would_change_is_refused() {
         ("[1e999]", "range"),
         ("[9007199254740993]", "9007199254740993"),
         ("[-9007199254740993]", "9007199254740993"),
-        ("[123456789012345678901234567890]", "123456789012345678901234567890"),
+        (
+            "[123456789012345678901234567890]",
+            "123456789012345678901234567890",
+        ),
     ] {
         refused(&repo, &["append", "claim", payload]).says(cause);
     }
@@ -73,7 +81,9 @@ fn json_that_canonical_form_would_change_is_refused() {
 fn a_kind_has_one_spelling() {
     let repo = Dir::ledger();
     let (longest, too_long) = ("k".repeat(64), "k".repeat(65));
-    for kind in ["", "Claim", "9lives", "a b", "a-", "_a", "é", "a\n", &too_long] {
+    for kind in [
+        "", "Claim", "9lives", "a b", "a-", "_a", "é", "a\n", &too_long,
+    ] {
         refused(&repo, &["append", kind, "{}"]).says("kind");
     }
     for kind in ["a", "a.b_c-9", "a.", "meta", "metadata", &longest] {
@@ -108,7 +118,8 @@ fn a_verdict_is_taken_only_if_it_cannot_pass_for_a_measured_one() {
     for payload in [r#"{"object":"a","status":"coherent"}"#, r#"{"guard":null}"#] {
         refused(&repo, &["append", "verdict", payload]);
     }
-    repo.meta(&["append", "verdict", r#"{"status":"ship it"}"#]).ok();
+    repo.meta(&["append", "verdict", r#"{"status":"ship it"}"#])
+        .ok();
     repo.meta(&["append", "verdict", r#""fine""#]).ok();
     whole(&repo, &[]);
 }
@@ -150,7 +161,9 @@ fn one_bad_line_refuses_the_whole_batch() {
         r#"{"kind":"claim","payload":{"a":1,"a":2}}"#,
     ] {
         repo.write("batch.jsonl", format!("{good}{bad}\n{good}"));
-        refused(&repo, &["append", "--batch", "batch.jsonl"]).says("batch.jsonl").says("7");
+        refused(&repo, &["append", "--batch", "batch.jsonl"])
+            .says("batch.jsonl")
+            .says("7");
     }
 }
 
@@ -161,7 +174,10 @@ fn arguments_that_contradict_each_other_are_refused() {
     refused(&repo, &["append"]);
     refused(&repo, &["append", "claim", "{}", "--file", "one.json"]);
     refused(&repo, &["append", "claim", "--batch", "one.json"]);
-    refused(&repo, &["append", "claim", "[1]", "-m", "no place for this"]);
+    refused(
+        &repo,
+        &["append", "claim", "[1]", "-m", "no place for this"],
+    );
 }
 
 #[test]

@@ -23,13 +23,19 @@ fn a_clone_reads_the_remote_ledger_and_its_first_write_makes_the_branch() {
     let origin = origin();
     let clone = origin.clone_to("clone", &[]);
     assert_eq!(whole(&clone, &[])["entries"], 3);
-    assert_eq!(clone.meta(&["export"]).ok().stdout, origin.meta(&["export"]).stdout);
+    assert_eq!(
+        clone.meta(&["export"]).ok().stdout,
+        origin.meta(&["export"]).stdout
+    );
     clone.meta(&["init"]).ok();
     assert_eq!(clone.git(&["for-each-ref", LEDGER]), "");
 
     assert_eq!(claim(&clone, "mine")["seq"], 3);
     assert_eq!(clone.git(&["rev-parse", "meta-ledger~"]), origin.tip());
-    assert_eq!(clone.git(&["rev-parse", "origin/meta-ledger"]), origin.tip());
+    assert_eq!(
+        clone.git(&["rev-parse", "origin/meta-ledger"]),
+        origin.tip()
+    );
 }
 
 #[test]
@@ -56,7 +62,12 @@ fn when_they_diverge_the_local_one_counts_with_a_note() {
     claim(&origin, "theirs too");
     clone.git(&["fetch", "-q"]);
     for _ in 0..2 {
-        clone.meta(&["verify"]).ok().says("entries=4").says("unpushed").says("unread");
+        clone
+            .meta(&["verify"])
+            .ok()
+            .says("entries=4")
+            .says("unpushed")
+            .says("unread");
     }
     clone.meta(&["log"]).ok().says("mine").never_says("theirs");
     assert_eq!(claim(&clone, "mine too")["seq"], 4);
@@ -86,7 +97,10 @@ fn a_shallow_ledger_is_unverified_until_the_advised_fetch() {
 #[test]
 fn a_checkout_without_the_ledger_is_unverified_until_the_advised_fetch() {
     let clone = origin().clone_to("clone", &["--depth=1"]);
-    assert_eq!(clone.meta(&["verify", "--json"]).exits(3).json()["ok"], false);
+    assert_eq!(
+        clone.meta(&["verify", "--json"]).exits(3).json()["ok"],
+        false
+    );
     let run = clone.meta(&["verify"]).exits(3).says("verdict: UNVERIFIED");
     follow_advice(&clone, &run.to_string());
     assert_eq!(whole(&clone, &[])["entries"], 3);

@@ -4,8 +4,12 @@ use crate::sandbox::{Dir, Run};
 
 /// Runs the page's `sh` blocks that start with `git meta`, in order, in one new repository.
 fn run_examples(page: &str) -> Run {
-    let blocks = page.split("```").filter_map(|block| block.strip_prefix("sh\n"));
-    let script: String = blocks.filter(|block| block.starts_with("git meta")).collect();
+    let blocks = page
+        .split("```")
+        .filter_map(|block| block.strip_prefix("sh\n"));
+    let script: String = blocks
+        .filter(|block| block.starts_with("git meta"))
+        .collect();
     Run::of(Dir::repo().command("sh").args(["-exc", &script])).ok()
 }
 

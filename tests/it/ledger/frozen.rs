@@ -20,7 +20,10 @@ fn the_frozen_commits_verify_read_back_and_take_a_new_entry() {
     let log = repo.meta(&["log", "--json"]).ok().json_lines();
     assert_eq!(log.len(), count);
     let retracted = log.iter().filter(|entry| entry["retracted"] == true);
-    assert_eq!(retracted.map(|entry| &entry["seq"]).collect::<Vec<_>>(), [2]);
+    assert_eq!(
+        retracted.map(|entry| &entry["seq"]).collect::<Vec<_>>(),
+        [2]
+    );
 
     assert_eq!(claim(&repo, "years later")["seq"], count);
     whole(&repo, &[]);

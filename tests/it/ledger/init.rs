@@ -73,7 +73,8 @@ fn bare_sha256_and_reftable_repositories_hold_a_ledger() {
 fn another_ref_is_named_by_flag_or_by_configuration() {
     let repo = Dir::repo();
     repo.meta(&["--ref", "refs/audit/log", "init"]).ok();
-    repo.meta(&["append", "a", "1", "--ref", "refs/audit/log"]).ok();
+    repo.meta(&["append", "a", "1", "--ref", "refs/audit/log"])
+        .ok();
     assert_eq!(repo.git(&["for-each-ref", "refs/heads"]), "");
     repo.meta(&["verify"]).exits(3);
 

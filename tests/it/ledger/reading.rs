@@ -21,9 +21,14 @@ fn dated() -> Dir {
 
 #[track_caller]
 fn listed(repo: &Dir, filters: &str) -> Vec<u64> {
-    let args = ["log", "--json"].into_iter().chain(filters.split_whitespace());
+    let args = ["log", "--json"]
+        .into_iter()
+        .chain(filters.split_whitespace());
     let lines = repo.meta(&args.collect::<Vec<_>>()).ok().json_lines();
-    lines.iter().map(|entry| entry["seq"].as_u64().unwrap()).collect()
+    lines
+        .iter()
+        .map(|entry| entry["seq"].as_u64().unwrap())
+        .collect()
 }
 
 #[test]
@@ -42,7 +47,10 @@ fn log_filters_by_time_even_where_the_clock_stepped_back() {
     let repo = dated();
     assert_eq!(listed(&repo, "--since 2020-02-15"), [3, 2]);
     assert_eq!(listed(&repo, "--until 2020-02-15"), [4, 1, 0]);
-    assert_eq!(listed(&repo, "--since 2020-01-20 --until 2020-03-15"), [2, 1]);
+    assert_eq!(
+        listed(&repo, "--since 2020-01-20 --until 2020-03-15"),
+        [2, 1]
+    );
     assert_eq!(listed(&repo, "--since 2020-03-01T13:30:00+02:00"), [3, 2]);
     assert_eq!(listed(&repo, "--since 2020-03-01T12:00:01Z"), [3]);
     claim(&repo, "today");
@@ -79,7 +87,8 @@ fn show_finds_an_entry_by_seq_hash_claim_id_or_commit() {
 #[test]
 fn a_retraction_marks_the_entry_and_removes_nothing() {
     let repo = written(2);
-    repo.meta(&["retract", "1", "--reason", "measured wrongly"]).ok();
+    repo.meta(&["retract", "1", "--reason", "measured wrongly"])
+        .ok();
     let log = repo.meta(&["log", "--json"]).ok().json_lines();
     let flags: Vec<_> = log.iter().map(|entry| &entry["retracted"]).collect();
     assert_eq!(flags, [false, false, true, false]);
@@ -87,10 +96,18 @@ fn a_retraction_marks_the_entry_and_removes_nothing() {
     assert_eq!(log[0]["payload"]["claim"], log[2]["claimId"]);
     assert_eq!(log[0]["payload"]["reason"], "measured wrongly");
 
-    let filtered = repo.meta(&["log", "--kind", "claim", "--json"]).json_lines();
+    let filtered = repo
+        .meta(&["log", "--kind", "claim", "--json"])
+        .json_lines();
     assert_eq!(filtered[1]["retracted"], true);
     for args in [&["show", "1"][..], &["log", "--kind", "claim"]] {
-        assert!(repo.meta(args).ok().stdout.to_lowercase().contains("retracted"));
+        assert!(
+            repo.meta(args)
+                .ok()
+                .stdout
+                .to_lowercase()
+                .contains("retracted")
+        );
     }
     assert_eq!(whole(&repo, &[])["entries"], 4);
 }
@@ -104,7 +121,10 @@ fn a_retraction_marks_a_claim_each_time_it_was_said() {
     let id = crate::tamper::claim_id(&chain.commits[1].entry());
     repo.meta(&["retract", &id[..12], "--reason", "wrong"]).ok();
     for seq in ["1", "2"] {
-        assert_eq!(repo.meta(&["show", seq, "--json"]).json()["retracted"], true);
+        assert_eq!(
+            repo.meta(&["show", seq, "--json"]).json()["retracted"],
+            true
+        );
     }
 }
 
@@ -135,7 +155,10 @@ fn text_from_the_ledger_cannot_drive_the_terminal() {
     chain.commits[1].replace("entry 1", text);
     chain.commits[2].message = text.into();
     let forged = chain.repo();
-    runs.extend([forged.meta(&["verify"]).exits(1), forged.meta(&["log"]).exits(1)]);
+    runs.extend([
+        forged.meta(&["verify"]).exits(1),
+        forged.meta(&["log"]).exits(1),
+    ]);
     for run in runs {
         let screen = run.to_string();
         let drives = ['\u{1b}', '\u{7}', '\u{9b}', '\r', '\u{202e}'];

@@ -8,7 +8,8 @@ fn cut(repo: &Dir, entries: usize) {
 }
 
 fn accept(repo: &Dir) {
-    repo.meta(&["accept-rewrite", "--reason", "a secret was removed"]).ok();
+    repo.meta(&["accept-rewrite", "--reason", "a secret was removed"])
+        .ok();
 }
 
 #[test]
@@ -90,7 +91,11 @@ fn accepting_a_rewrite_records_the_loss_and_keeps_the_lost_entries() {
     assert_eq!(record["payload"]["lostHead"], lost);
     assert_eq!(record["payload"]["lostSeq"], 3);
     assert_eq!(record["payload"]["reason"], "a secret was removed");
-    assert!(marks(&repo).lines().any(|m| m.contains("/lost/") && m.starts_with(&lost)));
+    assert!(
+        marks(&repo)
+            .lines()
+            .any(|m| m.contains("/lost/") && m.starts_with(&lost))
+    );
     claim(&repo, "life goes on");
     assert_eq!(whole(&repo, &[])["entries"], 4);
 
@@ -102,7 +107,8 @@ fn accepting_a_rewrite_records_the_loss_and_keeps_the_lost_entries() {
 fn with_no_loss_there_is_nothing_to_record() {
     let repo = written(1);
     let tip = repo.tip();
-    repo.meta(&["accept-rewrite", "--reason", "in case"]).says("nothing");
+    repo.meta(&["accept-rewrite", "--reason", "in case"])
+        .says("nothing");
     assert_eq!(repo.tip(), tip);
 }
 
@@ -113,8 +119,12 @@ fn a_broken_chain_cannot_be_accepted() {
     chain.commits[1].edit(|entry| entry["payload"] = Value::Null);
     chain.write(&repo);
     let before = all_refs(&repo);
-    assert_eq!(violations(&repo, &[]), ["hash-mismatch@1", "history-rewritten@3"]);
-    repo.meta(&["accept-rewrite", "--reason", "trust me"]).exits(1);
+    assert_eq!(
+        violations(&repo, &[]),
+        ["hash-mismatch@1", "history-rewritten@3"]
+    );
+    repo.meta(&["accept-rewrite", "--reason", "trust me"])
+        .exits(1);
     assert_eq!(all_refs(&repo), before);
 }
 

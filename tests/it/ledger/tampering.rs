@@ -31,7 +31,10 @@ fn an_edited_payload_is_named_by_seq_and_commit() {
     let report = repo.meta(&["verify", "--json"]).json();
     assert_eq!(report["chain"]["violations"][0]["commit"], ids[2]);
     assert!(report["chain"]["violations"][0]["detail"].is_string());
-    repo.meta(&["verify"]).exits(1).says("hash-mismatch").says("verdict: FAIL");
+    repo.meta(&["verify"])
+        .exits(1)
+        .says("hash-mismatch")
+        .says("verdict: FAIL");
 }
 
 #[test]
@@ -41,7 +44,10 @@ fn every_edit_is_reported() {
         chain.commits[3].replace("\"n\":3", "\"n\":9");
         chain.commits[5].replace("\"n\":5", "\"n\":9");
     });
-    assert_eq!(found, ["hash-mismatch@0", "hash-mismatch@3", "hash-mismatch@5"]);
+    assert_eq!(
+        found,
+        ["hash-mismatch@0", "hash-mismatch@3", "hash-mismatch@5"]
+    );
 }
 
 #[test]
@@ -85,7 +91,12 @@ fn two_swapped_entries_break_link_and_sequence() {
 
 #[test]
 fn an_unreadable_message_is_one_parse_error() {
-    for message in [&b"Update README\n"[..], b"", b"claim 2\n\n{\"seq\":2}\n", b"\xff\n\n\xfe\n"] {
+    for message in [
+        &b"Update README\n"[..],
+        b"",
+        b"claim 2\n\n{\"seq\":2}\n",
+        b"\xff\n\n\xfe\n",
+    ] {
         let found = after(|chain| chain.commits[2].message = message.into());
         assert_eq!(found, ["parse-error@2"], "{message:?}");
     }
@@ -164,7 +175,11 @@ fn one_of_the_tools_kinds_with_a_malformed_payload_is_a_bad_entry() {
         ("refactor-guard-bound", json!({"stepOrigin": 1})),
         ("guard-retired", json!({})),
     ] {
-        assert_eq!(after(|chain| chain.push(kind, payload)), ["bad-entry@6"], "{kind}");
+        assert_eq!(
+            after(|chain| chain.push(kind, payload)),
+            ["bad-entry@6"],
+            "{kind}"
+        );
     }
 }
 
@@ -176,7 +191,10 @@ fn an_object_file_swapped_on_disk_is_found() {
     // Only the author differs, so nothing but the commit's own id can tell.
     chain.commits[2].headers = chain.commits[2].headers.replace("git-meta <", "Other <");
     let forged = chain.store(&repo);
-    let file = |id: &str| repo.path.join(format!(".git/objects/{}/{}", &id[..2], &id[2..]));
+    let file = |id: &str| {
+        repo.path
+            .join(format!(".git/objects/{}/{}", &id[..2], &id[2..]))
+    };
     std::fs::rename(file(&forged[2]), file(&honest[2])).unwrap();
     let found = violations(&repo, &[]);
     assert!(found.contains(&"parse-error@2".into()), "{found:?}");
@@ -186,7 +204,10 @@ fn an_object_file_swapped_on_disk_is_found() {
 fn changing_any_one_byte_of_any_message_gives_a_violation() {
     let repo = Dir::repo();
     let mut chain = Chain::with_claims(0);
-    chain.push("claim", json!({"p95": 187.5, "summary": "é", "v": [null, "\u{1f}"]}));
+    chain.push(
+        "claim",
+        json!({"p95": 187.5, "summary": "é", "v": [null, "\u{1f}"]}),
+    );
     chain.push("note", json!(10));
     let honest = chain.write(&repo);
     let empty_tree = repo.git(&["mktree"]);
@@ -196,7 +217,11 @@ fn changing_any_one_byte_of_any_message_gives_a_violation() {
         for start in (0..commit.message.len()).step_by(5) {
             let at = random.usize(start..commit.message.len().min(start + 5));
             let mut changed = commit.clone();
-            changed.message[at] ^= if random.bool() { 1 << random.u8(..8) } else { random.u8(1..) };
+            changed.message[at] ^= if random.bool() {
+                1 << random.u8(..8)
+            } else {
+                random.u8(1..)
+            };
             let mut tip = changed.store(&repo, honest[..seq].last(), &empty_tree);
             for later in &chain.commits[seq + 1..] {
                 tip = later.store(&repo, Some(&tip), &empty_tree);

@@ -97,13 +97,19 @@ fn rechain_adopts_a_file_that_was_hashed_differently() {
     let lines = foreign.json_lines();
     let repo = Dir::repo();
     refused(&repo, &lines).says("--rechain");
-    import(&repo, &lines, &["--rechain"]).ok().says("not verified");
+    import(&repo, &lines, &["--rechain"])
+        .ok()
+        .says("not verified");
 
     let adopted = entries(&repo);
     assert_eq!(adopted.len(), 4);
     for (old, new) in foreign.commits.iter().zip(&adopted) {
         assert_eq!(tamper::claim_id(&old.entry()), tamper::claim_id(new));
     }
-    assert!(adopted[3]["payload"].to_string().contains(&tamper::sha256(&lines)));
+    assert!(
+        adopted[3]["payload"]
+            .to_string()
+            .contains(&tamper::sha256(&lines))
+    );
     whole(&repo, &[]);
 }

@@ -41,7 +41,10 @@ fn quick_checks_the_link_to_the_last_verified_head() {
     let repo = Chain::with_claims(2).repo();
     whole(&repo, &[]);
     chain.write(&repo);
-    assert_eq!(violations(&repo, &["--quick"]), ["prev-hash-broken@4", "sequence-gap@4"]);
+    assert_eq!(
+        violations(&repo, &["--quick"]),
+        ["prev-hash-broken@4", "sequence-gap@4"]
+    );
 }
 
 #[test]
@@ -51,7 +54,9 @@ fn an_append_cannot_carry_a_bad_entry_past_quick() {
     let mut chain = Chain::with_claims(5);
     chain.commits[2].replace("\"n\":2", "\"n\":9");
     chain.write(&repo);
-    repo.meta(&["append", "claim", "{}"]).exits(1).says("hash-mismatch");
+    repo.meta(&["append", "claim", "{}"])
+        .exits(1)
+        .says("hash-mismatch");
     assert_eq!(violations(&repo, &["--quick"]), ["hash-mismatch@2"]);
 }
 
@@ -65,16 +70,26 @@ fn a_file_is_verified_without_a_repository() {
     chain.commits[1].replace("\"n\":1", "\"n\":9");
     chain.commits.remove(3);
     folder.write("ledger", chain.json_lines() + "{\"cut off");
-    let expected = ["hash-mismatch@1", "parse-error@7", "prev-hash-broken@4", "sequence-gap@4"];
+    let expected = [
+        "hash-mismatch@1",
+        "parse-error@7",
+        "prev-hash-broken@4",
+        "sequence-gap@4",
+    ];
     assert_eq!(violations(&folder, &["--file", "ledger"]), expected);
 }
 
 #[test]
 fn an_empty_or_absent_file_is_no_pass() {
     let folder = Dir::empty();
-    folder.meta(&["verify", "--file", "ledger"]).exits(2).says("ledger");
+    folder
+        .meta(&["verify", "--file", "ledger"])
+        .exits(2)
+        .says("ledger");
     folder.write("ledger", "\n");
-    let run = folder.meta(&["verify", "--file", "ledger"]).never_says("PASS");
+    let run = folder
+        .meta(&["verify", "--file", "ledger"])
+        .never_says("PASS");
     assert!(matches!(run.code, Some(1..=3)), "{run}");
 }
 
@@ -94,7 +109,9 @@ fn a_replace_ref_hides_nothing_and_is_mentioned() {
     repo.git(&["replace", "-d", &forged[2]]);
     repo.git(&["replace", &honest[2], &forged[2]]);
     Chain::with_claims(3).write(&repo);
-    repo.meta(&["verify"]).says("chain: ok=true").says("replace");
+    repo.meta(&["verify"])
+        .says("chain: ok=true")
+        .says("replace");
 }
 
 #[test]
@@ -102,7 +119,9 @@ fn a_graft_hides_nothing_and_is_mentioned() {
     let repo = Dir::repo();
     let ids = Chain::with_claims(3).write(&repo);
     repo.write(".git/info/grafts", format!("{} {}\n", ids[3], ids[1]));
-    repo.meta(&["verify"]).says("chain: ok=true entries=4").says("graft");
+    repo.meta(&["verify"])
+        .says("chain: ok=true entries=4")
+        .says("graft");
 }
 
 #[test]
@@ -124,7 +143,11 @@ fn a_higher_format_asks_for_an_upgrade_only_if_its_hash_is_right() {
     chain.push("claim", json!(1));
     let repo = chain.repo();
     repo.write("ledger", chain.json_lines());
-    for args in [&["verify"][..], &["verify", "--file", "ledger"], &["append", "a", "1"]] {
+    for args in [
+        &["verify"][..],
+        &["verify", "--file", "ledger"],
+        &["append", "a", "1"],
+    ] {
         repo.meta(args).exits(2).says("upgrade");
     }
 
@@ -137,7 +160,10 @@ fn a_higher_format_asks_for_an_upgrade_only_if_its_hash_is_right() {
 fn a_genesis_without_a_format_and_further_payload_members_are_fine() {
     let mut chain = Chain::default();
     chain.push("genesis", json!({"note": "an early writer"}));
-    chain.push("retraction", json!({"claim": "a".repeat(64), "reason": "b", "later": 1}));
+    chain.push(
+        "retraction",
+        json!({"claim": "a".repeat(64), "reason": "b", "later": 1}),
+    );
     whole(&chain.repo(), &[]);
 }
 
@@ -148,7 +174,10 @@ fn an_unknown_meta_kind_is_unverified_and_a_finding_outranks_it() {
     chain.push("claim", json!(3));
     let repo = chain.repo();
     for args in [&["verify"][..], &["verify", "--quick"]] {
-        repo.meta(args).exits(3).says("upgrade").says("verdict: UNVERIFIED");
+        repo.meta(args)
+            .exits(3)
+            .says("upgrade")
+            .says("verdict: UNVERIFIED");
     }
     assert_eq!(repo.meta(&["verify", "--json"]).json()["ok"], false);
 
