@@ -136,7 +136,9 @@ fn a_wrong_date_or_an_extra_header_has_the_wrong_shape() {
         format!("{honest}\nnote hidden"),
         format!("{author}\n{honest}"),
     ] {
-        let found = after(|chain| chain.commits[2].headers = headers.clone());
+        let mut found = after(|chain| chain.commits[2].headers = headers.clone());
+        // One commit may break several rules of shape.
+        found.dedup();
         assert_eq!(found, ["commit-shape@2"], "{headers}");
     }
 }
