@@ -23,6 +23,12 @@ pub fn open(path: &Path) -> anyhow::Result<Box<dyn io::Read>> {
     if is_stdin(path) {
         return Ok(Box::new(io::stdin()));
     }
+    // A folder opens, and fails only later, where its name is not known.
+    anyhow::ensure!(
+        !path.is_dir(),
+        "{} is a folder: give a file",
+        path.display()
+    );
     let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(Box::new(file))
 }

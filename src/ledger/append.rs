@@ -114,11 +114,22 @@ impl Ledger {
 }
 
 fn batch_item(line: &str) -> Result<(Kind, Payload)> {
-    let value = json::parse_nested(line, 1)?;
+    let value = json::parse_nested(line, 1).map_err(|error| explain_layout(error, line))?;
     let [kind, payload] = entry::members(&value, ["kind", "payload"])?;
     let (kind, payload) = (Kind::from_value(kind)?, Payload::from_value(payload)?);
     act::check_free_to_append(&kind, &payload)?;
     Ok((kind, payload))
+}
+
+/// A file of sound JSON may still not be JSON Lines, and then the syntax is not the cause.
+fn explain_layout(error: Error, line: &str) -> Error {
+    match line.trim() {
+        "[" | "{" => error.with_hint(
+            "a batch has one whole object a line: `jq -c .` joins spread objects, `jq -c '.[]'` unpacks an array",
+        ),
+        line if line.contains("}\r{") => error.with_hint("end lines with LF or CRLF, not CR alone"),
+        _ => error,
+    }
 }
 
 impl Writer<'_> {

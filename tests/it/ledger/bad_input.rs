@@ -193,3 +193,18 @@ fn bad_filters_and_unknown_entries_are_refused() {
     refused(&repo, &["retract", "1"]).says("--reason");
     refused(&repo, &["retract", "1", "--reason", ""]);
 }
+
+#[test]
+fn a_file_of_the_wrong_sort_is_refused_with_its_cause() {
+    let repo = Dir::ledger();
+    let item = r#"{"kind":"claim","payload":1}"#;
+    for (batch, cause) in [
+        (format!("[\n{item}\n]"), "array"),
+        (format!("{item}\r{item}"), "CR"),
+    ] {
+        repo.write("batch", batch);
+        refused(&repo, &["append", "--batch", "batch"]).says(cause);
+    }
+    repo.at("exports");
+    refused(&repo, &["verify", "--file", "exports"]).says("exports");
+}
