@@ -75,7 +75,10 @@ impl<'a> Loader<'a> {
     fn add_object(&mut self, Member { key, line, value }: &'a Member) -> Result<()> {
         check_name(key, *line)?;
         let mut fields = Fields::of(value, format!("object '{key}'"))?;
-        let count = |node: &Node| node.as_text()?.parse().ok().filter(|count| *count > 0);
+        let count = |node: &Node| {
+            let count: f64 = node.as_text()?.parse().ok()?;
+            (count >= 1.0 && count.fract() == 0.0).then_some(count as usize)
+        };
         let object = Object {
             name: key.clone(),
             description: fields.text("description")?.map(str::to_owned),

@@ -5,6 +5,7 @@
 //! Every error starts with `line N`; the caller adds the file.
 
 mod fields;
+mod pasted;
 mod read;
 mod scalar;
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 
+use super::pasted::{join_surrogates, syntax_hint};
 use super::{Content, Member, Node, error_at};
 use crate::Result;
 use crate::text::excerpt;
@@ -22,7 +23,9 @@ pub(crate) fn parse(text: &str) -> Result<Node> {
         let line = before.matches('\n').count() + 1;
         return Err(error_at(line, "a NUL character is not YAML").with_hint("save it as UTF-8"));
     }
+    let text = &*join_surrogates(text);
     let mut reader = Reader {
+        text,
         parser: Parser::new_from_str(text),
         anchors: HashMap::new(),
         size: 0,
@@ -46,6 +49,7 @@ pub(crate) fn parse(text: &str) -> Result<Node> {
 }
 
 struct Reader<'a> {
+    text: &'a str,
     parser: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Anchored>,
     size: usize,
@@ -64,10 +68,8 @@ impl<'a> Reader<'a> {
             Some(Ok((event, span))) => Ok((event, span.start.line())),
             Some(Err(error)) => {
                 let problem = format!("not valid YAML: {}", error.info());
-                Err(error_at(error.marker().line(), problem).with_hint(
-                    "indent with spaces, close brackets and quotes, and quote text \
-                     that holds `: `, or `${` inside brackets",
-                ))
+                let line = error.marker().line();
+                Err(error_at(line, problem).with_hint(syntax_hint(self.text, line)))
             }
             None => Ok((Event::StreamEnd, 0)),
         }

@@ -89,3 +89,21 @@ fn any_text_gives_a_value_or_an_error_with_a_line() {
         }
     }
 }
+
+#[test]
+fn json_with_escaped_emoji_is_read() {
+    let text = r#"["\ud83d\ude42\u00e9\n", "\\ud83d\\ude42"]"#;
+    assert_eq!(json_of(text), json!(["🙂é\n", r"\ud83d\ude42"]));
+    assert_eq!(json_of(r"'\ud83d\ude42'"), json!(r"\ud83d\ude42"));
+}
+
+#[test]
+fn a_no_break_space_is_named_as_the_cause() {
+    let error = parse("a:\u{a0}1\nb: 2").unwrap_err();
+    assert!(
+        error
+            .hint()
+            .unwrap()
+            .contains("line 1 has a no-break space")
+    );
+}

@@ -96,7 +96,7 @@ fn anchors_bare_numbers_and_windows_encodings_are_read() {
     let dir = Dir::repo();
     let registry = r#"version: "1"
 x-shared: &shared {object: catalog, kind: mcp_stdio}
-objects: {catalog: }
+objects: {catalog: {min_sources: 2.0}}
 sources:
   - <<: *shared
     name: a
