@@ -11,8 +11,8 @@ const DAY_MILLIS: i64 = 86_400_000;
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     pub(super) kind: Option<Kind>,
-    since: Option<i64>,
-    until: Option<i64>,
+    pub(super) since: Option<i64>,
+    pub(super) until: Option<i64>,
     conditions: Vec<(String, String)>,
     pub(super) before: Option<Seq>,
     pub(super) limit: Option<u64>,

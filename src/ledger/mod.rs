@@ -12,6 +12,7 @@ mod export;
 mod file;
 mod filter;
 mod import;
+mod index;
 mod marks;
 mod query;
 mod record;

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
+use super::index::{Index, Unusable};
 use super::verifier::{Place, Step};
 use super::walk::{Excuses, Obstacle};
 use super::{CommitId, Ledger, Query, Record, Retraction, Violation};
-use crate::entry::act::Act;
 use crate::entry::{Digest, Seq};
 use crate::text::excerpt;
 use crate::{Error, Result};
@@ -22,19 +22,34 @@ impl Ledger {
         mut visit: impl FnMut(Record) -> ControlFlow<()>,
     ) -> Result<Vec<Violation>> {
         let tip = self.existing_tip()?;
-        let retractions = self.retractions(tip)?;
         let mut room = query.limit.unwrap_or(u64::MAX);
-        self.scan(tip, |mut record| {
-            if room > 0 && query.matches(&record.entry) {
-                room -= 1;
-                retractions.mark(&mut record);
-                visit(record)?;
-            }
+        if room == 0 {
+            return Ok(Vec::new());
+        }
+        let mut show = |record| {
+            visit(record)?;
+            room -= 1;
             if room == 0 {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
+        };
+        // Should the index fail midway, the walk goes on from there.
+        let mut rest = query.clone();
+        if self
+            .with_index(tip, |index| log_indexed(index, &mut rest, &mut show))
+            .is_some()
+        {
+            return Ok(Vec::new());
+        }
+        let retractions = self.retractions(tip)?;
+        self.scan(tip, |mut record| {
+            if rest.matches(&record.entry) {
+                retractions.mark(&mut record);
+                show(record)?;
+            }
+            ControlFlow::Continue(())
         })
     }
 
@@ -43,6 +58,9 @@ impl Ledger {
     pub fn find(&self, name: &str) -> Result<Record> {
         let name = EntryName::parse(name)?;
         let tip = self.existing_tip()?;
+        if let Some(matches) = self.with_index(tip, |index| find_indexed(index, &name)) {
+            return name.choose(matches);
+        }
         let mut matches = Vec::new();
         let unreadable = self.scan(tip, |record| {
             if name.seq == Some(record.entry.seq()) {
@@ -70,18 +88,7 @@ impl Ledger {
     fn retractions(&self, tip: CommitId) -> Result<Retractions> {
         let mut found = Retractions::default();
         self.scan(tip, |record| {
-            if record.entry.kind() == "retraction"
-                && record.violations.is_empty()
-                && let Ok(Some(Act::Retraction { claim, reason })) = Act::of(&record.entry)
-            {
-                found.0.insert(
-                    claim,
-                    Retraction {
-                        seq: record.entry.seq(),
-                        reason,
-                    },
-                );
-            }
+            found.0.extend(record.retracts());
             ControlFlow::Continue(())
         })?;
         Ok(found)
@@ -128,6 +135,41 @@ impl Ledger {
         }
         Ok(unreadable)
     }
+}
+
+fn log_indexed(
+    index: &mut Index<'_>,
+    rest: &mut Query,
+    show: &mut impl FnMut(Record) -> ControlFlow<()>,
+) -> Result<(), Unusable> {
+    loop {
+        let rows = index.page(rest, rest.before.unwrap_or(Seq::MAX))?;
+        if rows.is_empty() {
+            return Ok(());
+        }
+        for row in rows {
+            let mut record = index.read(row)?;
+            if rest.matches(&record.entry) {
+                record.retraction = index.retraction(record.entry.claim_id())?;
+                if show(record).is_break() {
+                    return Ok(());
+                }
+            }
+            rest.before = Some(row.seq);
+        }
+    }
+}
+
+fn find_indexed(index: &mut Index<'_>, name: &EntryName) -> Result<Vec<Record>, Unusable> {
+    let mut matches = Vec::from_iter(name.seq.map_or(Ok(None), |seq| index.by_seq(seq))?);
+    if matches.is_empty() && name.is_prefix {
+        matches = index.by_prefix(&name.text)?;
+        matches.retain(|record| name.is_prefix_for(record));
+    }
+    for record in &mut matches {
+        record.retraction = index.retraction(record.entry.claim_id())?;
+    }
+    Ok(matches)
 }
 
 #[derive(Default)]

@@ -1,7 +1,8 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{CommitId, Violation};
-use crate::entry::{Entry, Seq};
+use crate::entry::act::Act;
+use crate::entry::{Digest, Entry, Seq};
 
 /// An entry as it stands in a ledger.
 #[derive(Clone, Debug)]
@@ -28,6 +29,23 @@ pub struct Retraction {
 }
 
 impl Record {
+    /// The claim that this entry withdraws, if it is a sound retraction.
+    pub(super) fn retracts(&self) -> Option<(Digest, Retraction)> {
+        if self.entry.kind() != "retraction" || !self.violations.is_empty() {
+            return None;
+        }
+        let Act::Retraction { claim, reason } = Act::of(&self.entry).ok()?? else {
+            return None;
+        };
+        Some((
+            claim,
+            Retraction {
+                seq: self.entry.seq(),
+                reason,
+            },
+        ))
+    }
+
     pub(super) fn new(entry: Entry, commit: CommitId) -> Self {
         Self {
             entry,

@@ -16,9 +16,14 @@ const RULES: &str = concat!("1 ", env!("CARGO_PKG_VERSION"));
 const KEPT: usize = 16;
 
 impl Ledger {
-    fn snapshot_folder(&self) -> PathBuf {
+    /// Everything in here can be rebuilt from the ledger.
+    pub(super) fn cache_folder(&self) -> PathBuf {
         let name = Digest::of(&[self.key()]).short();
-        self.store.private_dir().join("snapshots").join(name)
+        self.store.private_dir().join("cache").join(name)
+    }
+
+    fn snapshot_folder(&self) -> PathBuf {
+        self.cache_folder().join("snapshots")
     }
 
     pub(crate) fn snapshot(&self, commit: CommitId) -> Option<(CommitId, State)> {

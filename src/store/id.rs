@@ -16,6 +16,14 @@ impl CommitId {
         ObjectId::from_hex(hex).ok().map(Self)
     }
 
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        ObjectId::try_from(bytes).ok().map(Self)
+    }
+
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        self.0.as_slice()
+    }
+
     /// Enough digits to tell commits apart in a message.
     pub fn short(&self) -> String {
         self.0.to_hex_with_len(12).to_string()

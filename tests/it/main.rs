@@ -5,6 +5,7 @@ mod check;
 mod demo;
 mod interop;
 mod ledger;
+mod long_ledger;
 mod mcp_client;
 mod sandbox;
 mod tamper;
