@@ -83,21 +83,6 @@ pub(crate) fn first_parent(commit: &[u8]) -> Option<&[u8]> {
     headers.take("parent")
 }
 
-/// The author of a commit, without the date.
-pub(crate) fn author(commit: &[u8]) -> Option<Identity> {
-    let mut headers = Headers(commit);
-    headers.take("tree")?;
-    while headers.take("parent").is_some() {}
-    let (identity, _) = split_person(headers.take("author")?)?;
-    Some(Identity(String::from_utf8_lossy(identity).into_owned()))
-}
-
-impl std::fmt::Display for Identity {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
 /// What a commit holds.
 pub(crate) struct Decoded {
     pub entry: Entry,

@@ -238,18 +238,6 @@ impl Entry {
         ])
     }
 
-    /// The same claim at another position.
-    pub(crate) fn moved(&self, seq: Seq, prev_hash: Digest) -> Result<Self> {
-        let payload = Payload::from_value(&self.payload())?;
-        Self::new(
-            seq,
-            self.timestamp,
-            &self.kind().parse()?,
-            &payload,
-            prev_hash,
-        )
-    }
-
     fn timestamp_text(&self) -> &str {
         let end = self.json.len() - 2;
         &self.json[end - Timestamp::WIDTH..end]

@@ -3,6 +3,7 @@
 use super::audit::Plan;
 use super::marks::Mark;
 use super::state::State;
+use super::tip::View;
 use super::writer::Writer;
 use super::{CommitId, Ledger, Record, required_reason};
 use crate::Result;
@@ -62,18 +63,19 @@ impl Ledger {
         let mut accepted = Vec::new();
         for &head in lost.iter().rev() {
             let lost_seq = self.entry_at(head)?.map(|entry| entry.seq());
-            let (recorded_at, entry) = match self.recorded_loss(writer.state(), head, lost_seq)? {
-                Some(seq) => (seq, None),
-                None => {
-                    let act = Act::RewriteAccepted {
-                        lost_head: head.to_string(),
-                        lost_seq,
-                        reason: reason.clone(),
-                    };
-                    let record = writer.act(&act)?;
-                    (record.entry.seq(), Some(record))
-                }
-            };
+            let (recorded_at, entry) =
+                match self.recorded_loss(writer.state(), &view, head, lost_seq)? {
+                    Some(seq) => (seq, None),
+                    None => {
+                        let act = Act::RewriteAccepted {
+                            lost_head: head.to_string(),
+                            lost_seq,
+                            reason: reason.clone(),
+                        };
+                        let record = writer.act(&act)?;
+                        (record.entry.seq(), Some(record))
+                    }
+                };
             if lost_seq.is_some() {
                 self.set_mark(&lock, Mark::Lost(head), head)?;
             }
@@ -102,6 +104,7 @@ impl Ledger {
     pub(super) fn recorded_loss(
         &self,
         state: &State,
+        view: &View,
         head: CommitId,
         seq: Option<Seq>,
     ) -> Result<Option<Seq>> {
@@ -113,7 +116,11 @@ impl Ledger {
                 (Some(named), _) if named == head => true,
                 (Some(named), Some(entry)) if seq.is_some() && rewrite.lost_seq > seq => {
                     // The other clone saw further, and its head may never have come here.
-                    self.contains(named, head)? != Some(false)
+                    let was_shared = view
+                        .remotes
+                        .iter()
+                        .any(|remote| remote.remembered == Some(head));
+                    self.contains(named, head)?.unwrap_or(was_shared)
                         && self.contains(head, entry)? == Some(false)
                 }
                 _ => false,

@@ -157,6 +157,10 @@ impl Ledger {
         report.checked_after = audit.resumed_after;
         if !report.violations.is_empty() {
             report.hints.push(RESTORE_HINT.to_owned());
+            if audit.resumed_after.is_none() {
+                // The damage may lie in what was verified before.
+                self.drop_snapshots();
+            }
         }
         if audit.is_shallow {
             report.cannot_check(&self.shallow_error());
@@ -203,12 +207,18 @@ impl Ledger {
     }
 
     /// The remotes whose last fetched tip lacks the head remembered for them.
-    pub(super) fn remote_losses<'v>(&self, view: &'v View) -> Result<Vec<(&'v str, CommitId)>> {
+    pub(crate) fn remote_losses<'v>(&self, view: &'v View) -> Result<Vec<(&'v str, CommitId)>> {
         let mut losses = Vec::new();
         for remote in &view.remotes {
-            if let (Some(tracking), Some(head)) = (remote.tracking, remote.remembered)
-                && self.contains(tracking, head)? == Some(false)
-            {
+            let Some(head) = remote.remembered else {
+                continue;
+            };
+            let is_lost = match remote.tracking {
+                Some(tracking) => self.contains(tracking, head)? == Some(false),
+                // `git fetch --prune` saw the ledger deleted there.
+                None => self.store.remotes().contains(&remote.name),
+            };
+            if is_lost {
                 losses.push((remote.name.as_str(), head));
             }
         }
@@ -242,7 +252,8 @@ impl Ledger {
         };
         let hint = format!(
             "to put the lost history back: {restore}\n\
-             to go on without it: git meta accept-rewrite --reason '…'"
+             to go on without it: {}",
+            self.command("accept-rewrite --reason '…'")
         );
         Ok((violation, hint))
     }
@@ -313,12 +324,17 @@ impl Ledger {
     }
 
     fn mark_moves(&self, view: &View, tip: CommitId, audit: &Audit) -> Vec<MarkMove> {
-        let remotes = view.remotes.iter().filter_map(|remote| {
-            let tracking = remote.tracking?;
-            let follows = |head| matches!(self.contains(tracking, head), Ok(Some(true)));
-            (audit.met.contains(&tracking) && remote.remembered.is_none_or(follows))
-                .then(|| (Mark::Remote(&remote.name), remote.remembered, tracking))
-        });
+        let remotes =
+            view.remotes.iter().filter_map(|remote| {
+                let tracking = remote
+                    .tracking
+                    .filter(|&tracking| Some(tracking) != remote.remembered)?;
+                let holds = |tip, head| self.fork(tip, head).is_ok_and(|fork| fork.behind == 0);
+                let is_verified = audit.met.contains(&tracking)
+                    || audit.resumed_after.is_some() && holds(tip, tracking);
+                (is_verified && remote.remembered.is_none_or(|head| holds(tracking, head)))
+                    .then_some((Mark::Remote(&remote.name), remote.remembered, tracking))
+            });
         [
             (Mark::Seen, view.seen, tip),
             (Mark::Verified, view.verified, tip),
@@ -343,6 +359,9 @@ impl Ledger {
             && self.has_lost(tip, seen, &audit)?
         {
             return Err(self.lost_head_error(seen, None)?);
+        }
+        if let Some(&(remote, head)) = self.remote_losses(view)?.first() {
+            return Err(self.lost_head_error(head, Some(remote))?);
         }
         self.require_whole(&audit)?;
         self.save_snapshot(tip, &audit.state);

@@ -40,6 +40,7 @@ pub use crate::store::CommitId;
 
 use crate::entry::Timestamp;
 use crate::store::{Store, is_valid_ref_name};
+use crate::text::shell_word;
 use crate::{Error, Result};
 
 const DEFAULT_REF: &str = "refs/heads/meta-ledger";
@@ -48,6 +49,8 @@ const DEFAULT_REF: &str = "refs/heads/meta-ledger";
 pub struct Ledger {
     pub(crate) store: Store,
     name: String,
+    /// What a command needs, to mean this ledger.
+    ref_option: String,
 }
 
 impl Ledger {
@@ -64,6 +67,9 @@ impl Ledger {
     }
 
     fn new(store: Store, name: Option<&str>) -> Result<Self> {
+        let ref_option = name
+            .map(|name| format!(" --ref {}", shell_word(name)))
+            .unwrap_or_default();
         let name = match name.map(str::to_owned).or_else(|| store.config("meta.ref")) {
             None => DEFAULT_REF.to_owned(),
             Some(name) if name.starts_with("refs/") => name,
@@ -75,16 +81,28 @@ impl Ledger {
             "refs/replace/",
             "refs/heads/-",
         ];
-        if !is_valid_ref_name(&name) || taken.iter().any(|prefix| name.starts_with(prefix)) {
+        if !is_valid_ref_name(&name)
+            || name == "refs/heads/HEAD"
+            || taken.iter().any(|prefix| name.starts_with(prefix))
+        {
             return Err(Error::input(format!("'{name}' cannot hold a ledger"))
                 .with_hint("give --ref or meta.ref a branch name, or a full name such as refs/ledgers/main"));
         }
-        Ok(Self { store, name })
+        Ok(Self {
+            store,
+            name,
+            ref_option,
+        })
     }
 
     /// The full name of the ledger's ref.
     pub fn ref_name(&self) -> &str {
         &self.name
+    }
+
+    /// A command for a hint, aimed at this ledger.
+    pub(crate) fn command(&self, words: &str) -> String {
+        format!("git meta{} {words}", self.ref_option)
     }
 
     fn branch(&self) -> Option<&str> {

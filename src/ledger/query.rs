@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use super::index::{Index, Unusable};
+use super::marks::Mark;
 use super::verifier::{Place, Step};
 use super::walk::{Excuses, Obstacle};
-use super::{CommitId, Ledger, Query, Record, Retraction, Violation};
+use super::{CommitId, Ledger, Query, Record, Retraction, Violation, ViolationKind};
 use crate::entry::{Digest, Seq};
 use crate::text::excerpt;
 use crate::{Error, Result};
@@ -15,13 +16,29 @@ const SHORTEST_PREFIX: usize = 4;
 
 impl Ledger {
     /// Shows `visit` the entries that match, newest first, until it breaks.
-    /// Returns the commits on the way that hold no readable entry.
+    /// Returns what it noticed on the way: unreadable commits, broken links, a lost head.
     pub fn log(
         &self,
         query: &Query,
+        visit: impl FnMut(Record) -> ControlFlow<()>,
+    ) -> Result<Vec<Violation>> {
+        let seen = self.mark(Mark::Seen)?;
+        let tip = self.existing_tip()?;
+        let mut noticed = self.list(tip, query, visit)?;
+        if let Some(seen) = seen
+            && self.contains(tip, seen)? == Some(false)
+        {
+            noticed.push(self.loss(seen, None)?.0);
+        }
+        Ok(noticed)
+    }
+
+    fn list(
+        &self,
+        tip: CommitId,
+        query: &Query,
         mut visit: impl FnMut(Record) -> ControlFlow<()>,
     ) -> Result<Vec<Violation>> {
-        let tip = self.existing_tip()?;
         let mut room = query.limit.unwrap_or(u64::MAX);
         if room == 0 {
             return Ok(Vec::new());
@@ -94,8 +111,8 @@ impl Ledger {
         Ok(found)
     }
 
-    /// Every entry from `tip` back, but for accepted damage. Returns the commits
-    /// that hold none.
+    /// Every entry from `tip` back, but for accepted damage. Returns what is
+    /// wrong between them.
     pub(crate) fn scan(
         &self,
         tip: CommitId,
@@ -104,19 +121,33 @@ impl Ledger {
         let mut walk = self.walk(tip)?;
         let mut excuses = Excuses::default();
         let mut unreadable = Vec::new();
-        let mut due = None;
+        // The sound entry just visited, and the hash that it names.
+        let mut newer: Option<(Seq, CommitId, Digest)> = None;
         while let Some(inspected) = walk.inspect_next()? {
             let violations = inspected.step.own_violations();
-            let in_chain =
-                violations.is_empty() && inspected.entry.as_ref().map(|entry| entry.hash()) == due;
-            if excuses.meet(&inspected.step).is_some() && !in_chain {
+            let hash = inspected
+                .entry
+                .as_ref()
+                .filter(|_| violations.is_empty())
+                .map(|entry| entry.hash());
+            let is_named = hash.is_some() && hash == newer.map(|(.., named)| named);
+            if excuses.meet(&inspected.step).is_some() && !is_named {
                 continue;
+            }
+            if let Some((seq, commit, _)) = newer.take().filter(|_| hash.is_some() && !is_named) {
+                unreadable.push(Violation {
+                    kind: ViolationKind::PrevHashBroken,
+                    seq: Some(seq),
+                    commit: Some(commit),
+                    line: None,
+                    detail: "its prevHash is not the hash of the entry before it".to_owned(),
+                });
             }
             let Some(entry) = inspected.entry else {
                 unreadable.extend(violations);
                 continue;
             };
-            due = Some(entry.prev_hash());
+            newer = hash.map(|_| (entry.seq(), inspected.commit, entry.prev_hash()));
             if visit(Record {
                 violations,
                 ..Record::new(entry, inspected.commit)

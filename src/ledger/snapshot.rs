@@ -35,6 +35,11 @@ impl Ledger {
         Some((commit, serde_json::from_str(json).ok()?))
     }
 
+    pub(super) fn drop_snapshots(&self) {
+        // In a read-only repository they stay, and a quick check says what it skipped.
+        let _ = fs::remove_dir_all(self.snapshot_folder());
+    }
+
     pub(crate) fn save_snapshot(&self, commit: CommitId, state: &State) -> Option<()> {
         let json = serde_json::to_string(state).ok()?;
         let content = format!("{}\n{json}", seal(commit, &json));

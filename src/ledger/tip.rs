@@ -25,6 +25,14 @@ pub(crate) struct RemoteView {
 }
 
 impl View {
+    /// Whether this clone has met every head here before.
+    pub(super) fn is_familiar(&self) -> bool {
+        let watched =
+            |&(index, remote): &(usize, &RemoteView)| index == 0 || remote.remembered.is_some();
+        let mut remotes = self.remotes.iter().enumerate().filter(watched);
+        self.seen == self.tip && remotes.all(|(_, remote)| remote.tracking == remote.remembered)
+    }
+
     /// The remote copy that competes with the local ref. Beside a local ledger
     /// only the usual remote does, so that fetching a fork changes nothing.
     pub(crate) fn upstream(&self) -> Option<(&str, CommitId)> {
@@ -121,8 +129,9 @@ impl Ledger {
             format!("there is no ledger at {}", self.name),
         )
         .with_hint(format!(
-            "if a remote has one, fetch it: {}\nto start one: git meta init",
-            self.fetch_command("")
+            "if a remote has one, fetch it: {}\nto start one: {}",
+            self.fetch_command(""),
+            self.command("init")
         ))
     }
 

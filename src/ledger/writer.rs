@@ -64,7 +64,7 @@ impl Ledger {
             None => self.existing_tip()?,
         };
         let known = match needs {
-            Needs::Head if view.seen == Some(tip) => self.head_only(tip)?,
+            Needs::Head if view.is_familiar() => self.head_only(tip)?,
             _ => None,
         };
         let state = known.map_or_else(|| self.verified_state(lock, view, tip), Ok)?;
@@ -174,6 +174,13 @@ impl<'l> Writer<'l> {
 
 impl Ledger {
     pub(crate) fn move_ref(&self, lock: &Lock, old: Option<CommitId>, new: CommitId) -> Result<()> {
+        if self.store.is_checked_out(&self.name) {
+            return Err(Error::input(format!(
+                "{} is checked out, and a write would move HEAD",
+                self.name
+            ))
+            .with_hint("switch to another branch, or name another ledger with --ref"));
+        }
         if old == Some(new) || self.store.swap_ref(lock, &self.name, old, new)? {
             return Ok(());
         }

@@ -84,6 +84,28 @@ impl Store {
         Ok(found.map(|found| CommitId(found.target())))
     }
 
+    /// Whether the HEAD of any work tree is this ref.
+    pub(crate) fn is_checked_out(&self, name: &str) -> bool {
+        if !self.has_ref_files() {
+            let listing = self
+                .git(&["worktree", "list", "--porcelain"])
+                .unwrap_or_default();
+            return listing
+                .lines()
+                .any(|line| line.strip_prefix("branch ") == Some(name));
+        }
+        let linked = fs::read_dir(self.common_dir().join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let main = (!self.repo.is_bare()).then(|| self.common_dir().to_owned());
+        let mut heads = linked
+            .map(|folder| folder.path())
+            .chain(main)
+            .flat_map(|folder| fs::read_to_string(folder.join("HEAD")));
+        heads.any(|head| head.trim().strip_prefix("ref: ") == Some(name))
+    }
+
     /// The names of the refs under `prefix`, which ends in a slash.
     pub(crate) fn ref_names(&self, prefix: &str) -> Result<Vec<String>> {
         if !self.has_ref_files() {
@@ -200,9 +222,14 @@ impl Store {
         };
         let started = Instant::now();
         while let Err(cause) = self.inside(path.parent().unwrap_or(&path), link) {
-            if cause.kind() != io::ErrorKind::AlreadyExists
-                || !path.exists() && started.elapsed() > LOCK_PATIENCE
-            {
+            if let Some(other) = path.ancestors().skip(1).find(|folder| folder.is_file()) {
+                return Err(Error::input(format!(
+                    "cannot create {name}: the ref {} is in its way",
+                    other.display()
+                ))
+                .with_hint("choose another name"));
+            }
+            if cause.kind() != io::ErrorKind::AlreadyExists {
                 return Err(write_error(&path, cause));
             }
             if started.elapsed() > LOCK_PATIENCE {

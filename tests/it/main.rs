@@ -7,5 +7,6 @@ mod interop;
 mod ledger;
 mod long_ledger;
 mod mcp_client;
+mod remote_heads;
 mod sandbox;
 mod tamper;
