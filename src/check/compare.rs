@@ -8,7 +8,7 @@ use crate::source::Evidence;
 pub(super) struct Comparison<'a> {
     pub(super) divergence: Option<Divergence>,
     pub(super) basis: Basis,
-    /// The sources that share a field with another.
+    /// The largest group of sources that shared fields tie together.
     pub(super) compared: BTreeSet<&'a str>,
     /// The sources that agree with another on a count, and share nothing else.
     pub(super) count_only: BTreeSet<&'a str>,
@@ -35,12 +35,16 @@ pub(super) fn compare<'a>(reached: &[Reached<'a>]) -> Comparison<'a> {
         compared: BTreeSet::new(),
         count_only: BTreeSet::new(),
     };
+    let mut groups: Vec<BTreeSet<&str>> = Vec::new();
     let mut overlaps: BTreeMap<Overlap, Vec<String>> = BTreeMap::new();
     for (index, a) in reached.iter().enumerate() {
         for b in &reached[index + 1..] {
             let overlap = overlap(a, b);
             if overlap > Overlap::Nothing {
-                comparison.compared.extend([a.name, b.name]);
+                let tied =
+                    groups.extract_if(.., |group| group.contains(a.name) || group.contains(b.name));
+                let joined = tied.flatten().chain([a.name, b.name]).collect();
+                groups.push(joined);
             }
             if overlap == Overlap::Count && a.fingerprint.record_count == b.fingerprint.record_count
             {
@@ -50,6 +54,11 @@ pub(super) fn compare<'a>(reached: &[Reached<'a>]) -> Comparison<'a> {
             overlaps.entry(overlap).or_default().push(pair);
         }
     }
+    comparison.compared = groups
+        .into_iter()
+        .rev()
+        .max_by_key(BTreeSet::len)
+        .unwrap_or_default();
     let blind = &mut comparison.basis.cannot_detect;
     blind.extend(overlaps.iter().filter_map(blind_spot));
     match overlaps.keys().max() {

@@ -24,6 +24,15 @@ pub(super) fn report(object: &Object, answers: &[Answer], probe: &Probe) -> Repo
                 1 => 1,
                 _ => comparison.compared.len(),
             },
+            in_part: (answers.iter())
+                .filter(|answer| comparison.compared.contains(answer.declared.name.as_str()))
+                .filter(|answer| {
+                    answer
+                        .result
+                        .as_ref()
+                        .is_ok_and(|reading| !reading.gaps.is_empty())
+                })
+                .count(),
             count_only: !comparison.count_only.is_empty(),
             contract_warnings: 0,
         },
@@ -91,7 +100,7 @@ fn coverage_warnings(
                 if reached.len() > 1 && !comparison.compared.contains(name) {
                     warn(
                         "UNCHECKED",
-                        "it answered, but shares no field with another source",
+                        "it answered, but shares no field with the sources that were compared",
                     );
                 }
             }

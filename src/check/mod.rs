@@ -46,7 +46,8 @@ pub fn run(registry: &Registry, names: &[&str], options: &Options, cancel: &Canc
     let mut answers = probe_all(objects().flatten(), &probe).into_iter();
     let report = |(name, object): (&&str, Option<&Object>)| match object {
         Some(object) => {
-            let own: Vec<_> = answers.by_ref().take(object.sources.len()).collect();
+            let mut own: Vec<_> = answers.by_ref().take(object.sources.len()).collect();
+            discount_twins(&mut own, &probe);
             judge::report(object, &own, &probe)
         }
         None => Report::new(name, Status::UnknownObject),
@@ -86,6 +87,22 @@ fn probe_all<'a>(objects: impl Iterator<Item = &'a Object>, probe: &Probe) -> Ve
         declared,
         result: declared.source.probe(probe),
     })
+}
+
+/// Data always agrees with itself, so a second reading of it is no second copy.
+fn discount_twins(answers: &mut [Answer], probe: &Probe) {
+    let mut readers = std::collections::HashMap::new();
+    for answer in answers.iter_mut().filter(|answer| answer.result.is_ok()) {
+        let Some(place) = answer.declared.source.place(probe) else {
+            continue;
+        };
+        let first = *readers.entry(place).or_insert(&answer.declared.name);
+        if *first != answer.declared.name {
+            answer.result = Err(Failure::new(format!(
+                "it reads the very same data as '{first}'"
+            )));
+        }
+    }
 }
 
 /// A failure in full, for this machine's user only.

@@ -36,6 +36,8 @@ pub(super) struct Standing {
     pub(super) min_sources: Option<usize>,
     /// The sources that were compared, or the only one that answered.
     pub(super) took_part: usize,
+    /// Those of them with a field that could not be used.
+    pub(super) in_part: usize,
     pub(super) count_only: bool,
     pub(super) contract_warnings: usize,
 }
@@ -149,7 +151,9 @@ impl Report {
             Status::Divergent | Status::ContractMismatch => Outcome::Finding,
             _ if fail_on == FailOn::Warning && standing.contract_warnings > 0 => Outcome::Finding,
             Status::UnknownObject => Outcome::Unverified,
-            Status::Coherent | Status::SingleSource if standing.took_part >= needed => {
+            Status::Coherent | Status::SingleSource
+                if standing.took_part - standing.in_part >= needed =>
+            {
                 Outcome::Holds
             }
             _ if fail_on == FailOn::Finding => Outcome::Holds,
@@ -165,6 +169,7 @@ impl Report {
         let parts = [
             standing.count_only.then(|| "count only".to_owned()),
             (unchecked > 0).then(|| format!("{unchecked} unchecked")),
+            (standing.in_part > 0).then(|| format!("{} checked in part", standing.in_part)),
             short.map(|min| format!("below min_sources {min}")),
             (standing.contract_warnings > 0).then(|| "contract drift".to_owned()),
         ];

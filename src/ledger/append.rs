@@ -127,7 +127,6 @@ fn explain_layout(error: Error, line: &str) -> Error {
         "[" | "{" => error.with_hint(
             "a batch has one whole object a line: `jq -c .` joins spread objects, `jq -c '.[]'` unpacks an array",
         ),
-        line if line.contains("}\r{") => error.with_hint("end lines with LF or CRLF, not CR alone"),
         _ => error,
     }
 }

@@ -44,6 +44,11 @@ pub(crate) trait Source: Send + Sync {
     /// Reads the source once. It must end in bounded time, and soon after a cancel.
     fn probe(&self, probe: &Probe) -> Result<Reading, Failure>;
 
+    /// Equal for two sources that are known to read the very same data.
+    fn place(&self, _: &Probe) -> Option<String> {
+        None
+    }
+
     /// The rows of a full source.
     fn table(&self) -> Option<&dyn rows::Table> {
         None

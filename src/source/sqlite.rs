@@ -43,6 +43,12 @@ impl Source for Sqlite {
         rows::fingerprint(self, probe)
     }
 
+    fn place(&self, probe: &Probe) -> Option<String> {
+        let file = self.path.path(probe.base).ok()?.canonicalize().ok()?;
+        let table = self.table.expand().ok()?.to_ascii_lowercase();
+        Some(format!("{:?}", (file, table, &self.selection)))
+    }
+
     fn table(&self) -> Option<&dyn Table> {
         Some(self)
     }

@@ -53,9 +53,8 @@ impl<'a> Lines<'a> {
         loop {
             self.line.clear();
             self.number += 1;
-            let mut bounded = self.input.by_ref().take(self.limit as u64 + 1);
-            let read = bounded.read_until(b'\n', &mut self.line);
-            if read.map_err(unreadable)? == 0 {
+            self.read_line().map_err(unreadable)?;
+            if self.line.is_empty() {
                 return Ok(None);
             }
             if self.line.len() > self.limit {
@@ -69,6 +68,20 @@ impl<'a> Lines<'a> {
                 return Ok(Some((self.number, self.line.trim_ascii())));
             }
         }
+    }
+
+    /// Reads up to LF, CRLF or CR, or a little past the limit.
+    fn read_line(&mut self) -> io::Result<()> {
+        while self.line.len() <= self.limit && !self.line.ends_with(b"\n") {
+            let chunk = self.input.fill_buf()?;
+            if chunk.is_empty() || self.line.ends_with(b"\r") && chunk[0] != b'\n' {
+                break;
+            }
+            let length = memchr::memchr2(b'\n', b'\r', chunk).map_or(chunk.len(), |end| end + 1);
+            self.line.extend_from_slice(&chunk[..length]);
+            self.input.consume(length);
+        }
+        Ok(())
     }
 
     /// As [`next_bytes`](Self::next_bytes), for a line that must be text.
@@ -164,6 +177,15 @@ mod tests {
         let text = format!("a{}", "😀".repeat(40_000));
         let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(read_text(&bytes[..], 1 << 20).unwrap(), text);
+    }
+
+    #[test]
+    fn every_line_end_counts_once() {
+        let mut lines = Lines::new(&b"a\r\nb\rc\n\r\nd"[..], 9).unwrap();
+        for expected in [(1, "a"), (2, "b"), (3, "c"), (5, "d")] {
+            assert_eq!(lines.next_line().unwrap(), Some(expected));
+        }
+        assert_eq!(lines.next_line().unwrap(), None);
     }
 
     #[test]

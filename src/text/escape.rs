@@ -31,6 +31,27 @@ pub(crate) fn excerpt(text: &str, max_chars: usize) -> Cow<'_, str> {
     }
 }
 
+/// Replaces each absolute path, for text that leaves this machine.
+pub(crate) fn without_paths(text: &str) -> String {
+    let path_start = |word: &str| {
+        (0..word.len()).find(|&at| match word.as_bytes().split_at(at) {
+            ([.., b':'], [b'/', b'/', host, ..]) if *host != b'/' => false,
+            ([] | [.., b'(' | b'[' | b'<' | b'"' | b'\'' | b'`' | b'=' | b':' | b','], rest) => matches!(
+                rest,
+                [b'/', b'!'..=u8::MAX, ..] | [b'\\', b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'\\' | b'/', ..]
+            ),
+            _ => false,
+        })
+    };
+    let hide = |word: &str| match path_start(word) {
+        Some(at) => format!("{}<path>{}", &word[..at], &word[word.trim_end().len()..]),
+        None => word.to_owned(),
+    };
+    text.split_inclusive(char::is_whitespace)
+        .map(hide)
+        .collect()
+}
+
 /// Quotes `word` for a POSIX shell, for commands that users will paste.
 pub(crate) fn shell_word(word: &str) -> Cow<'_, str> {
     let plain = |c: char| c.is_ascii_alphanumeric() || "_-./:@+=,".contains(c);

@@ -6,6 +6,7 @@ use crate::text::excerpt;
 use crate::yaml::{Fields, Node};
 
 /// The columns that the registry asks for.
+#[derive(Debug)]
 pub(crate) struct Selection {
     id: String,
     content: Option<Vec<String>>,

@@ -1,5 +1,6 @@
 //! The registry and its checks.
 
+mod basis;
 mod compose;
 mod detail;
 mod hashes;

@@ -145,10 +145,11 @@ fn paths_start_at_the_registrys_work_tree_or_else_its_folder() {
 fn home_and_variables_expand_and_an_unset_one_costs_only_its_source() {
     let dir = Dir::repo();
     let a = database(&dir, "a", &theories(1, ""));
+    database(&dir, "b", &theories(1, ""));
     let at = |name, path| source(name, "sqlite", json!({"path": path}));
     let sources = [
         with(a, "path", "~/work/a.db"),
-        at("b", "${HOME}/work/a.db"),
+        at("b", "${HOME}/work/b.db"),
         at("c", "${UNSET}"),
     ];
     declare(&dir, json!({}), &sources);

@@ -2,6 +2,7 @@
 //! ignored by `cargo test`; `.ci/run` installs what they need and runs them.
 
 mod mcp_servers;
+mod reftable;
 mod vectors;
 
 use std::path::PathBuf;

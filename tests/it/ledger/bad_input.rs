@@ -198,13 +198,8 @@ fn bad_filters_and_unknown_entries_are_refused() {
 fn a_file_of_the_wrong_sort_is_refused_with_its_cause() {
     let repo = Dir::ledger();
     let item = r#"{"kind":"claim","payload":1}"#;
-    for (batch, cause) in [
-        (format!("[\n{item}\n]"), "array"),
-        (format!("{item}\r{item}"), "CR"),
-    ] {
-        repo.write("batch", batch);
-        refused(&repo, &["append", "--batch", "batch"]).says(cause);
-    }
+    repo.write("batch", format!("[\n{item}\n]"));
+    refused(&repo, &["append", "--batch", "batch"]).says("array");
     repo.at("exports");
     refused(&repo, &["verify", "--file", "exports"]).says("exports");
 }

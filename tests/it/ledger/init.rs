@@ -51,15 +51,10 @@ fn it_runs_from_a_subfolder_with_dash_c_with_git_dir_and_through_git() {
 }
 
 #[test]
-fn bare_sha256_and_reftable_repositories_hold_a_ledger() {
-    for option in ["--bare", "--object-format=sha256", "--ref-format=reftable"] {
+fn bare_and_sha256_repositories_hold_a_ledger() {
+    for option in ["--bare", "--object-format=sha256"] {
         let repo = Dir::empty();
-        let made = repo.try_git(&["init", "-q", option]);
-        if option.contains("reftable") && made.code != Some(0) {
-            // git has had this format since 2.45.
-            made.says("ref-format");
-            continue;
-        }
+        repo.git(&["init", "-q", option]);
         repo.meta(&["init"]).ok();
         claim(&repo, option);
         assert_eq!(whole(&repo, &[])["entries"], 2, "{option}");
