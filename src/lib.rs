@@ -6,6 +6,7 @@
 pub mod check;
 pub mod entry;
 mod error;
+pub mod guard;
 pub mod ledger;
 mod mcp;
 mod outcome;

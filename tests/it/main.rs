@@ -3,6 +3,7 @@
 
 mod check;
 mod demo;
+mod guard;
 mod interop;
 mod ledger;
 mod long_ledger;

@@ -1,0 +1,4 @@
+//! Regression guards and tests, bound into the ledger.
+
+mod spec;
+mod syntax;

@@ -1,0 +1,13 @@
+use super::{Language, SyntaxError};
+
+pub(super) const LANGUAGE: Language = Language {
+    scheme: "go-1",
+    extensions: &["go"],
+    is_test_path: |_| false,
+    tests: |_| {
+        Err(SyntaxError {
+            line: 1,
+            problem: "this language cannot be read yet".to_owned(),
+        })
+    },
+};

@@ -1,0 +1,96 @@
+//! Parsing, within limits that make a recursive walk of the result safe.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
+
+use super::SyntaxError;
+
+/// How deep a syntax tree may be.
+const MAX_DEPTH: u32 = 500;
+
+/// Error recovery can take quadratic time. A file that parses needs far less.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Parses `text`, and refuses it if any part of it is in error.
+pub(in crate::guard) fn parse(
+    grammar: impl Into<Language>,
+    text: &str,
+) -> Result<Tree, SyntaxError> {
+    let whole_file = |problem: &str| SyntaxError {
+        line: 1,
+        problem: problem.to_owned(),
+    };
+    let mut parser = Parser::new();
+    parser
+        .set_language(&grammar.into())
+        .map_err(|error| whole_file(&error.to_string()))?;
+    let started = Instant::now();
+    let mut watch = |_: &ParseState| {
+        if started.elapsed() > PATIENCE {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    };
+    let options = ParseOptions::new().progress_callback(&mut watch);
+    let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+    let tree = parser.parse_with_options(&mut read, None, Some(options));
+    let tree = tree.ok_or_else(|| whole_file("parsing it takes too long"))?;
+    check(tree.root_node())?;
+    Ok(tree)
+}
+
+fn check(root: Node<'_>) -> Result<(), SyntaxError> {
+    let (mut cursor, mut depth) = (root.walk(), 0);
+    loop {
+        let node = cursor.node();
+        if node.is_error() || node.is_missing() {
+            return Err(error_at(node, "a syntax error"));
+        }
+        if depth > MAX_DEPTH {
+            return Err(error_at(
+                node,
+                &format!("code is nested deeper than the limit of {MAX_DEPTH}"),
+            ));
+        }
+        if cursor.goto_first_child() {
+            depth += 1;
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                // A missing token that the grammar hides has no node.
+                return if root.has_error() {
+                    Err(error_at(root, "a syntax error"))
+                } else {
+                    Ok(())
+                };
+            }
+            depth -= 1;
+        }
+    }
+}
+
+pub(in crate::guard) fn error_at(node: Node<'_>, problem: &str) -> SyntaxError {
+    SyntaxError {
+        line: line_of(node),
+        problem: problem.to_owned(),
+    }
+}
+
+pub(in crate::guard) fn line_of(node: Node<'_>) -> usize {
+    node.start_position().row + 1
+}
+
+pub(in crate::guard) fn text_of<'t>(node: Node<'_>, source: &'t str) -> &'t str {
+    source.get(node.byte_range()).unwrap_or_default()
+}
+
+/// A node's children, without comments.
+pub(in crate::guard) fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.children(&mut node.walk())
+        .filter(|child| !child.is_extra())
+        .collect()
+}

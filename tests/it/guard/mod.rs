@@ -1,0 +1,1 @@
+//! Guards and bound tests.
