@@ -4,6 +4,7 @@ use std::io::Read;
 
 use serde::Serialize;
 
+use crate::guard::{BindingsReport, Scope, check_bindings};
 use crate::ledger::{self, ChainReport, Depth, Ledger};
 use crate::{Outcome, Result};
 
@@ -13,22 +14,10 @@ use crate::{Outcome, Result};
 pub struct Options {
     /// How much of the chain.
     pub depth: Depth,
-}
-
-/// How the bound guards compare with the files.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct BindingsReport {
-    /// Whether all were checked, and hold.
-    pub ok: bool,
-    /// How many guards are bound.
-    pub total: usize,
-    /// How many are as they were bound.
-    pub intact: usize,
-    /// How many have changed.
-    pub drifted: usize,
-    /// How many are gone.
-    pub missing: usize,
+    /// Which files the bindings are compared with.
+    pub scope: Scope,
+    /// Take the bindings as of this entry, named as for [`Ledger::find`].
+    pub at: Option<String>,
 }
 
 /// The result of `verify`.
@@ -44,39 +33,63 @@ pub struct Verification {
 }
 
 impl Verification {
-    fn new(chain: ChainReport) -> Self {
-        let total = chain.state.as_ref().map(|state| state.bindings.len());
-        let bindings = BindingsReport {
-            ok: total == Some(0),
-            total: total.unwrap_or(0),
-            ..Default::default()
+    fn new(chain: ChainReport, repository: Option<&Ledger>, scope: &Scope) -> Result<Self> {
+        let bindings = match (&chain.state, repository) {
+            (None, _) => {
+                BindingsReport::unchecked(0, "without the whole ledger, its bindings are unknown")
+            }
+            (Some(state), None) if state.bindings.is_empty() => BindingsReport {
+                ok: true,
+                ..Default::default()
+            },
+            (Some(state), None) => BindingsReport::unchecked(
+                state.bindings.len(),
+                "there is no repository here to compare the guards with",
+            ),
+            (Some(state), Some(ledger)) => match check_bindings(ledger, &state.bindings, scope) {
+                // No trouble with the files may hide that the ledger was tampered with.
+                Err(error) if chain.outcome() == Outcome::Finding => {
+                    BindingsReport::unchecked(state.bindings.len(), &error.to_string())
+                }
+                result => result?,
+            },
         };
-        Self {
+        Ok(Self {
             ok: chain.ok && bindings.ok,
             chain,
             bindings,
-        }
+        })
     }
 
     /// How it ended.
     pub fn outcome(&self) -> Outcome {
-        let bindings = if self.bindings.ok {
-            Outcome::Holds
-        } else {
-            Outcome::Unverified
-        };
-        self.chain.outcome().max(bindings)
+        self.chain.outcome().max(self.bindings.outcome())
     }
 }
 
-/// Verifies a repository's ledger.
+/// Verifies a repository's ledger. If the chain holds, this clone remembers its head.
 pub fn repository(ledger: &Ledger, options: &Options) -> Result<Verification> {
-    ledger
-        .verify_chain(options.depth, None)
-        .map(Verification::new)
+    let at = options
+        .at
+        .as_deref()
+        .map(|entry| ledger.find(entry))
+        .transpose()?;
+    let at = at.map(|record| record.entry.seq());
+    let mut result = Verification::new(
+        ledger.verify_chain(options.depth, at)?,
+        Some(ledger),
+        &options.scope,
+    )?;
+    result.bindings.notes.extend(
+        at.map(|seq| {
+            format!("the bindings are those as of seq {seq}; later ones were not checked")
+        }),
+    );
+    Ok(result)
 }
 
-/// Verifies a JSON Lines ledger.
-pub fn file(input: impl Read) -> Result<Verification> {
-    ledger::verify_file(input).map(Verification::new)
+/// Verifies a JSON Lines ledger. Its guards, if it has any, are compared with
+/// the files of `repository`.
+pub fn file(input: impl Read, repository: Option<&Ledger>, scope: &Scope) -> Result<Verification> {
+    Verification::new(ledger::verify_file(input)?, repository, scope)
 }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context as _;
-use clap::{Parser, Subcommand};
+use clap::Parser;
 use git_meta_ledger::Outcome;
 use git_meta_ledger::ledger::Ledger;
 
@@ -47,7 +47,7 @@ impl Context {
 /// Each module has a clap `Args`, whose doc comment is its help, and a `run`.
 macro_rules! commands {
     ($($variant:ident => $module:ident,)*) => {
-        #[derive(Subcommand)]
+        #[derive(clap::Subcommand)]
         enum Command {
             $($variant($module::Args),)*
         }
@@ -68,6 +68,7 @@ mod check;
 mod compose;
 mod demo;
 mod export;
+mod guard;
 mod import;
 mod init;
 mod log;
@@ -83,6 +84,7 @@ commands! {
     Log => log,
     Show => show,
     Verify => verify,
+    Guard => guard,
     Export => export,
     Import => import,
     AcceptRewrite => accept_rewrite,

@@ -1,9 +1,11 @@
 use std::path::PathBuf;
 
 use git_meta_ledger::Outcome;
+use git_meta_ledger::guard::Status;
 use git_meta_ledger::ledger::{ChainReport, Depth};
 use git_meta_ledger::verify::{self, Options, Verification};
 
+use super::guard::{MOST_LISTED, print_bindings};
 use super::{Context, Ui, input};
 
 /// Check that nothing in the ledger was altered, and that its guards are intact
@@ -12,6 +14,15 @@ pub struct Args {
     /// Check only what follows the last head that this clone verified
     #[arg(long)]
     quick: bool,
+    /// Read the guards from this commit, not from the work tree
+    #[arg(long)]
+    rev: Option<String>,
+    /// Fail only for guards that changed since the merge base with REV
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Take the bindings as of this entry, for an old checkout
+    #[arg(long, value_name = "ENTRY", conflicts_with_all = ["quick", "file"])]
+    at: Option<String>,
     /// Check a JSON Lines ledger instead; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with = "quick")]
     file: Option<PathBuf>,
@@ -27,12 +38,17 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     } else {
         Depth::Full
     };
+    (options.scope.rev, options.scope.base, options.at) = (args.rev, args.base, args.at);
     let result = match &args.file {
-        Some(path) => verify::file(input::open(path)?).map_err(input::blame(path))?,
+        Some(path) => {
+            let repository = context.ledger().ok();
+            verify::file(input::open(path)?, repository.as_ref(), &options.scope)
+                .map_err(input::blame(path))?
+        }
         None => verify::repository(&context.ledger()?, &options)?,
     };
     let ui = &mut context.ui;
-    for note in &result.chain.notes {
+    for note in result.chain.notes.iter().chain(&result.bindings.notes) {
         ui.note(note);
     }
     if args.json {
@@ -40,7 +56,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     } else {
         print(ui, &result);
     }
-    for hint in &result.chain.hints {
+    for hint in result.chain.hints.iter().chain(&result.bindings.hints) {
         ui.hint(hint);
     }
     Ok(result.outcome())
@@ -48,11 +64,10 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
 
 fn print(ui: &mut Ui, result: &Verification) {
     print_chain(ui, &result.chain);
-    let bindings = &result.bindings;
-    ui.line(format_args!(
-        "bindings: ok={} total={} intact={} drifted={} missing={}",
-        bindings.ok, bindings.total, bindings.intact, bindings.drifted, bindings.missing
-    ));
+    let is_few = result.bindings.total <= MOST_LISTED;
+    print_bindings(ui, &result.bindings, |guard| {
+        is_few || guard.status != Status::Intact
+    });
     ui.line(match result.outcome() {
         Outcome::Holds => "verdict: PASS",
         Outcome::Finding => "verdict: FAIL",

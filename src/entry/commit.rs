@@ -6,7 +6,7 @@ use super::Entry;
 
 /// A name and an e-mail address, as they stand in a commit header.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Identity(String);
+pub(crate) struct Identity(pub String);
 
 impl Identity {
     pub(crate) fn fallback() -> Self {
@@ -81,6 +81,15 @@ pub(crate) fn first_parent(commit: &[u8]) -> Option<&[u8]> {
     let mut headers = Headers(commit);
     headers.take("tree")?;
     headers.take("parent")
+}
+
+/// The author of a commit, without the date.
+pub(crate) fn author(commit: &[u8]) -> Option<Identity> {
+    let mut headers = Headers(commit);
+    headers.take("tree")?;
+    while headers.take("parent").is_some() {}
+    let (identity, _) = split_person(headers.take("author")?)?;
+    Some(Identity(String::from_utf8_lossy(identity).into_owned()))
 }
 
 /// What a commit holds.

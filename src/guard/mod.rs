@@ -1,4 +1,67 @@
 //! Regression guards and tests, bound into the ledger.
+//!
+//! A *guard* is a spec, found by its name, or a test, found by its path and
+//! name or else by its digest. Its *binding* is the digest that the ledger holds
+//! for it.
 
+mod bind;
+mod excuse;
+mod judge;
+mod past;
+mod report;
+mod select;
 mod spec;
+mod survey;
 mod syntax;
+mod tree;
+
+pub use bind::{Change, Changes, bind};
+pub use excuse::{approve, rebind, retire};
+pub(crate) use judge::check_bindings;
+pub use report::{ApprovalNote, BindingsReport, GuardReport, Status};
+
+use crate::Result;
+use crate::ledger::Ledger;
+use spec::Spec;
+use tree::Tree;
+
+/// Which files the bindings are compared with.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Scope {
+    /// Those of this commit, instead of the work tree.
+    pub rev: Option<String>,
+    /// Fail only for guards that changed since the merge base with this commit.
+    pub base: Option<String>,
+}
+
+/// Every bound guard with its status, and the specs that are not bound.
+pub fn list(ledger: &Ledger, scope: &Scope) -> Result<BindingsReport> {
+    let state = ledger.state()?;
+    let mut report = check_bindings(ledger, &state.bindings, scope)?;
+    let tree = Tree::of(ledger, scope.rev.as_deref())?;
+    let specs = tree.specs()?.distinct()?;
+    let unbound = specs.filter(|spec| !state.bindings.contains_key(&spec.name));
+    report.unbound = Some(unbound.map(|spec| spec.name.clone()).collect());
+    Ok(report)
+}
+
+/// A spec of the work tree.
+struct LiveSpec {
+    path: String,
+    spec: Spec,
+}
+
+/// The work tree's specs, by name.
+fn live_specs(ledger: &Ledger) -> Result<Vec<LiveSpec>> {
+    let tree = Tree::of(ledger, None)?;
+    let specs = tree.specs()?;
+    specs.require_readable(|_| true)?;
+    let live = |guard: &std::rc::Rc<tree::Guard>| {
+        Some(LiveSpec {
+            path: guard.path.clone(),
+            spec: guard.spec()?.clone(),
+        })
+    };
+    Ok(specs.distinct()?.filter_map(live).collect())
+}

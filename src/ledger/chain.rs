@@ -369,6 +369,20 @@ impl Ledger {
         Ok(audit.state)
     }
 
+    /// What the ledger adds up to, for a reader: verified from the last verified head on.
+    pub(crate) fn state(&self) -> Result<State> {
+        let report = self.verify_chain(Depth::Quick, None)?;
+        refuse_any(&report.violations, "the ledger")?;
+        let kind = if report.head_commit.is_some() {
+            ErrorKind::Unverified
+        } else {
+            ErrorKind::NoLedger
+        };
+        report.state.filter(|_| report.ok).ok_or_else(|| {
+            Error::new(kind, report.unverified.join("; ")).with_hint(report.hints.join("\n"))
+        })
+    }
+
     /// Fails unless the audit checked everything, and found nothing.
     pub(crate) fn require_whole(&self, audit: &Audit) -> Result<()> {
         refuse_any(&audit.violations, "the ledger")?;

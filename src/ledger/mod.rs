@@ -36,6 +36,8 @@ pub use record::{Record, Retraction};
 pub use state::LeftOut;
 pub use violation::{Violation, ViolationKind};
 
+pub(crate) use writer::{Needs, Writer};
+
 pub use crate::store::CommitId;
 
 use crate::entry::Timestamp;

@@ -76,6 +76,15 @@ impl Ledger {
         self.walk(commit)?.inspect_next()
     }
 
+    pub(crate) fn author_of(&self, commit: CommitId) -> Result<Option<String>> {
+        let mut objects = self.store.objects()?;
+        Ok(objects
+            .commit(commit)?
+            .ok()
+            .and_then(commit::author)
+            .map(|author| author.0))
+    }
+
     /// The entry in a commit, if it holds one.
     pub(super) fn entry_at(&self, commit: CommitId) -> Result<Option<Entry>> {
         Ok(self.inspect(commit)?.and_then(|inspected| inspected.entry))

@@ -4,7 +4,9 @@
 //! refs are written here, because gix does not make them durable.
 
 mod durable;
+mod files;
 mod git;
+mod history;
 mod id;
 mod objects;
 mod pack;
@@ -15,6 +17,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub(crate) use durable::Lock;
+pub(crate) use files::Files;
 pub(crate) use git::head_of;
 pub use id::CommitId;
 pub(crate) use objects::{Objects, Unread};
@@ -31,6 +34,8 @@ pub(crate) struct Store {
     object_dirs: Vec<PathBuf>,
     /// Whether it was found as git would find it, with `GIT_DIR` and its kin.
     from_environment: bool,
+    /// Where the paths that a user types start.
+    opened_in: PathBuf,
 }
 
 impl Store {
@@ -84,6 +89,7 @@ impl Store {
             repo,
             object_dirs,
             from_environment,
+            opened_in: folder.to_owned(),
         })
     }
 

@@ -1,0 +1,40 @@
+use git_meta_ledger::{Outcome, guard};
+
+use super::{Context, print_changes};
+
+/// Allow a guard's new version, or its removal, while its binding still stands
+#[derive(clap::Args)]
+pub struct Args {
+    /// The guards; a path stands for all under it
+    #[arg(value_name = "NAME", required = true)]
+    names: Vec<String>,
+    /// Why the change is acceptable
+    #[arg(long)]
+    reason: String,
+    /// Approve the version in this commit, not the one in the work tree
+    #[arg(long)]
+    rev: Option<String>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    let changes = guard::approve(
+        &context.ledger()?,
+        &args.names,
+        &args.reason,
+        args.rev.as_deref(),
+    )?;
+    let summary = format!(
+        "{} new approval(s), {} intact or approved already",
+        changes.approved.len(),
+        changes.already_present
+    );
+    Ok(print_changes(
+        &mut context.ui,
+        &changes,
+        args.json,
+        &summary,
+    ))
+}

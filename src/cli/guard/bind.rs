@@ -1,0 +1,51 @@
+use git_meta_ledger::{Outcome, guard};
+
+use super::{Context, print_changes};
+
+/// Bind new guard specs and tests, and carry out approvals that have landed
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, folders or single tests [default: every guard spec]
+    #[arg(value_name = "PATH[::TEST]")]
+    paths: Vec<String>,
+    /// Bind these guards anew after a change; a path stands for all under it
+    #[arg(long, value_name = "NAME", num_args = 1.., requires = "reason", conflicts_with = "paths")]
+    rebind: Vec<String>,
+    /// Why they changed
+    #[arg(long, requires = "rebind")]
+    reason: Option<String>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    let ledger = context.ledger()?;
+    let changes = match &args.reason {
+        Some(reason) => guard::rebind(&ledger, &args.rebind, reason)?,
+        None => guard::bind(&ledger, &args.paths)?,
+    };
+    let mut summary = format!(
+        "{} new binding(s), {} already present",
+        changes.bound.len(),
+        changes.already_present
+    );
+    for (count, verb) in [
+        (changes.rebound.len(), "rebound"),
+        (changes.retired.len(), "retired"),
+    ] {
+        if count > 0 {
+            summary += &format!(", {count} {verb}");
+        }
+    }
+    let outcome = print_changes(&mut context.ui, &changes, args.json, &summary);
+    if args.paths.is_empty()
+        && args.rebind.is_empty()
+        && changes.bound.len() + changes.already_present == 0
+    {
+        context.ui.hint(
+            "without a path, only guard specs are bound; for tests: git meta guard bind PATH",
+        );
+    }
+    Ok(outcome)
+}

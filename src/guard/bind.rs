@@ -1,0 +1,279 @@
+//! Binding what is new, and carrying out approvals. Neither excuses anything.
+
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use super::judge::{describe, hints};
+use super::select::Selector;
+use super::survey::{Sighting, survey, test_language};
+use super::tree::{Form, Guard, Tree};
+use super::{GuardReport, Status, spec};
+use crate::entry::Seq;
+use crate::entry::act::Act;
+use crate::ledger::{Ledger, Needs, Writer, now};
+use crate::{Error, Outcome, Result};
+
+/// An entry that a guard command wrote.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// The guard's name.
+    pub name: String,
+    /// The entry's seq.
+    pub seq: Seq,
+}
+
+/// What a guard command did, and what it left.
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Changes {
+    /// Guards that had no binding.
+    pub bound: Vec<Change>,
+    /// Guards whose binding has a new digest.
+    pub rebound: Vec<Change>,
+    /// Guards whose binding has ended.
+    pub retired: Vec<Change>,
+    /// Guards with a new approval.
+    pub approved: Vec<Change>,
+    /// How many needed no entry.
+    pub already_present: usize,
+    /// Guards that have drifted or are missing, and stay so.
+    pub failing: Vec<GuardReport>,
+    /// What was passed over, and why.
+    pub skipped: Vec<String>,
+    /// Oddities in the specs that were bound.
+    pub warnings: Vec<String>,
+    /// What to do next.
+    pub hints: Vec<String>,
+}
+
+impl Changes {
+    /// How the command ended.
+    pub fn outcome(&self) -> Outcome {
+        if !self.failing.is_empty() {
+            Outcome::Finding
+        } else if !self.skipped.is_empty() {
+            Outcome::Unverified
+        } else {
+            Outcome::Holds
+        }
+    }
+
+    pub(super) fn leave_failing(
+        &mut self,
+        ledger: &Ledger,
+        tree: &Tree<'_>,
+        sightings: &[Sighting<'_>],
+    ) -> Result<()> {
+        self.failing = describe(ledger, tree, sightings)?;
+        self.hints = hints(ledger, &self.failing);
+        Ok(())
+    }
+}
+
+/// Binds the new tests and specs under `paths`, or every new spec if there are
+/// none. Each approval that the work tree matches becomes a binding or a retirement.
+pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
+    let selectors = paths
+        .iter()
+        .map(|typed| Selector::parse(ledger, typed))
+        .collect::<Result<Vec<_>>>()?;
+    let in_scope = |sighting: &Sighting<'_>| match &selectors[..] {
+        [] => sighting.binding.scheme.is_none(),
+        some => some
+            .iter()
+            .any(|selector| selector.covers_sighting(sighting)),
+    };
+    ledger.write(Needs::State, |writer| {
+        let tree = Tree::of(ledger, None)?;
+        let bindings = writer.state().bindings.clone();
+        let sightings = survey(&tree, &bindings)?;
+        let mut changes = Changes::default();
+        let candidates = candidates(&tree, &selectors, &sightings, &mut changes)?;
+        let taken: HashSet<_> = sightings
+            .iter()
+            .filter_map(|sighting| Some(sighting.guard()?.name.clone()))
+            .collect();
+
+        let mut failing = Vec::new();
+        for sighting in sightings {
+            match (sighting.status(), sighting.approval()) {
+                (Status::Approved, Some(approval)) => {
+                    settle(writer, &sighting, &approval.reason, &mut changes)?
+                }
+                _ if !in_scope(&sighting) => {}
+                (Status::Intact, _) => changes.already_present += 1,
+                (Status::Unverified, _) => changes
+                    .skipped
+                    .push(format!("{} was bound by a later release", sighting.name)),
+                _ => failing.push(sighting),
+            }
+        }
+        for guard in candidates
+            .into_values()
+            .filter(|guard| !taken.contains(&guard.name))
+        {
+            if bindings.contains_key(&guard.name) {
+                let path = &guard.path;
+                changes.skipped.push(format!(
+                    "the test at {path}:{} has a bound test's name: rename it",
+                    guard.line
+                ));
+                continue;
+            }
+            let warnings = guard.spec().into_iter().flat_map(|spec| &spec.warnings);
+            changes
+                .warnings
+                .extend(warnings.map(|warning| format!("{}: {warning}", guard.path)));
+            changes.bound.push(write_binding(
+                writer,
+                &guard.name,
+                &guard.path,
+                &guard,
+                None,
+            )?);
+        }
+        changes.leave_failing(ledger, &tree, &failing)?;
+        Ok(changes)
+    })
+}
+
+/// The guards that the selectors ask for, bound or not.
+fn candidates(
+    tree: &Tree<'_>,
+    selectors: &[Selector],
+    sightings: &[Sighting<'_>],
+    changes: &mut Changes,
+) -> Result<BTreeMap<String, Rc<Guard>>> {
+    let specs = tree.specs()?;
+    specs.require_readable(|path| {
+        selectors.is_empty() || selectors.iter().any(|selector| selector.covers_path(path))
+    })?;
+    let all_specs = specs.distinct()?.filter(|_| selectors.is_empty());
+    let mut found: BTreeMap<_, _> = all_specs
+        .map(|guard| (guard.name.clone(), guard.clone()))
+        .collect();
+    for selector in selectors {
+        let mut matched = sightings
+            .iter()
+            .any(|sighting| selector.covers_sighting(sighting));
+        let holds_guards = |path: &str| {
+            path == selector.path || spec::is_spec_path(path) || test_language(path).is_some()
+        };
+        for path in tree
+            .paths()
+            .filter(|path| selector.covers_path(path) && holds_guards(path))
+        {
+            match &*tree.guards_in(path)? {
+                Ok(guards) => {
+                    for guard in guards
+                        .iter()
+                        .filter(|guard| selector.covers(&guard.name, path))
+                    {
+                        found.insert(guard.name.clone(), guard.clone());
+                        matched = true;
+                    }
+                }
+                Err(file) if path == selector.path => return Err(file.error.clone()),
+                Err(file) => {
+                    changes.skipped.push(file.error.to_string());
+                    matched = true;
+                }
+            }
+        }
+        if !matched {
+            return Err(Error::input(format!("no test or guard spec was found at '{selector}'")).with_hint(
+                "give a Rust, Python, JavaScript, TypeScript or Go test file that git does not ignore, a folder of them, or FILE::TEST",
+            ));
+        }
+    }
+    Ok(found)
+}
+
+/// Makes the ledger say what the tree has: a new binding, or a retirement.
+pub(super) fn settle(
+    writer: &mut Writer<'_>,
+    sighting: &Sighting<'_>,
+    reason: &str,
+    changes: &mut Changes,
+) -> Result<()> {
+    match sighting.guard() {
+        Some(guard) => {
+            // A test's name holds the path at which it was first bound.
+            let path = if guard.spec().is_some() {
+                &guard.path
+            } else {
+                &sighting.binding.path
+            };
+            changes.rebound.push(write_binding(
+                writer,
+                sighting.name,
+                path,
+                guard,
+                Some(reason),
+            )?);
+        }
+        None => changes
+            .retired
+            .push(write_retirement(writer, sighting.name, reason)?),
+    }
+    Ok(())
+}
+
+pub(super) fn write_retirement(
+    writer: &mut Writer<'_>,
+    name: &str,
+    reason: &str,
+) -> Result<Change> {
+    write(
+        writer,
+        name,
+        &Act::GuardRetired {
+            name: name.to_owned(),
+            reason: reason.to_owned(),
+        },
+    )
+}
+
+fn write_binding(
+    writer: &mut Writer<'_>,
+    name: &str,
+    path: &str,
+    guard: &Guard,
+    reason: Option<&str>,
+) -> Result<Change> {
+    let (source_module_path, bound_at, reason) = (
+        path.to_owned(),
+        now()?.to_string(),
+        reason.map(str::to_owned),
+    );
+    let act = match &guard.form {
+        Form::Spec(spec) => Act::RefactorGuardBound {
+            name: name.to_owned(),
+            step_origin: spec.fields.get("stepOrigin").cloned().unwrap_or_default(),
+            spec_digest: guard.digest,
+            source_module_path,
+            bound_at,
+            reason,
+        },
+        Form::Test { scheme, .. } => Act::TestBound {
+            name: name.to_owned(),
+            scheme: (*scheme).to_owned(),
+            digest: guard.digest,
+            source_module_path,
+            bound_at,
+            reason,
+        },
+    };
+    write(writer, name, &act)
+}
+
+pub(super) fn write(writer: &mut Writer<'_>, name: &str, act: &Act) -> Result<Change> {
+    Ok(Change {
+        name: name.to_owned(),
+        seq: writer.act(act)?.entry.seq(),
+    })
+}

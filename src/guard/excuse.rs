@@ -1,0 +1,122 @@
+//! Changing a guard on purpose. Each of these takes a reason, which the ledger keeps.
+
+use super::bind::{settle, write, write_retirement};
+use super::past::Past;
+use super::select::{Chosen, choose};
+use super::survey::{Live, Sighting, survey};
+use super::tree::Tree;
+use super::{Changes, Status};
+use crate::entry::act::Act;
+use crate::ledger::{Ledger, Needs, Writer, required_reason};
+use crate::text::shell_word;
+use crate::{Error, Result};
+
+/// Binds the guards that `names` stand for anew, as the work tree has them.
+pub fn rebind(ledger: &Ledger, names: &[String], reason: &str) -> Result<Changes> {
+    with_chosen(
+        ledger,
+        None,
+        names,
+        reason,
+        |writer, tree, chosen, changes| {
+            let mut missing = Vec::new();
+            for Chosen { sighting, by_name } in chosen {
+                require_version(&sighting)?;
+                match (sighting.status(), sighting.guard()) {
+                    (Status::Intact, _) => changes.already_present += 1,
+                    (_, Some(_)) | (Status::Approved, _) => {
+                        settle(writer, &sighting, reason, changes)?
+                    }
+                    _ if by_name => {
+                        let retire =
+                            format!("guard retire {} --reason '…'", shell_word(sighting.name));
+                        return Err(Error::input(format!(
+                            "'{}' is missing, so there is nothing to bind",
+                            sighting.name
+                        ))
+                        .with_hint(format!("to end it: {}", ledger.command(&retire))));
+                    }
+                    _ => missing.push(sighting),
+                }
+            }
+            changes.leave_failing(ledger, tree, &missing)
+        },
+    )
+}
+
+/// Ends the guards that `names` stand for.
+pub fn retire(ledger: &Ledger, names: &[String], reason: &str) -> Result<Changes> {
+    with_chosen(ledger, None, names, reason, |writer, _, chosen, changes| {
+        for Chosen { sighting, .. } in chosen {
+            changes
+                .retired
+                .push(write_retirement(writer, sighting.name, reason)?);
+        }
+        Ok(())
+    })
+}
+
+/// Records that the version of each guard in `rev`, else in the work tree, is
+/// acceptable too. Its binding still stands.
+pub fn approve(
+    ledger: &Ledger,
+    names: &[String],
+    reason: &str,
+    rev: Option<&str>,
+) -> Result<Changes> {
+    with_chosen(
+        ledger,
+        rev,
+        names,
+        reason,
+        |writer, tree, chosen, changes| {
+            let mut past = Past::of(ledger, tree)?;
+            for Chosen { sighting, by_name } in chosen {
+                let (name, digest) = (sighting.name, require_version(&sighting)?);
+                if matches!(sighting.status(), Status::Intact | Status::Approved) {
+                    changes.already_present += 1;
+                } else if by_name || past.bound_version(&sighting)?.is_some() {
+                    let act = Act::GuardApproved {
+                        name: name.to_owned(),
+                        digest,
+                        reason: reason.to_owned(),
+                    };
+                    changes.approved.push(write(writer, name, &act)?);
+                } else {
+                    // A branch that is older than a binding lacks it without having removed it.
+                    changes.warnings.push(format!(
+                    "{name} was not approved: this history never had it as it is bound; to approve it anyway, give its name"
+                ));
+                }
+            }
+            Ok(())
+        },
+    )
+}
+
+fn with_chosen(
+    ledger: &Ledger,
+    rev: Option<&str>,
+    names: &[String],
+    reason: &str,
+    work: impl FnOnce(&mut Writer<'_>, &Tree<'_>, Vec<Chosen<'_>>, &mut Changes) -> Result<()>,
+) -> Result<Changes> {
+    required_reason(reason)?;
+    ledger.write(Needs::State, |writer| {
+        let tree = Tree::of(ledger, rev)?;
+        let bindings = writer.state().bindings.clone();
+        let chosen = choose(ledger, survey(&tree, &bindings)?, names)?;
+        let mut changes = Changes::default();
+        work(writer, &tree, chosen, &mut changes)?;
+        Ok(changes)
+    })
+}
+
+/// The guard's digest in the tree, or `None` if it is gone from there.
+fn require_version(sighting: &Sighting<'_>) -> Result<Option<crate::entry::Digest>> {
+    sighting.live.version().ok_or_else(|| match &sighting.live {
+        Live::Unreadable(file) => file.error.clone(),
+        _ => Error::input(format!("'{}' was bound by a later release", sighting.name))
+            .with_hint("upgrade git meta"),
+    })
+}

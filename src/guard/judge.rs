@@ -1,0 +1,261 @@
+//! From sightings to the report that `verify` and the server hook give.
+
+use super::past::{Past, difference};
+use super::survey::{Bindings, Live, Sighting, survey};
+use super::tree::Tree;
+use super::{ApprovalNote, BindingsReport, GuardReport, Scope, Status};
+use crate::ledger::{CommitId, Ledger};
+use crate::text::shell_word;
+use crate::{Error, ErrorKind, Result};
+
+/// Finding an old version costs a walk of the history.
+const MOST_DIFFS: usize = 20;
+
+/// Compares `bindings` with the files that `scope` names.
+pub(crate) fn check_bindings(
+    ledger: &Ledger,
+    bindings: &Bindings,
+    scope: &Scope,
+) -> Result<BindingsReport> {
+    if bindings.is_empty() && scope.rev.is_none() && scope.base.is_none() {
+        return Ok(BindingsReport::default().concluded());
+    }
+    let is_bare = scope.rev.is_none() && ledger.store.work_tree().is_none();
+    if is_bare && ledger.store.resolve("HEAD")?.is_none() {
+        let mut report = BindingsReport::unchecked(
+            bindings.len(),
+            "there is no work tree, and HEAD names no commit",
+        );
+        report
+            .hints
+            .push("name the commit to check with --rev".to_owned());
+        return Ok(report);
+    }
+    let tree = Tree::of(ledger, scope.rev.as_deref())?;
+    if bindings.values().any(|binding| binding.scheme.is_none()) {
+        drop(tree.specs()?.distinct()?);
+    }
+    let mut report = match scope
+        .base
+        .as_deref()
+        .map(|base| merge_base(ledger, &tree, base))
+        .transpose()
+    {
+        Ok(base) => judge(ledger, bindings, &tree, base)?,
+        Err(why) if why.kind() == ErrorKind::Unverified => {
+            let mut report = judge(ledger, bindings, &tree, None)?;
+            report
+                .guards
+                .iter_mut()
+                .for_each(|guard| guard.fails = false);
+            report.unverified.push(why.to_string());
+            report.hints = Vec::from_iter(why.hint().map(str::to_owned));
+            report.concluded()
+        }
+        Err(error) => return Err(error),
+    };
+    if is_bare {
+        report
+            .notes
+            .push("there is no work tree, so the guards were read from HEAD".to_owned());
+    }
+    Ok(report)
+}
+
+/// With a `base`, a guard that is the same there does not fail.
+pub(crate) fn judge(
+    ledger: &Ledger,
+    bindings: &Bindings,
+    tree: &Tree<'_>,
+    base: Option<CommitId>,
+) -> Result<BindingsReport> {
+    let sightings = survey(tree, bindings)?;
+    let mut guards = describe(ledger, tree, &sightings)?;
+    if let Some(base) = base.filter(|_| guards.iter().any(|guard| guard.fails)) {
+        let before = survey(&Tree::of_commit(ledger, base)?, bindings)?;
+        for ((guard, now), before) in guards.iter_mut().zip(&sightings).zip(before) {
+            if guard.fails && now.live.is_same(&before.live) {
+                guard.fails = false;
+                guard
+                    .detail
+                    .push_str("; the same at the base, so it does not fail here");
+            }
+        }
+    }
+    let mut report = BindingsReport {
+        hints: hints(ledger, &guards),
+        guards,
+        ..BindingsReport::default()
+    };
+    if let Some(guard) = report
+        .guards
+        .iter()
+        .find(|guard| guard.status == Status::Unverified)
+    {
+        report
+            .unverified
+            .push(format!("{} was bound by a later release", guard.name));
+        report.hints.push("upgrade git meta".to_owned());
+    }
+    Ok(report.concluded())
+}
+
+pub(super) fn describe(
+    ledger: &Ledger,
+    tree: &Tree<'_>,
+    sightings: &[Sighting<'_>],
+) -> Result<Vec<GuardReport>> {
+    let mut guards = sightings
+        .iter()
+        .map(|sighting| report_on(ledger, sighting))
+        .collect::<Result<Vec<_>>>()?;
+    let changed = guards
+        .iter_mut()
+        .zip(sightings)
+        .filter(|(guard, _)| guard.status == Status::Drifted);
+    let changed: Vec<_> = changed.take(MOST_DIFFS).collect();
+    if !changed.is_empty() {
+        let mut past = Past::of(ledger, tree)?;
+        for (report, sighting) in changed {
+            // The verdict stands without the old version, even if git cannot give it.
+            if let (Some(new), Ok(Some(old))) = (sighting.guard(), past.bound_version(sighting)) {
+                report.diff = difference(&old, new);
+            }
+        }
+    }
+    Ok(guards)
+}
+
+fn report_on(ledger: &Ledger, sighting: &Sighting<'_>) -> Result<GuardReport> {
+    let (status, binding) = (sighting.status(), sighting.binding);
+    let approval = match sighting.approval().filter(|_| status == Status::Approved) {
+        None => None,
+        Some(approval) => Some(ApprovalNote {
+            seq: approval.origin.seq,
+            reason: approval.reason.clone(),
+            author: approval
+                .origin
+                .commit
+                .map_or(Ok(None), |commit| ledger.author_of(commit))?,
+        }),
+    };
+    Ok(GuardReport {
+        name: sighting.name.to_owned(),
+        status,
+        fails: matches!(status, Status::Drifted | Status::Missing),
+        path: sighting.path().to_owned(),
+        line: sighting.guard().map(|guard| guard.line),
+        bound_at_seq: binding.origin.seq,
+        bound_digest: binding.digest,
+        live_digest: sighting.guard().map(|guard| guard.digest),
+        detail: detail(sighting, approval.as_ref()),
+        diff: Vec::new(),
+        approval,
+    })
+}
+
+fn detail(sighting: &Sighting<'_>, approval: Option<&ApprovalNote>) -> String {
+    let binding = sighting.binding;
+    if let Some(ApprovalNote {
+        seq,
+        reason,
+        author,
+    }) = approval
+    {
+        let what = if sighting.guard().is_some() {
+            "change"
+        } else {
+            "removal"
+        };
+        let by = author
+            .as_ref()
+            .map(|author| format!(" by {author}"))
+            .unwrap_or_default();
+        return format!("{what} approved at seq {seq}{by}: {reason}");
+    }
+    match (&sighting.live, &binding.scheme) {
+        (Live::Found(guard), _) if guard.digest != binding.digest => {
+            format!("changed at {}:{}", guard.path, guard.line)
+        }
+        (Live::Found(guard), _) if guard.name != sighting.name => {
+            format!("moved unchanged to {}", guard.name)
+        }
+        (Live::Found(_), None) => "digest matches live spec".to_owned(),
+        (Live::Found(_), Some(_)) => "digest matches live test".to_owned(),
+        (Live::Absent, None) => format!("no spec has this name; it was in {}", binding.path),
+        (Live::Absent, Some(_)) => {
+            "no runner would find it, here or unchanged in another test file".to_owned()
+        }
+        (Live::Unreadable(file), _) => format!("cannot be read: {}", file.error),
+        (Live::Unknown, scheme) => {
+            format!("unknown scheme '{}'", scheme.as_deref().unwrap_or_default())
+        }
+    }
+}
+
+/// The ways out, with the first failing guard of each sort as the example.
+pub(super) fn hints(ledger: &Ledger, guards: &[GuardReport]) -> Vec<String> {
+    let mut failing = guards.iter().filter(|guard| guard.fails);
+    let changed = failing.clone().find(|guard| guard.live_digest.is_some());
+    let missing = failing.find(|guard| guard.status == Status::Missing);
+    let hint = |guard: &GuardReport, undo: &str, verb: &str| {
+        let command = |verb| {
+            ledger.command(&format!(
+                "guard {verb} {} --reason '…'",
+                shell_word(&guard.name)
+            ))
+        };
+        format!(
+            "{undo}; if it is meant: {}\nor, in a pull request: {}",
+            command(verb),
+            command("approve")
+        )
+    };
+    let hints = [
+        changed.map(|guard| hint(guard, "undo the change", "bind --rebind")),
+        missing.map(|guard| hint(guard, "undo the removal", "retire")),
+    ];
+    hints.into_iter().flatten().collect()
+}
+
+fn merge_base(ledger: &Ledger, tree: &Tree<'_>, base: &str) -> Result<CommitId> {
+    let store = &ledger.store;
+    let theirs = store.resolve(base)?;
+    if let (Some(ours), Some(theirs)) = (tree.head()?, theirs)
+        && let Some(found) = store.merge_base(ours, theirs)?
+    {
+        return Ok(found);
+    }
+    let short = base.strip_prefix("refs/remotes/").unwrap_or(base);
+    let remotes = store.remotes();
+    let tracked = remotes.iter().find_map(|remote| {
+        Some((
+            remote,
+            short.strip_prefix(remote.as_str())?.strip_prefix('/')?,
+        ))
+    });
+    let (remote, refspec) = match tracked {
+        Some((remote, branch)) => (
+            remote.clone(),
+            format!("+refs/heads/{branch}:refs/remotes/{short}"),
+        ),
+        None if theirs.is_some() || CommitId::from_hex(base.as_bytes()).is_some() => {
+            (ledger.usual_remote(), base.to_owned())
+        }
+        None => (ledger.usual_remote(), format!("{base}:{base}")),
+    };
+    let deepen = if store.shallow_commits().is_empty() {
+        ""
+    } else {
+        "--unshallow "
+    };
+    let message =
+        format!("this clone has no merge base with '{base}', so what changed here is unknown");
+    Err(
+        Error::new(ErrorKind::Unverified, message).with_hint(format!(
+            "fetch it: git fetch {deepen}{} {}",
+            shell_word(&remote),
+            shell_word(&refspec)
+        )),
+    )
+}

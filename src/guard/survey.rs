@@ -1,0 +1,215 @@
+//! Finds what has become of each bound guard in a tree.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+
+use super::Status;
+use super::syntax::Language;
+use super::tree::{Guard, Tree, Unreadable, duplicate_error};
+use crate::Result;
+use crate::entry::Digest;
+use crate::ledger::state::{Approval, Binding};
+
+pub(super) type Bindings = BTreeMap<String, Binding>;
+
+/// A bound guard, as one tree has it.
+#[derive(Clone, Debug)]
+pub(super) enum Live {
+    Found(Rc<Guard>),
+    Absent,
+    Unreadable(Unreadable),
+    /// Its scheme is from a later release.
+    Unknown,
+}
+
+impl Live {
+    /// Whether the guard is the same in two trees.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Found(a), Self::Found(b)) => a.digest == b.digest,
+            (Self::Unreadable(a), Self::Unreadable(b)) => a.content == b.content,
+            (Self::Absent, Self::Absent) => true,
+            _ => false,
+        }
+    }
+
+    /// What an approval of this version would name.
+    pub(super) fn version(&self) -> Option<Option<Digest>> {
+        match self {
+            Self::Found(guard) => Some(Some(guard.digest)),
+            Self::Absent => Some(None),
+            Self::Unreadable(_) | Self::Unknown => None,
+        }
+    }
+}
+
+pub(super) struct Sighting<'b> {
+    pub name: &'b str,
+    pub binding: &'b Binding,
+    pub live: Live,
+}
+
+impl<'b> Sighting<'b> {
+    pub(super) fn status(&self) -> Status {
+        match &self.live {
+            Live::Found(guard) if guard.digest == self.binding.digest => Status::Intact,
+            _ if self.approval().is_some() => Status::Approved,
+            Live::Found(_) | Live::Unreadable(_) => Status::Drifted,
+            Live::Absent => Status::Missing,
+            Live::Unknown => Status::Unverified,
+        }
+    }
+
+    /// The approval of the version that the tree has.
+    pub(super) fn approval(&self) -> Option<&'b Approval> {
+        let version = self.live.version()?;
+        self.binding
+            .approvals
+            .iter()
+            .rfind(|approval| approval.digest == version)
+    }
+
+    pub(super) fn guard(&self) -> Option<&Rc<Guard>> {
+        match &self.live {
+            Live::Found(guard) => Some(guard),
+            _ => None,
+        }
+    }
+
+    /// Where it is now, else where it was bound.
+    pub(super) fn path(&self) -> &str {
+        self.guard().map_or(&self.binding.path, |guard| &guard.path)
+    }
+
+    fn is_settled(&self) -> bool {
+        self.guard().is_some() && self.status() != Status::Drifted
+    }
+}
+
+/// One sighting for each binding, in the order of their names.
+pub(super) fn survey<'b>(tree: &Tree<'_>, bindings: &'b Bindings) -> Result<Vec<Sighting<'b>>> {
+    let mut in_place = HashMap::new();
+    let mut sightings = Vec::new();
+    for (name, binding) in bindings {
+        let live = match &binding.scheme {
+            None => find_spec(tree, name, binding)?,
+            Some(scheme) if Language::with_scheme(scheme).is_none() => Live::Unknown,
+            Some(_) => find_test(tree, name, binding, &mut in_place)?,
+        };
+        sightings.push(Sighting {
+            name,
+            binding,
+            live,
+        });
+    }
+    follow_moves(tree, &mut sightings)?;
+    Ok(sightings)
+}
+
+fn find_spec(tree: &Tree<'_>, name: &str, binding: &Binding) -> Result<Live> {
+    let specs = tree.specs()?;
+    let found = specs.by_name.get(name).map_or(&[][..], Vec::as_slice);
+    if let Some(error) = duplicate_error(found) {
+        let digests: Vec<_> = found.iter().map(|twin| twin.digest.0).collect();
+        return Ok(Live::Unreadable(Unreadable {
+            error,
+            content: Digest::of(&digests),
+        }));
+    }
+    Ok(match (found.first(), specs.unreadable.get(&binding.path)) {
+        (Some(guard), _) => Live::Found(guard.clone()),
+        (None, Some(unreadable)) => Live::Unreadable(unreadable.clone()),
+        (None, None) => Live::Absent,
+    })
+}
+
+fn find_test<'b>(
+    tree: &Tree<'_>,
+    name: &str,
+    binding: &'b Binding,
+    files: &mut HashMap<&'b str, HashMap<String, Rc<Guard>>>,
+) -> Result<Live> {
+    Ok(match &*tree.guards_in(&binding.path)? {
+        Err(unreadable) => Live::Unreadable(unreadable.clone()),
+        Ok(guards) => {
+            let by_name = || {
+                guards
+                    .iter()
+                    .map(|guard| (guard.name.clone(), guard.clone()))
+                    .collect()
+            };
+            let found = files.entry(&binding.path).or_insert_with(by_name).get(name);
+            found.cloned().map_or(Live::Absent, Live::Found)
+        }
+    })
+}
+
+/// Looks for tests by digest. One test stands in for at most one binding, so a
+/// twin that is bound itself cannot hide a deletion.
+fn follow_moves(tree: &Tree<'_>, sightings: &mut [Sighting<'_>]) -> Result<()> {
+    let settled = sightings.iter().filter(|sighting| sighting.is_settled());
+    let mut taken: HashSet<String> = settled
+        .filter_map(|sighting| Some(sighting.guard()?.name.clone()))
+        .collect();
+    let mut elsewhere: HashMap<&str, HashMap<Digest, Vec<Rc<Guard>>>> = HashMap::new();
+    for sighting in sightings
+        .iter_mut()
+        .filter(|sighting| !sighting.is_settled())
+    {
+        let binding = sighting.binding;
+        let Some(language) = binding.scheme.as_deref().and_then(Language::with_scheme) else {
+            continue;
+        };
+        let approved = binding
+            .approvals
+            .iter()
+            .filter_map(|approval| approval.digest);
+        let wanted: Vec<_> = [binding.digest].into_iter().chain(approved).collect();
+        // Within its file, a test's name can shift when another takes the same title.
+        let own_file = tree.guards_in(&binding.path)?;
+        let mut candidates: Vec<_> = own_file
+            .iter()
+            .flatten()
+            .filter(|guard| wanted.contains(&guard.digest))
+            .collect();
+        if matches!(sighting.live, Live::Absent)
+            && candidates.iter().all(|guard| taken.contains(&guard.name))
+        {
+            if !elsewhere.contains_key(language.scheme) {
+                elsewhere.insert(language.scheme, all_tests(tree, language)?);
+            }
+            candidates.extend(
+                wanted
+                    .iter()
+                    .filter_map(|digest| elsewhere[language.scheme].get(digest))
+                    .flatten(),
+            );
+        }
+        if let Some(guard) = candidates
+            .into_iter()
+            .find(|guard| !taken.contains(&guard.name))
+        {
+            taken.insert(guard.name.clone());
+            sighting.live = Live::Found(guard.clone());
+        }
+    }
+    Ok(())
+}
+
+fn all_tests(tree: &Tree<'_>, language: &Language) -> Result<HashMap<Digest, Vec<Rc<Guard>>>> {
+    let mut tests: HashMap<_, Vec<_>> = HashMap::new();
+    let is_ours =
+        |path: &&str| test_language(path).is_some_and(|found| found.scheme == language.scheme);
+    for path in tree.paths().filter(is_ours) {
+        for guard in tree.guards_in(path)?.iter().flatten() {
+            tests.entry(guard.digest).or_default().push(guard.clone());
+        }
+    }
+    Ok(tests)
+}
+
+/// The language of a file in which runners look for tests.
+pub(super) fn test_language(path: &str) -> Option<&'static Language> {
+    Language::of(path)
+        .filter(|language| (language.is_test_path)(path) && !super::spec::is_spec_path(path))
+}

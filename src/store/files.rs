@@ -1,0 +1,244 @@
+//! The user's files: those of the work tree, or those of a commit.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Component, Path, PathBuf};
+use std::process::{Child, Stdio};
+
+use super::git::{cannot_start, checked, run};
+use super::{CommitId, Store};
+use crate::{Error, Result};
+
+/// The regular files of one tree, by their paths from its root. Symbolic links
+/// and submodules are not among them.
+pub(crate) struct Files<'s> {
+    store: &'s Store,
+    /// With each, its blob's id, unless it is read from the work tree.
+    listed: BTreeMap<String, Option<String>>,
+    /// The commit to ask for paths, when nothing is listed.
+    unlisted: Option<CommitId>,
+    /// git also fetches what a partial clone lacks.
+    reader: RefCell<Option<Child>>,
+}
+
+impl Store {
+    fn files(
+        &self,
+        listed: BTreeMap<String, Option<String>>,
+        unlisted: Option<CommitId>,
+    ) -> Files<'_> {
+        Files {
+            store: self,
+            listed,
+            unlisted,
+            reader: RefCell::default(),
+        }
+    }
+
+    /// What git does not ignore under `root`. Files that a sparse checkout leaves
+    /// out come from the index.
+    pub(crate) fn work_tree_files(&self, root: &Path) -> Result<Files<'_>> {
+        // A file system monitor is a program that the repository's configuration names.
+        let args = [
+            "-c",
+            "core.fsmonitor=false",
+            "ls-files",
+            "-z",
+            "-t",
+            "--stage",
+            "--others",
+            "--exclude-standard",
+        ];
+        let listing = checked(&args, run(self.git_command().current_dir(root).args(args))?)?;
+        let file = |line: &str| {
+            let (tag, rest) = line.split_once(' ')?;
+            if tag == "?" {
+                return Some((rest.to_owned(), None));
+            }
+            let (about, path) = rest.split_once('\t')?;
+            let is_left_out = tag == "S" && about.starts_with("100") && !root.join(path).exists();
+            Some((
+                path.to_owned(),
+                about
+                    .split(' ')
+                    .nth(1)
+                    .filter(|_| is_left_out)
+                    .map(str::to_owned),
+            ))
+        };
+        Ok(self.files(lines(&listing).filter_map(file).collect(), None))
+    }
+
+    pub(crate) fn commit_files(&self, commit: CommitId) -> Result<Files<'_>> {
+        let args = ["ls-tree", "-r", "-z", "--full-tree", &commit.to_string()];
+        let listing = checked(&args, run(self.git_command().args(args))?)?;
+        let file = |line: &str| {
+            let (about, path) = line.split_once('\t').filter(|_| line.starts_with("100"))?;
+            Some((path.to_owned(), Some(about.rsplit(' ').next()?.to_owned())))
+        };
+        Ok(self.files(lines(&listing).filter_map(file).collect(), None))
+    }
+
+    /// For reading a few known paths of a commit, without listing all.
+    pub(crate) fn unlisted_files(&self, commit: CommitId) -> Files<'_> {
+        self.files(BTreeMap::new(), Some(commit))
+    }
+
+    /// A path that the user typed, as a path from the repository's root. `None`
+    /// if it leads outside.
+    pub(crate) fn repository_path(&self, typed: &str) -> Option<String> {
+        let Some(root) = self.work_tree() else {
+            return join_parts(&normalised(Path::new(typed))?);
+        };
+        let real_root = root.canonicalize().ok()?;
+        let start = self
+            .opened_in
+            .canonicalize()
+            .ok()
+            .filter(|start| start.starts_with(&real_root));
+        let path = normalised(&start.as_ref().unwrap_or(&real_root).join(typed))?;
+        let real = || {
+            path.canonicalize()
+                .ok()?
+                .strip_prefix(&real_root)
+                .ok()
+                .map(Path::to_owned)
+        };
+        join_parts(
+            &path
+                .strip_prefix(&real_root)
+                .map(Path::to_owned)
+                .ok()
+                .or_else(real)?,
+        )
+    }
+}
+
+fn lines(listing: &[u8]) -> impl Iterator<Item = &str> {
+    listing
+        .split(|&byte| byte == 0)
+        .filter_map(|line| str::from_utf8(line).ok())
+}
+
+fn normalised(path: &Path) -> Option<PathBuf> {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => normal.pop().then_some(())?,
+            part => normal.push(part),
+        }
+    }
+    Some(normal)
+}
+
+fn join_parts(path: &Path) -> Option<String> {
+    let parts: Option<Vec<_>> = path.iter().map(|part| part.to_str()).collect();
+    Some(parts?.join("/"))
+}
+
+impl Files<'_> {
+    /// In sorted order. A listed file may since have been deleted.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
+        self.listed.keys().map(String::as_str)
+    }
+
+    /// The first `limit` bytes of a file, if the tree has it.
+    pub(crate) fn read(&self, path: &str, limit: usize) -> Result<Option<Vec<u8>>> {
+        let failed = |cause| Error::io(format_args!("read {path}"), cause);
+        match (self.listed.get(path), self.unlisted, self.store.work_tree()) {
+            (Some(Some(blob)), ..) => {
+                let found = self.blob(blob, limit)?;
+                found.map(Some).ok_or_else(|| {
+                    failed(io::Error::other(format!("the object {blob} is missing")))
+                })
+            }
+            (Some(None), _, Some(root)) => read_regular(&root.join(path), limit).map_err(failed),
+            (None, Some(commit), _) if !path.contains(['\n', '\r']) => {
+                self.blob(&format!("{commit}:{path}"), limit)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn blob(&self, name: &str, limit: usize) -> Result<Option<Vec<u8>>> {
+        let mut slot = self.reader.borrow_mut();
+        let reader = match &mut *slot {
+            Some(reader) => reader,
+            None => {
+                let mut command = self.store.git_command();
+                command
+                    .args(["cat-file", "--batch"])
+                    .stdin(Stdio::piped())
+                    .stdout(Stdio::piped())
+                    .stderr(Stdio::null());
+                slot.insert(command.spawn().map_err(cannot_start)?)
+            }
+        };
+        ask(reader, name, limit)
+            .map_err(|cause| Error::io(format_args!("read the object {name}"), cause))
+    }
+}
+
+fn ask(reader: &mut Child, name: &str, limit: usize) -> io::Result<Option<Vec<u8>>> {
+    let ended = || io::Error::other("`git cat-file` ended early");
+    let (question, answer) = reader
+        .stdin
+        .as_mut()
+        .zip(reader.stdout.as_mut())
+        .ok_or_else(ended)?;
+    question.write_all(format!("{name}\n").as_bytes())?;
+    // git says nothing after one answer, so this buffer takes nothing of the next.
+    let mut answer = BufReader::new(answer);
+    let mut header = String::new();
+    answer.read_line(&mut header)?;
+    if header.ends_with(" missing\n") || header.ends_with(" submodule\n") {
+        return Ok(None);
+    }
+    let size = header
+        .trim_end()
+        .rsplit(' ')
+        .next()
+        .and_then(|size| size.parse::<u64>().ok())
+        .ok_or_else(ended)?;
+    let mut content = vec![0; size.min(limit as u64) as usize];
+    answer.read_exact(&mut content)?;
+    io::copy(
+        &mut answer.take(size + 1 - content.len() as u64),
+        &mut io::sink(),
+    )?;
+    Ok(header.contains(" blob ").then_some(content))
+}
+
+fn read_regular(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
+    match path.symlink_metadata() {
+        Ok(about) if about.is_file() => {
+            let mut content = Vec::new();
+            File::open(path)?
+                .take(limit as u64)
+                .read_to_end(&mut content)?;
+            Ok(Some(content))
+        }
+        Err(error)
+            if !matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            ) =>
+        {
+            Err(error)
+        }
+        _ => Ok(None),
+    }
+}
+
+impl Drop for Files<'_> {
+    fn drop(&mut self) {
+        if let Some(mut reader) = self.reader.take() {
+            // With both pipes closed it ends by itself.
+            drop(reader.stdout.take());
+            let _ = reader.wait();
+        }
+    }
+}
