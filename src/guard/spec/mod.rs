@@ -1,9 +1,33 @@
 //! Guard specs: the shape of a bug that was fixed once.
+//!
+//! Each file format is read into a [`Draft`], and one set of rules turns a draft
+//! into a [`Spec`], so a spec has the same digest in every format.
+
+mod data;
+mod draft;
+mod driver;
+mod module;
 
 use serde_json::{Map, Value};
 
+use self::draft::Draft;
+pub(super) use self::driver::Driver;
+use crate::Result;
 use crate::entry::Digest;
-use crate::{Error, Result};
+
+/// The fields that `specDigest` covers. Ledgers depend on this list.
+const DIGESTED: [&str; 8] = [
+    "name",
+    "stepOrigin",
+    "invariantKind",
+    "invariantExpected",
+    "sweepVariable",
+    "sweepValues",
+    "pathologyShape",
+    "correctShape",
+];
+
+const UNDIGESTED: [&str; 4] = ["description", "run", "extract", "timeout_sec"];
 
 #[derive(Clone, Debug)]
 pub(super) struct Spec {
@@ -15,6 +39,8 @@ pub(super) struct Spec {
     pub digest: Digest,
     /// Oddities that do not stop it from being read, each with its line.
     pub warnings: Vec<String>,
+    /// How to run it, or why it cannot be run, in words fit for a ledger.
+    pub driver: Result<Driver, String>,
 }
 
 pub(super) fn is_spec_path(path: &str) -> bool {
@@ -23,6 +49,12 @@ pub(super) fn is_spec_path(path: &str) -> bool {
 }
 
 /// The specs in one file. Errors name the line, and the caller adds the path.
-pub(super) fn read(_path: &str, _text: &str) -> Result<Vec<Spec>> {
-    Err(Error::input("specs cannot be read yet"))
+pub(super) fn read(path: &str, text: &str) -> Result<Vec<Spec>> {
+    let drafts = match path.rsplit('.').next() {
+        Some("json") => data::from_json(text),
+        Some("ts") => module::read(tree_sitter_typescript::LANGUAGE_TYPESCRIPT, text),
+        Some("js") => module::read(tree_sitter_javascript::LANGUAGE, text),
+        _ => data::from_yaml(text),
+    };
+    drafts?.into_iter().map(Draft::finish).collect()
 }
