@@ -1,13 +1,120 @@
-use super::{Language, SyntaxError};
+//! JavaScript and TypeScript tests, as Jest, Vitest, Mocha and node:test see them.
+//!
+//! These runners have no declarations: a test is a call. [`call`] knows those
+//! calls, [`find`] collects and names them, [`markers`] and [`scope`] tell what
+//! around one decides whether it runs, and [`canonical`] writes the tokens.
+
+mod call;
+mod canonical;
+mod find;
+mod grouping;
+mod jsx;
+mod literal;
+mod markers;
+mod scope;
+#[cfg(test)]
+mod tests;
+
+use tree_sitter::{Node, Tree};
+use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
+
+use super::{Language, SourceFile, SyntaxError, tree};
 
 pub(super) const LANGUAGE: Language = Language {
     scheme: "javascript-1",
-    extensions: &["js"],
-    is_test_path: |_| false,
-    tests: |_| {
-        Err(SyntaxError {
-            line: 1,
-            problem: "this language cannot be read yet".to_owned(),
-        })
-    },
+    extensions: &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"],
+    is_test_path,
+    tests: |file| Ok(find::tests(parse(file)?.root_node(), file.text)),
 };
+
+/// The value of a string literal, or of a template without substitutions.
+/// Half a surrogate pair is not text, so a string that holds one has no value.
+pub(in crate::guard) fn string_value(node: Node<'_>, source: &str) -> Option<String> {
+    String::from_utf16(&literal::string(node, source)?).ok()
+}
+
+fn parse(file: &SourceFile<'_>) -> Result<Tree, SyntaxError> {
+    match file.path.rsplit('.').next() {
+        Some("ts" | "mts" | "cts") => parse_typed(LANGUAGE_TYPESCRIPT.into(), file.text),
+        Some("tsx") => parse_typed(LANGUAGE_TSX.into(), file.text),
+        _ => tree::parse(tree_sitter_javascript::LANGUAGE, file.text),
+    }
+}
+
+/// The grammar reads `a && b!.c` as `(a && b)!.c`. A non-null mark does nothing
+/// at run time, so the text is read again with a space in place of each.
+fn parse_typed(grammar: tree_sitter::Language, text: &str) -> Result<Tree, SyntaxError> {
+    let first = tree::parse(grammar.clone(), text)?;
+    let mut unmarked = text.to_owned();
+    walk(first.root_node(), |node, _| {
+        if node.kind() == "non_null_expression" {
+            unmarked.replace_range(node.end_byte() - 1..node.end_byte(), " ");
+        }
+        true
+    });
+    if unmarked == text {
+        return Ok(first);
+    }
+    tree::parse(grammar, &unmarked)
+}
+
+fn is_test_path(path: &str) -> bool {
+    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let is_under = |name: &str| folders.split('/').any(|folder| folder == name);
+    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+    let is_named_so = matches!(stem.rsplit('.').next(), Some("test" | "spec"))
+        || stem.starts_with("test-")
+        || stem.ends_with("-test")
+        || stem.ends_with("_test");
+    (is_named_so || is_under("test") || is_under("__tests__"))
+        && !is_under("node_modules")
+        && !stem.ends_with(".d")
+}
+
+fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
+    node.child_by_field_name(name)
+}
+
+/// A node's children, without comments and punctuation.
+fn parts(node: Node<'_>) -> Vec<Node<'_>> {
+    let mut children = tree::children(node);
+    children.retain(Node::is_named);
+    children
+}
+
+/// `node` without the parentheses around it.
+fn bare(mut node: Node<'_>) -> Node<'_> {
+    while matches!(
+        node.kind(),
+        "parenthesized_expression" | "parenthesized_type"
+    ) && let [inner] = parts(node)[..]
+    {
+        node = inner;
+    }
+    node
+}
+
+fn is_function(node: Node<'_>) -> bool {
+    matches!(
+        node.kind(),
+        "arrow_function"
+            | "function_expression"
+            | "function_declaration"
+            | "generator_function"
+            | "generator_function_declaration"
+            | "method_definition"
+    )
+}
+
+/// Visits nodes in source order, each with the nodes that lead down to it, itself
+/// last. `visit` says whether to go inside.
+fn walk<'t>(top: Node<'t>, mut visit: impl FnMut(Node<'t>, &[Node<'t>]) -> bool) {
+    let (mut pending, mut path) = (vec![(top, 0)], Vec::new());
+    while let Some((node, depth)) = pending.pop() {
+        path.truncate(depth);
+        path.push(node);
+        if visit(node, &path) {
+            pending.extend(parts(node).into_iter().rev().map(|part| (part, depth + 1)));
+        }
+    }
+}
