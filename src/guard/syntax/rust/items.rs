@@ -1,0 +1,96 @@
+//! Cuts the tokens of a module into its items.
+
+use super::lex::{Token, Tree};
+
+pub(super) struct Item<'a> {
+    pub all: &'a [Tree],
+    /// What follows its attributes and visibility. Empty for an inner
+    /// attribute, which is an item of its own.
+    pub body: &'a [Tree],
+}
+
+/// An item ends at a `;` or a block. That cuts `const A: B = B {};` short,
+/// which does no harm: the rest is an item that declares nothing.
+pub(super) fn split(mut trees: &[Tree]) -> Vec<Item<'_>> {
+    let mut items = Vec::new();
+    while !trees.is_empty() {
+        let (start, end) = match trees {
+            [hash, bang, _, ..] if hash.is("#") && bang.is("!") => (3, 3),
+            _ => bounds(trees),
+        };
+        let (all, rest) = trees.split_at(end);
+        items.push(Item { all, body: &all[start..] });
+        trees = rest;
+    }
+    items
+}
+
+/// Where the first item's body starts and ends.
+fn bounds(trees: &[Tree]) -> (usize, usize) {
+    let mut body = trees;
+    loop {
+        body = match body {
+            [hash, group, rest @ ..] if hash.is("#") && group.inside('[').is_some() => rest,
+            [word, group, rest @ ..] if word.is("pub") && group.inside('(').is_some() => rest,
+            [word, rest @ ..] if word.is("pub") => rest,
+            _ => break,
+        };
+    }
+    let is_use = body.first().is_some_and(|word| word.is("use"));
+    let last = body.iter().position(|tree| tree.is(";") || (tree.is_block() && !is_use));
+    let start = trees.len() - body.len();
+    (start, last.map_or(trees.len(), |last| start + last + 1))
+}
+
+/// What an item has to do with tests.
+pub(super) enum Shape<'a> {
+    Function(&'a str),
+    /// With its content, unless that is in another file.
+    Module(&'a str, Option<&'a [Tree]>),
+    /// `include!`, with its path.
+    Include(&'a str),
+    /// Any other macro call, or a branch of `cfg_if!`: its head, then its content.
+    Wrapper(&'a [Tree], &'a [Tree]),
+    Other,
+}
+
+impl<'a> Item<'a> {
+    /// What stands between the brackets of each attribute.
+    pub(super) fn attributes(&self) -> impl Iterator<Item = &'a [Tree]> + use<'a> {
+        let front = &self.all[..self.all.len() - self.body.len()];
+        front.iter().filter_map(|tree| tree.inside('['))
+    }
+
+    pub(super) fn shape(&self) -> Shape<'a> {
+        let body = match self.body {
+            [body @ .., end] if end.is(";") => body,
+            body => body,
+        };
+        let [head @ .., last] = body else {
+            return Shape::Other;
+        };
+        let is_qualifier = |tree: &&Tree| {
+            matches!(tree.text(), "async" | "const" | "unsafe" | "extern") || tree.string().is_some()
+        };
+        let qualifiers = head.iter().take_while(is_qualifier).count();
+        let is_path = |path: &[Tree]| path.iter().skip(1).step_by(2).all(|tree| tree.is("::"));
+        match (&head[qualifiers..], &last.token) {
+            ([word, name, ..], Token::Group('{', _)) if word.is("fn") => Shape::Function(name.text()),
+            ([word], Token::Word(name)) if word.is("mod") => Shape::Module(name, None),
+            ([word, name], Token::Group('{', inner)) if word.is("mod") => {
+                Shape::Module(name.text(), Some(inner))
+            }
+            ([name, _], Token::Group(_, inner)) if name.is("include") => {
+                let path = inner.first().and_then(Tree::string);
+                path.map_or(Shape::Other, Shape::Include)
+            }
+            ([path @ .., bang], Token::Group(_, inner)) if bang.is("!") && is_path(path) => {
+                Shape::Wrapper(head, inner)
+            }
+            ([word, ..], Token::Group('{', inner)) if word.is("if") || word.is("else") => {
+                Shape::Wrapper(head, inner)
+            }
+            _ => Shape::Other,
+        }
+    }
+}
