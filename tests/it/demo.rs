@@ -12,7 +12,8 @@ fn tells_its_story_and_keeps_a_sound_repository() {
     run.says("$ git meta check orders --detail")
         .says("order-0412")
         .says("CONTRACT: api")
-        .says("hash-mismatch");
+        .says("hash-mismatch")
+        .says("DRIFTED: tests/test_refunds.py::test_refund_is_paid_once");
 
     assert_eq!(fs::read_dir(&dir.path).unwrap().count(), 0);
     assert_eq!(kept.git(&["status", "--porcelain"]), "");

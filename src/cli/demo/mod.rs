@@ -2,6 +2,7 @@
 //! and `data` and `server` are what gets checked.
 
 mod data;
+mod guards;
 pub mod server;
 mod stage;
 mod story;

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::data;
 use super::stage::Stage;
+use super::{data, guards};
 
 const SCENES: &[fn(&mut Stage) -> Result<()>] = &[
     set_up,
@@ -12,6 +12,7 @@ const SCENES: &[fn(&mut Stage) -> Result<()>] = &[
     compare_two_copies,
     read_with_plain_git,
     edit_an_entry,
+    guards::weaken_a_test,
 ];
 
 const LEDGER: &str = "refs/heads/meta-ledger";
