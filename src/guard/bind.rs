@@ -5,11 +5,13 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::judge::{describe, hints};
+use super::hints::ways_out;
+use super::judge::describe;
 use super::select::Selector;
 use super::survey::{Sighting, survey, test_language};
+use super::syntax::Language;
 use super::tree::{Form, Guard, Tree};
-use super::{GuardReport, Status, spec};
+use super::{GuardReport, Scope, Status, spec};
 use crate::entry::Seq;
 use crate::entry::act::Act;
 use crate::ledger::{Ledger, Needs, Writer, now};
@@ -69,7 +71,7 @@ impl Changes {
         sightings: &[Sighting<'_>],
     ) -> Result<()> {
         self.failing = describe(ledger, tree, sightings)?;
-        self.hints = hints(ledger, &self.failing);
+        self.hints = ways_out(ledger, &self.failing, &Scope::default());
         Ok(())
     }
 }
@@ -116,7 +118,15 @@ pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
             .into_values()
             .filter(|guard| !taken.contains(&guard.name))
         {
-            if bindings.contains_key(&guard.name) {
+            if let Some(binding) = bindings.get(&guard.name) {
+                if binding
+                    .scheme
+                    .as_deref()
+                    .is_some_and(|scheme| Language::with_scheme(scheme).is_none())
+                {
+                    // Reported above, as bound by a later release.
+                    continue;
+                }
                 let path = &guard.path;
                 changes.skipped.push(format!(
                     "the test at {path}:{} has a bound test's name: rename it",

@@ -9,7 +9,7 @@ use super::{Changes, Status};
 use crate::entry::act::Act;
 use crate::ledger::{Ledger, Needs, Writer, required_reason};
 use crate::text::shell_word;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Binds the guards that `names` stand for anew, as the work tree has them.
 pub fn rebind(ledger: &Ledger, names: &[String], reason: &str) -> Result<Changes> {
@@ -82,6 +82,12 @@ pub fn approve(
                         reason: reason.to_owned(),
                     };
                     changes.approved.push(write(writer, name, &act)?);
+                } else if !ledger.store.shallow_commits().is_empty() {
+                    return Err(Error::new(
+                        ErrorKind::Unverified,
+                        format!("a shallow clone cannot tell whether this branch changed '{name}'"),
+                    )
+                    .with_hint("give the guard's name, or run: git fetch --unshallow"));
                 } else {
                     // A branch that is older than a binding lacks it without having removed it.
                     changes.warnings.push(format!(

@@ -1,11 +1,11 @@
 //! From sightings to the report that `verify` and the server hook give.
 
+use super::hints::{fetch_base, ways_out};
 use super::past::{Past, difference};
 use super::survey::{Bindings, Live, Sighting, survey};
 use super::tree::Tree;
 use super::{ApprovalNote, BindingsReport, GuardReport, Scope, Status};
 use crate::ledger::{CommitId, Ledger};
-use crate::text::shell_word;
 use crate::{Error, ErrorKind, Result};
 
 /// Finding an old version costs a walk of the history.
@@ -54,6 +54,16 @@ pub(crate) fn check_bindings(
         }
         Err(error) => return Err(error),
     };
+    report.hints.extend(ways_out(ledger, &report.guards, scope));
+    let is_lost_spec = |guard: &GuardReport| {
+        guard.status == Status::Missing && bindings[&guard.name].scheme.is_none()
+    };
+    if report.guards.iter().any(is_lost_spec) {
+        let unread = tree.specs()?.unreadable.values();
+        report
+            .notes
+            .extend(unread.map(|file| format!("a missing spec may be in {}", file.error)));
+    }
     if is_bare {
         report
             .notes
@@ -83,7 +93,6 @@ pub(crate) fn judge(
         }
     }
     let mut report = BindingsReport {
-        hints: hints(ledger, &guards),
         guards,
         ..BindingsReport::default()
     };
@@ -193,31 +202,6 @@ fn detail(sighting: &Sighting<'_>, approval: Option<&ApprovalNote>) -> String {
     }
 }
 
-/// The ways out, with the first failing guard of each sort as the example.
-pub(super) fn hints(ledger: &Ledger, guards: &[GuardReport]) -> Vec<String> {
-    let mut failing = guards.iter().filter(|guard| guard.fails);
-    let changed = failing.clone().find(|guard| guard.live_digest.is_some());
-    let missing = failing.find(|guard| guard.status == Status::Missing);
-    let hint = |guard: &GuardReport, undo: &str, verb: &str| {
-        let command = |verb| {
-            ledger.command(&format!(
-                "guard {verb} {} --reason '…'",
-                shell_word(&guard.name)
-            ))
-        };
-        format!(
-            "{undo}; if it is meant: {}\nor, in a pull request: {}",
-            command(verb),
-            command("approve")
-        )
-    };
-    let hints = [
-        changed.map(|guard| hint(guard, "undo the change", "bind --rebind")),
-        missing.map(|guard| hint(guard, "undo the removal", "retire")),
-    ];
-    hints.into_iter().flatten().collect()
-}
-
 fn merge_base(ledger: &Ledger, tree: &Tree<'_>, base: &str) -> Result<CommitId> {
     let store = &ledger.store;
     let theirs = store.resolve(base)?;
@@ -226,36 +210,8 @@ fn merge_base(ledger: &Ledger, tree: &Tree<'_>, base: &str) -> Result<CommitId> 
     {
         return Ok(found);
     }
-    let short = base.strip_prefix("refs/remotes/").unwrap_or(base);
-    let remotes = store.remotes();
-    let tracked = remotes.iter().find_map(|remote| {
-        Some((
-            remote,
-            short.strip_prefix(remote.as_str())?.strip_prefix('/')?,
-        ))
-    });
-    let (remote, refspec) = match tracked {
-        Some((remote, branch)) => (
-            remote.clone(),
-            format!("+refs/heads/{branch}:refs/remotes/{short}"),
-        ),
-        None if theirs.is_some() || CommitId::from_hex(base.as_bytes()).is_some() => {
-            (ledger.usual_remote(), base.to_owned())
-        }
-        None => (ledger.usual_remote(), format!("{base}:{base}")),
-    };
-    let deepen = if store.shallow_commits().is_empty() {
-        ""
-    } else {
-        "--unshallow "
-    };
     let message =
         format!("this clone has no merge base with '{base}', so what changed here is unknown");
-    Err(
-        Error::new(ErrorKind::Unverified, message).with_hint(format!(
-            "fetch it: git fetch {deepen}{} {}",
-            shell_word(&remote),
-            shell_word(&refspec)
-        )),
-    )
+    let hint = fetch_base(ledger, base, theirs.is_some());
+    Err(Error::new(ErrorKind::Unverified, message).with_hint(hint))
 }

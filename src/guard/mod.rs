@@ -6,6 +6,7 @@
 
 mod bind;
 mod excuse;
+mod hints;
 mod judge;
 mod past;
 mod report;
@@ -40,8 +41,14 @@ pub fn list(ledger: &Ledger, scope: &Scope) -> Result<BindingsReport> {
     let state = ledger.state()?;
     let mut report = check_bindings(ledger, &state.bindings, scope)?;
     let tree = Tree::of(ledger, scope.rev.as_deref())?;
-    let specs = tree.specs()?.distinct()?;
-    let unbound = specs.filter(|spec| !state.bindings.contains_key(&spec.name));
+    let specs = tree.specs()?;
+    let unread = specs.unreadable.values();
+    report
+        .notes
+        .extend(unread.map(|file| format!("no spec could be listed from {}", file.error)));
+    let unbound = specs
+        .distinct()?
+        .filter(|spec| !state.bindings.contains_key(&spec.name));
     report.unbound = Some(unbound.map(|spec| spec.name.clone()).collect());
     Ok(report)
 }

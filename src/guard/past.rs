@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::survey::Sighting;
 use super::tree::{Guard, Parsed, Tree};
 use crate::Result;
+use crate::entry::Digest;
 use crate::ledger::{CommitId, Ledger};
 
 /// How many versions of a file are searched.
@@ -29,31 +30,38 @@ impl<'l> Past<'l> {
     }
 
     pub(super) fn bound_version(&mut self, sighting: &Sighting<'_>) -> Result<Option<Rc<Guard>>> {
+        for path in [sighting.path(), &sighting.binding.path] {
+            if let Some(guard) = self.find(path, sighting.binding.digest)? {
+                return Ok(Some(guard));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The guard with this digest, if the file at `path` ever had it.
+    pub(super) fn find(&mut self, path: &str, digest: Digest) -> Result<Option<Rc<Guard>>> {
         let (ledger, Some(head)) = (self.ledger, self.head) else {
             return Ok(None);
         };
-        for path in [sighting.path(), &sighting.binding.path] {
-            if !self.versions.contains_key(path) {
-                // HEAD comes first: a marker in another file may be all that changed.
-                let commits =
-                    [head]
-                        .into_iter()
-                        .chain(ledger.store.changes_to(head, path, MOST_VERSIONS)?);
-                self.versions.insert(
-                    path.to_owned(),
-                    commits.map(|commit| (commit, None)).collect(),
-                );
+        if !self.versions.contains_key(path) {
+            // HEAD comes first: a marker in another file may be all that changed.
+            let commits =
+                [head]
+                    .into_iter()
+                    .chain(ledger.store.changes_to(head, path, MOST_VERSIONS)?);
+            self.versions.insert(
+                path.to_owned(),
+                commits.map(|commit| (commit, None)).collect(),
+            );
+        }
+        for (commit, parsed) in self.versions.get_mut(path).into_iter().flatten() {
+            if parsed.is_none() {
+                let tree = Tree::new(ledger, ledger.store.unlisted_files(*commit), Some(*commit));
+                *parsed = Some(tree.guards_in(path)?);
             }
-            for (commit, parsed) in self.versions.get_mut(path).into_iter().flatten() {
-                if parsed.is_none() {
-                    let tree =
-                        Tree::new(ledger, ledger.store.unlisted_files(*commit), Some(*commit));
-                    *parsed = Some(tree.guards_in(path)?);
-                }
-                let mut guards = parsed.iter().flat_map(|parsed| parsed.iter().flatten());
-                if let Some(guard) = guards.find(|guard| guard.digest == sighting.binding.digest) {
-                    return Ok(Some(guard.clone()));
-                }
+            let mut guards = parsed.iter().flat_map(|parsed| parsed.iter().flatten());
+            if let Some(guard) = guards.find(|guard| guard.digest == digest) {
+                return Ok(Some(guard.clone()));
             }
         }
         Ok(None)

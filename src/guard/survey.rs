@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::Status;
+use super::past::Past;
 use super::syntax::Language;
 use super::tree::{Guard, Tree, Unreadable, duplicate_error};
 use crate::Result;
@@ -103,6 +104,7 @@ pub(super) fn survey<'b>(tree: &Tree<'_>, bindings: &'b Bindings) -> Result<Vec<
         });
     }
     follow_moves(tree, &mut sightings)?;
+    follow_earlier_moves(tree, &mut sightings)?;
     Ok(sightings)
 }
 
@@ -194,6 +196,62 @@ fn follow_moves(tree: &Tree<'_>, sightings: &mut [Sighting<'_>]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A test that moved, and changed later, is still that test: it has its name,
+/// and its new file once held the bound version. Were it called missing, the
+/// only way on would be to approve its removal.
+fn follow_earlier_moves(tree: &Tree<'_>, sightings: &mut [Sighting<'_>]) -> Result<()> {
+    let is_lost = |sighting: &Sighting<'_>| {
+        sighting.status() == Status::Missing && sighting.binding.scheme.is_some()
+    };
+    if !sightings.iter().any(is_lost) {
+        return Ok(());
+    }
+    let taken: HashSet<_> = sightings
+        .iter()
+        .filter_map(|sighting| Some(&sighting.guard()?.name))
+        .collect();
+    let mut unbound: HashMap<String, Vec<Rc<Guard>>> = HashMap::new();
+    let schemes: HashSet<_> = sightings
+        .iter()
+        .filter(|it| is_lost(it))
+        .filter_map(|it| it.binding.scheme.as_deref())
+        .collect();
+    let is_searched =
+        |path: &&str| test_language(path).is_some_and(|found| schemes.contains(found.scheme));
+    for path in tree.paths().filter(is_searched) {
+        for guard in tree
+            .guards_in(path)?
+            .iter()
+            .flatten()
+            .filter(|guard| !taken.contains(&guard.name))
+        {
+            unbound
+                .entry(own_name(&guard.name).to_owned())
+                .or_default()
+                .push(guard.clone());
+        }
+    }
+    let mut past = Past::of(tree.ledger, tree)?;
+    for sighting in sightings.iter_mut().filter(|it| is_lost(it)) {
+        let Some(namesakes) = unbound.get_mut(own_name(sighting.name)) else {
+            continue;
+        };
+        // Without the history it stays missing, which fails just as well.
+        let held_it = |guard: &Rc<Guard>| {
+            matches!(past.find(&guard.path, sighting.binding.digest), Ok(Some(_)))
+        };
+        if let Some(index) = namesakes.iter().position(held_it) {
+            sighting.live = Live::Found(namesakes.remove(index));
+        }
+    }
+    Ok(())
+}
+
+/// `TEST` of `PATH::TEST`.
+fn own_name(name: &str) -> &str {
+    name.split_once("::").map_or(name, |(_, test)| test)
 }
 
 fn all_tests(tree: &Tree<'_>, language: &Language) -> Result<HashMap<Digest, Vec<Rc<Guard>>>> {

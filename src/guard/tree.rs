@@ -66,7 +66,7 @@ pub(crate) struct Tree<'l> {
     files: Files<'l>,
     /// The commit that the files are from, or that the work tree stands on.
     head: Option<CommitId>,
-    ledger: &'l Ledger,
+    pub(super) ledger: &'l Ledger,
     texts: RefCell<HashMap<String, Option<Rc<str>>>>,
     parsed: RefCell<HashMap<String, Parsed>>,
     specs: OnceCell<Specs>,

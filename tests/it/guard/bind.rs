@@ -287,6 +287,9 @@ fn list_agrees_with_verify_and_names_unbound_specs() {
         list["guards"]
     );
 
+    repo.write("broken.guard.yaml", "name: [");
+    guard(&repo, &["list"]).says("broken.guard.yaml");
+
     delete(&repo, CART);
     guard(&repo, &["list"]).exits(1).says(TAX).says(WINDOW);
 }

@@ -24,11 +24,26 @@ fn a_test_changed_after_its_move_fails_and_can_be_rebound() {
     repo.git(&["mv", CART, "tests/test_basket.py"]);
     repo.commit_all("Rename");
     repo.write("tests/test_basket.py", python(&[("total", 10), ("tax", 3)]));
-    verify(&repo, &[]).exits(1).says(TAX);
+    verify(&repo, &[])
+        .exits(1)
+        .says(&format!("DRIFTED: {TAX}"))
+        .says("tax() == 2");
+    guard(&repo, &["bind", "tests"])
+        .exits(1)
+        .says("0 new binding(s)");
     guard(&repo, &["bind", "--rebind", TAX, "--reason", "new rate"]).ok();
     verify(&repo, &[]).ok().says("total=2 intact=2");
     repo.write("tests/test_basket.py", python(&[("total", 10)]));
     verify(&repo, &[]).exits(1).says("missing=1");
+}
+
+#[test]
+fn a_stranger_with_the_same_name_is_not_the_lost_test() {
+    let repo = shop();
+    repo.write("tests/test_other.py", python(&[("tax", 7)]));
+    repo.write(CART, python(&[("total", 10)]));
+    repo.commit_all("Drop a test");
+    expect(&repo, &[], 1, &[(TOTAL, "intact"), (TAX, "missing")]);
 }
 
 #[test]

@@ -14,6 +14,20 @@ fn with_a_weak_branch() -> Dir {
     repo
 }
 
+/// One commit of one branch, and the whole ledger.
+fn shallow_clone(repo: &Dir, name: &str) -> Dir {
+    let clone = repo.clone_to(name, &["--depth=1"]);
+    clone.git(&["fetch", "-q", "origin", "meta-ledger:meta-ledger"]);
+    clone
+}
+
+/// Runs the first suggested command that begins with `start`.
+#[track_caller]
+fn follow_hint(dir: &Dir, run: &Run, start: &str) {
+    let hint = &run.stderr[run.stderr.find(start).expect(&run.stderr)..];
+    Run::of(dir.command("sh").args(["-c", hint.lines().next().unwrap()])).ok();
+}
+
 #[test]
 fn rev_reads_the_commit_and_takes_whatever_git_resolves() {
     let repo = with_a_weak_branch();
@@ -80,17 +94,40 @@ fn quick_still_checks_every_guard() {
 #[test]
 fn no_merge_base_is_unverified_and_the_hint_cures_it() {
     let repo = with_a_weak_branch();
-    let ci = repo.clone_to("ci", &["--depth=1", "--no-single-branch"]);
-    ci.git(&["fetch", "-q", "--depth=99", "origin", "meta-ledger"]);
-    let base = ["--base", "origin/main"];
-    let run = verify(&ci, &base)
+    let id = repo.git(&["rev-parse", "main"]);
+    let bases = ["origin/main", "main", "HEAD~1", "origin/weak^", &id];
+    for (n, base) in bases.into_iter().enumerate() {
+        let ci = shallow_clone(&repo, &format!("ci{n}"));
+        let run = verify(&ci, &["--base", base])
+            .exits(3)
+            .says("verdict: UNVERIFIED");
+        follow_hint(&ci, &run, "git fetch");
+        expect(&ci, &["--base", base], 1, WEAKENED);
+    }
+}
+
+#[test]
+fn the_hint_for_a_pull_request_approves_and_leaves_main_green() {
+    for options in [&["--base", "main"][..], &["--rev", "weak"]] {
+        let repo = with_a_weak_branch();
+        if options[0] == "--rev" {
+            repo.git(&["switch", "-q", "main"]);
+        }
+        let run = verify(&repo, options).exits(1).never_says("--rebind");
+        follow_hint(&repo, &run, "git meta guard");
+        verify(&repo, options).ok();
+        expect(&repo, &["--rev", "main"], 0, INTACT);
+    }
+}
+
+#[test]
+fn a_shallow_clone_approves_by_name_but_cannot_judge_a_path() {
+    let ci = shallow_clone(&with_a_weak_branch(), "ci");
+    guard(&ci, &["approve", "tests", "--reason", "r"])
         .exits(3)
-        .says("verdict: UNVERIFIED")
-        .to_string();
-    let hint = &run[run.find("git fetch").expect(&run)..];
-    let hint = hint.split(['`', '\n']).next().unwrap();
-    Run::of(ci.command("sh").args(["-c", hint])).ok();
-    expect(&ci, &base, 1, WEAKENED);
+        .says("--unshallow");
+    guard(&ci, &["approve", TOTAL, "--reason", "r"]).ok();
+    verify(&ci, &[]).ok();
 }
 
 #[test]
@@ -100,13 +137,13 @@ fn unrelated_histories_have_no_merge_base() {
     repo.commit_all("Start again");
     verify(&repo, &["--base", "main"])
         .exits(3)
-        .says("merge base");
+        .says("merge base")
+        .never_says("git fetch");
 }
 
 #[test]
 fn a_shallow_checkout_still_reports_drift() {
-    let ci = with_a_weak_branch().clone_to("ci", &["--depth=1"]);
-    ci.git(&["fetch", "-q", "origin", "meta-ledger:meta-ledger"]);
+    let ci = shallow_clone(&with_a_weak_branch(), "ci");
     verify(&ci, &[]).exits(1).says(&format!("DRIFTED: {TOTAL}"));
 }
 
