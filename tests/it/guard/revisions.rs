@@ -80,7 +80,9 @@ fn at_judges_an_old_checkout_by_the_bindings_of_its_day() {
     verify(&repo, &[]).exits(1);
     expect(&repo, &["--at", "2"], 0, INTACT);
     expect(&repo, &["--at", &entry], 0, INTACT);
-    verify(&repo, &["--at", "2", "--quick"]).exits(2).says("--quick");
+    verify(&repo, &["--at", "2", "--quick"])
+        .exits(2)
+        .says("--quick");
     expect(&repo, &["--at", "0"], 0, &[]);
     verify(&repo, &["--at", "99"]).exits(2);
 }
