@@ -110,7 +110,7 @@ fn chosen<'a>(given: &'a [String], registry: &'a Registry) -> Vec<&'a str> {
     names.filter(|name| seen.insert(*name)).collect()
 }
 
-fn offer_no_record(error: Error) -> Error {
+pub fn offer_no_record(error: Error) -> Error {
     let first = match (error.kind(), error.hint()) {
         (ErrorKind::NoRepository, _) => "run `git init` and `git meta init` to start a ledger",
         (ErrorKind::NoLedger, hint) => hint.unwrap_or("run `git meta init` to start a ledger"),

@@ -10,6 +10,7 @@ mod hints;
 mod judge;
 mod past;
 mod report;
+mod run;
 mod select;
 mod spec;
 mod survey;
@@ -20,6 +21,7 @@ pub use bind::{Change, Changes, bind};
 pub use excuse::{approve, rebind, retire};
 pub(crate) use judge::check_bindings;
 pub use report::{ApprovalNote, BindingsReport, GuardReport, Status};
+pub use run::{RunPlan, RunReport, RunRow, RunStatus};
 
 use crate::Result;
 use crate::ledger::Ledger;

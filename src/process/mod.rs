@@ -4,12 +4,14 @@ mod cancel;
 mod child;
 mod failure;
 mod launch;
+mod output;
 
 pub use cancel::Cancel;
 pub(crate) use cancel::Deadline;
 pub(crate) use child::{Child, Ending};
 pub(crate) use failure::Failure;
 pub(crate) use launch::{Launch, REPOSITORY_VARIABLES};
+pub(crate) use output::output;
 
 /// Runs `work` to its end on this thread.
 pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {

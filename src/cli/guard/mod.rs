@@ -4,6 +4,7 @@ mod approve;
 mod bind;
 mod list;
 mod retire;
+mod run;
 
 use git_meta_ledger::Outcome;
 use git_meta_ledger::guard::{BindingsReport, Changes, GuardReport};
@@ -25,6 +26,7 @@ commands! {
     List => list,
     Approve => approve,
     Retire => retire,
+    Run => run,
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {

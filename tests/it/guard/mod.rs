@@ -3,6 +3,8 @@
 mod bind;
 mod moves;
 mod revisions;
+mod run;
+mod specs;
 mod team;
 
 use serde_json::Value;

@@ -1,0 +1,131 @@
+use git_meta_ledger::Outcome;
+use git_meta_ledger::guard::{RunPlan, RunReport, RunRow, RunStatus};
+use serde_json::Value;
+
+use crate::cli::check::offer_no_record;
+use crate::cli::{Context, Ui, interrupt};
+
+/// How much of a value a table shows.
+const MAX_CELL_CHARS: usize = 60;
+
+/// Run guard specs to see whether an old bug is back, and record the verdicts
+///
+/// This runs the commands that the specs name.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The specs to run [default: all]
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Write nothing to the ledger; needs no ledger
+    #[arg(long)]
+    no_record: bool,
+    /// Print one JSON report a line
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    let ledger = context.ledger()?;
+    if !args.no_record {
+        ledger.ensure_writable().map_err(offer_no_record)?;
+    }
+    let plan = RunPlan::new(&ledger, &args.names)?;
+    let ui = &mut context.ui;
+    let mut reports = Vec::new();
+    for report in plan.run(&interrupt::cancel_on_signal()) {
+        interrupt::exit_if_interrupted();
+        show(&report, args.json, ui);
+        reports.push(report);
+    }
+    for name in plan.missing() {
+        ui.warning(format_args!(
+            "MISSING: {name} is bound, but its spec is gone, so it was not run"
+        ));
+    }
+    // Last, since a ledger that cannot be written must not hide what was found.
+    for report in reports.iter().filter(|_| !args.no_record) {
+        let seq = ledger.record_verdict(&report.verdict())?.entry.seq();
+        let name = &report.name;
+        ui.note(format_args!("recorded the verdict on {name} at seq {seq}"));
+    }
+    let unchecked = plan.missing().iter().map(|_| Outcome::Unverified);
+    let worst = reports
+        .iter()
+        .map(RunReport::outcome)
+        .chain(unchecked)
+        .max();
+    Ok(worst.unwrap_or_else(|| {
+        ui.warning("there is no guard spec, so nothing was run");
+        ui.hint("write one in a file named *.guard.yaml");
+        Outcome::Unverified
+    }))
+}
+
+fn show(report: &RunReport, json: bool, ui: &mut Ui) {
+    if json {
+        ui.json(report);
+    } else {
+        print(report, ui);
+    }
+    for warning in &report.warnings {
+        ui.warning(warning);
+    }
+    if report.has_drifted() {
+        ui.hint("`git meta guard list` shows what changed, and how to accept it");
+    }
+    ui.flush();
+}
+
+fn print(report: &RunReport, ui: &mut Ui) {
+    let reason = report.reason.as_ref().map(|it| format!(" ({it})"));
+    let reason = reason.unwrap_or_default();
+    ui.line(format_args!("{}: {}{reason}", report.name, report.status));
+    if report.status != RunStatus::Holds && !report.rows.is_empty() {
+        print_table(report, ui);
+    }
+    let shapes = [
+        ("pathologyShape", &report.pathology_shape),
+        ("correctShape", &report.correct_shape),
+    ];
+    for (label, shape) in shapes {
+        if let (RunStatus::Violated, Some(shape)) = (report.status, shape) {
+            ui.line(format_args!("  {label}: {}", shape.trim()));
+        }
+    }
+    if report.has_drifted() {
+        ui.line("  DRIFTED: this is not the spec that was bound, so that one went unchecked");
+    }
+}
+
+fn print_table(report: &RunReport, ui: &mut Ui) {
+    let head = report.sweep_variable.as_deref().unwrap_or("sweep");
+    let width = |head: &str, column: fn(&RunRow) -> &Option<Value>| {
+        let cells = report.rows.iter().map(|row| cell(column(row)));
+        let widths = cells.map(|cell| cell.chars().count());
+        widths.fold(head.chars().count().min(MAX_CELL_CHARS), usize::max)
+    };
+    let left = width(head, |row| &row.sweep_value);
+    let middle = width("observed", |row| &row.observed);
+    ui.line(format_args!("  {head:left$}  observed"));
+    for row in &report.rows {
+        // A program's own lines are marked, so that none can pass for one of ours.
+        let mut error = row.error.as_deref().unwrap_or_default().lines();
+        let remark = match (row.holds, &row.expected) {
+            (Some(false), Some(_)) => format!("expected {}", cell(&row.expected)),
+            (Some(false), None) => "breaks the invariant".to_owned(),
+            _ => error.next().unwrap_or_default().to_owned(),
+        };
+        let (given, observed) = (cell(&row.sweep_value), cell(&row.observed));
+        ui.line(format!("  {given:left$}  {observed:middle$}  {remark}").trim_end());
+        error.for_each(|line| ui.line(format_args!("    | {line}")));
+    }
+}
+
+/// As JSON, which keeps 7 apart from "7".
+fn cell(value: &Option<Value>) -> String {
+    let text = value.as_ref().map_or("-".to_owned(), Value::to_string);
+    match text.char_indices().nth(MAX_CELL_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}

@@ -1,0 +1,133 @@
+//! Runs specs, to learn whether the bugs that they describe are back.
+
+mod invariant;
+mod observe;
+mod report;
+mod sweep;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use self::observe::Observation;
+pub use self::report::{RunReport, RunRow, RunStatus};
+use self::sweep::Sweep;
+use super::spec::Spec;
+use super::{LiveSpec, Scope, Status, list, live_specs};
+use crate::ledger::Ledger;
+use crate::process::{Cancel, Failure};
+use crate::text::{excerpt, nearest};
+use crate::{Error, ErrorKind, Result};
+
+/// The specs of a work tree that are chosen to be run.
+pub struct RunPlan {
+    root: PathBuf,
+    specs: Vec<LiveSpec>,
+    /// The status of each bound spec.
+    bindings: BTreeMap<String, Status>,
+    missing: Vec<String>,
+}
+
+impl RunPlan {
+    /// Chooses the specs with these names, or all if none is given. Nothing runs
+    /// yet. The repository need not have a ledger.
+    pub fn new(ledger: &Ledger, names: &[String]) -> Result<Self> {
+        let root = ledger.store.work_tree().ok_or_else(|| {
+            Error::input("guards cannot run without a work tree").with_hint("run them in a clone")
+        })?;
+        let (mut specs, bindings) = (live_specs(ledger)?, bound_specs(ledger)?);
+        let missing = bindings.iter().filter(|(_, it)| **it == Status::Missing);
+        let mut missing: Vec<_> = missing.map(|(name, _)| name.clone()).collect();
+        if !names.is_empty() {
+            let live = specs.iter().map(|live| &live.spec.name);
+            ensure_known(names, live.chain(&missing).map(String::as_str).collect())?;
+            specs.retain(|live| names.contains(&live.spec.name));
+            missing.retain(|name| names.contains(name));
+        }
+        Ok(Self {
+            root: root.to_owned(),
+            specs,
+            bindings,
+            missing,
+        })
+    }
+
+    /// Chosen specs that are bound but gone, and so go unchecked.
+    pub fn missing(&self) -> &[String] {
+        &self.missing
+    }
+
+    /// Runs each spec's command when the iterator reaches it, in order of name.
+    /// Blocks, so it must not be used from within an async runtime.
+    pub fn run<'a>(&'a self, cancel: &'a Cancel) -> impl Iterator<Item = RunReport> + 'a {
+        self.specs.iter().map(|live| {
+            let mut report = RunReport::new(live, self.bindings.get(&live.spec.name).copied());
+            if let Err(reason) = measure(&live.spec, &self.root, cancel, &mut report) {
+                report.reason = Some(reason);
+            }
+            report
+        })
+    }
+}
+
+fn bound_specs(ledger: &Ledger) -> Result<BTreeMap<String, Status>> {
+    let guards = match list(ledger, &Scope::default()) {
+        Err(error) if error.kind() == ErrorKind::NoLedger => Vec::new(),
+        report => report?.guards,
+    };
+    let specs = guards.into_iter().filter(|it| !it.name.contains("::"));
+    Ok(specs.map(|guard| (guard.name, guard.status)).collect())
+}
+
+fn ensure_known(names: &[String], known: HashSet<&str>) -> Result<()> {
+    let Some(name) = names.iter().find(|name| !known.contains(name.as_str())) else {
+        return Ok(());
+    };
+    let hint = match nearest(name, known) {
+        _ if name.contains("::") => "a bound test is run by its own test runner".to_owned(),
+        Some(near) => format!("did you mean '{near}'?"),
+        None => "`git meta guard list` shows the names".to_owned(),
+    };
+    Err(Error::input(format!("no spec is named '{}'", excerpt(name, 200))).with_hint(hint))
+}
+
+/// Fills in the rows and the status. The error says why nothing was established.
+fn measure(
+    spec: &Spec,
+    root: &Path,
+    cancel: &Cancel,
+    report: &mut RunReport,
+) -> Result<(), String> {
+    let driver = spec.driver.as_ref()?;
+    let sweep = Sweep::of(&spec.fields)?;
+    let invariant = invariant::Invariant::of(&spec.fields, &sweep)?;
+    let observe = |(index, point)| {
+        let seen = observe::observe(driver, sweep.environment(point), root, cancel)?;
+        invariant.admit(index, &seen).map(|()| seen)
+    };
+    let seen: Vec<Result<Observation, Failure>> = sweep.points().enumerate().map(observe).collect();
+    let fits = invariant.judge(&seen);
+    report.sweep_variable = sweep.variable().map(str::to_owned);
+    for (index, (point, seen)) in sweep.points().zip(&seen).enumerate() {
+        report.rows.push(RunRow {
+            sweep_value: point.cloned(),
+            observed: seen.as_ref().ok().map(|seen| seen.value.clone()),
+            expected: invariant.expected(index).cloned(),
+            holds: fits[index],
+            error: seen.as_ref().err().map(describe),
+        });
+    }
+    // The runs that did give a value can be enough to show the bug.
+    report.status = match seen.iter().find_map(|seen| seen.as_ref().err()) {
+        _ if fits.contains(&Some(false)) => RunStatus::Violated,
+        Some(failure) => return Err(failure.cause.clone()),
+        None => RunStatus::Holds,
+    };
+    Ok(())
+}
+
+fn describe(failure: &Failure) -> String {
+    match &failure.detail {
+        Some(detail) => format!("{}\n{detail}", failure.cause),
+        None => failure.cause.clone(),
+    }
+}

@@ -1,0 +1,157 @@
+//! What running a spec showed, and the part of it that a ledger may hold.
+
+use std::fmt;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::sweep::as_text;
+use crate::Outcome;
+use crate::entry::Digest;
+use crate::guard::{LiveSpec, Status};
+use crate::text::{excerpt, without_paths};
+
+/// Short enough that a recorded value cannot nest past an entry's limit either.
+const MAX_RECORDED_CHARS: usize = 120;
+
+/// Whether a spec's invariant holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RunStatus {
+    /// Every run gave a value, and all of them fit.
+    Holds,
+    /// A value does not fit: the bug is back.
+    Violated,
+    /// Neither could be established.
+    NotRun,
+}
+
+/// The result of running one spec.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RunReport {
+    /// The spec's name.
+    pub name: String,
+    /// Whether its invariant holds.
+    pub status: RunStatus,
+    /// Why it was not run.
+    pub reason: Option<String>,
+    /// Its file, from the root of the work tree.
+    pub path: String,
+    /// The digest of the spec as it was run.
+    pub spec_digest: Digest,
+    /// How the spec compares with its binding, if it has one.
+    pub binding: Option<Status>,
+    /// The environment variable that was swept.
+    pub sweep_variable: Option<String>,
+    /// Each run of the command.
+    pub rows: Vec<RunRow>,
+    /// What the spec says the bug looks like.
+    pub pathology_shape: Option<String>,
+    /// What the spec says correct values look like.
+    pub correct_shape: Option<String>,
+    /// Oddities in the spec's file.
+    pub warnings: Vec<String>,
+}
+
+/// One run of a spec's command.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RunRow {
+    /// What the command was given, if the spec has a sweep.
+    pub sweep_value: Option<Value>,
+    /// The value that it gave.
+    pub observed: Option<Value>,
+    /// The value that it should give, for the kinds that name one.
+    pub expected: Option<Value>,
+    /// Whether the value fits the invariant, if there is a value.
+    pub holds: Option<bool>,
+    /// Why there is no value. Lines after the first may quote the program.
+    pub error: Option<String>,
+}
+
+impl RunReport {
+    pub(super) fn new(LiveSpec { path, spec }: &LiveSpec, binding: Option<Status>) -> Self {
+        let warnings = spec.warnings.iter();
+        Self {
+            name: spec.name.clone(),
+            status: RunStatus::NotRun,
+            reason: None,
+            path: path.clone(),
+            spec_digest: spec.digest,
+            binding,
+            sweep_variable: None,
+            rows: Vec::new(),
+            pathology_shape: spec.fields.get("pathologyShape").map(as_text),
+            correct_shape: spec.fields.get("correctShape").map(as_text),
+            warnings: warnings.map(|it| format!("{path}: {it}")).collect(),
+        }
+    }
+
+    /// Whether what was run is not the spec that is bound, nor an approved one.
+    pub fn has_drifted(&self) -> bool {
+        !matches!(self.binding, None | Some(Status::Intact | Status::Approved))
+    }
+
+    /// How the run ended. A drifted spec that holds says nothing of the bound one.
+    pub fn outcome(&self) -> Outcome {
+        match self.status {
+            RunStatus::Violated => Outcome::Finding,
+            RunStatus::Holds if !self.has_drifted() => Outcome::Holds,
+            RunStatus::Holds | RunStatus::NotRun => Outcome::Unverified,
+        }
+    }
+
+    /// The payload of this run's `verdict` entry. Long values are cut short, and
+    /// it holds no absolute path and nothing from the program's stderr.
+    pub fn verdict(&self) -> Value {
+        let observed = self.rows.iter().map(|row| row.observed.as_ref());
+        let observed: Vec<_> = observed.map(|value| value.map(recordable)).collect();
+        let mut payload = json!({
+            "name": self.name,
+            "status": self.status,
+            "guard": {"specDigest": self.spec_digest, "observed": observed},
+        });
+        if let Some(reason) = &self.reason {
+            payload["reason"] = reason.as_str().into();
+        }
+        if self.has_drifted() {
+            payload["summary"] = "(drifted spec)".into();
+        }
+        payload
+    }
+}
+
+fn recordable(value: &Value) -> Value {
+    let value = hide_paths(value);
+    let text = as_text(&value);
+    if text.len() > MAX_RECORDED_CHARS {
+        return excerpt(&text, MAX_RECORDED_CHARS).into();
+    }
+    value
+}
+
+fn hide_paths(value: &Value) -> Value {
+    match value {
+        Value::String(text) => without_paths(text).into(),
+        Value::Array(items) => items.iter().map(hide_paths).collect(),
+        Value::Object(members) => members
+            .iter()
+            .map(|(key, value)| (without_paths(key), hide_paths(value)))
+            .collect(),
+        _ => value.clone(),
+    }
+}
+
+impl fmt::Display for RunStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Holds => "holds",
+            Self::Violated => "violated",
+            Self::NotRun => "not_run",
+        })
+    }
+}
