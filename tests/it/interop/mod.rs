@@ -3,6 +3,7 @@
 
 mod mcp_servers;
 mod reftable;
+mod suite_javascript;
 mod vectors;
 
 use std::path::PathBuf;

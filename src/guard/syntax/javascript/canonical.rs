@@ -8,7 +8,7 @@ use tree_sitter::Node;
 
 use super::grouping::{associative_operator, is_operation, is_trailing_comma, parentheses_matter};
 use super::jsx::{self, Piece};
-use super::{bare, field, literal, parts};
+use super::{bare, field, infix, literal, parts};
 use crate::guard::syntax::Tokens;
 use crate::guard::syntax::tree::{children, text_of};
 
@@ -42,7 +42,10 @@ impl<'s> Writer<'s> {
         if let Some(value) = literal::string(node, self.source) {
             return self.quoted(value);
         }
-        if let Some(operator) = associative_operator(node, self.source) {
+        if infix::is_run(node) {
+            return infix::write(self, node);
+        }
+        if let Some(operator) = associative_operator(node) {
             return self.chain(node, operator);
         }
         match node.kind() {
@@ -167,11 +170,11 @@ impl<'s> Writer<'s> {
         field(node, "body").into_iter().for_each(|n| self.body(n));
     }
 
-    /// `a && (b && c)` is `a && b && c`, and `| A` is `A`.
+    /// `A | (B | C)` is `A | B | C`, and `| A` is `A`.
     fn chain(&mut self, node: Node<'_>, operator: &str) {
         let (mut operands, mut pending) = (Vec::new(), vec![node]);
         while let Some(next) = pending.pop().map(bare) {
-            if associative_operator(next, self.source) == Some(operator) {
+            if associative_operator(next) == Some(operator) {
                 pending.extend(children(next).into_iter().rev());
             } else if next.kind() != operator {
                 operands.push(next);

@@ -2,37 +2,31 @@
 
 use tree_sitter::Node;
 
-use super::{bare, field, parts};
-use crate::guard::syntax::tree::{children, text_of};
+use super::{bare, parts};
+use crate::guard::syntax::tree::children;
 
 pub(super) fn is_operation(kind: &str) -> bool {
     matches!(
         kind,
         "arrow_function"
-            | "as_expression"
             | "assignment_expression"
             | "augmented_assignment_expression"
-            | "binary_expression"
             | "conditional_type"
             | "constructor_type"
             | "function_type"
             | "new_expression"
-            | "satisfies_expression"
             | "ternary_expression"
             | "yield_expression"
     )
 }
 
-pub(super) fn associative_operator<'s>(node: Node<'_>, source: &'s str) -> Option<&'s str> {
+pub(super) fn associative_operator(node: Node<'_>) -> Option<&'static str> {
     match node.kind() {
         "union_type" => Some("|"),
         "intersection_type" => Some("&"),
         "sequence_expression" => Some(","),
-        "binary_expression" => field(node, "operator")
-            .map(|operator| text_of(operator, source))
-            .filter(|operator| matches!(*operator, "&&" | "||" | "??")),
         // The grammar reads `readonly A[] | B` as `readonly (A[] | B)`.
-        "readonly_type" => associative_operator(*parts(node).first()?, source),
+        "readonly_type" => associative_operator(*parts(node).first()?),
         _ => None,
     }
 }

@@ -8,12 +8,14 @@ mod call;
 mod canonical;
 mod find;
 mod grouping;
+mod infix;
 mod jsx;
 mod literal;
 mod markers;
 mod scope;
 #[cfg(test)]
 mod tests;
+mod typescript;
 
 use tree_sitter::{Node, Tree};
 use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
@@ -35,27 +37,10 @@ pub(in crate::guard) fn string_value(node: Node<'_>, source: &str) -> Option<Str
 
 fn parse(file: &SourceFile<'_>) -> Result<Tree, SyntaxError> {
     match file.path.rsplit('.').next() {
-        Some("ts" | "mts" | "cts") => parse_typed(LANGUAGE_TYPESCRIPT.into(), file.text),
-        Some("tsx") => parse_typed(LANGUAGE_TSX.into(), file.text),
+        Some("ts" | "mts" | "cts") => typescript::parse(LANGUAGE_TYPESCRIPT.into(), file.text),
+        Some("tsx") => typescript::parse(LANGUAGE_TSX.into(), file.text),
         _ => tree::parse(tree_sitter_javascript::LANGUAGE, file.text),
     }
-}
-
-/// The grammar reads `a && b!.c` as `(a && b)!.c`. A non-null mark does nothing
-/// at run time, so the text is read again with a space in place of each.
-fn parse_typed(grammar: tree_sitter::Language, text: &str) -> Result<Tree, SyntaxError> {
-    let first = tree::parse(grammar.clone(), text)?;
-    let mut unmarked = text.to_owned();
-    walk(first.root_node(), |node, _| {
-        if node.kind() == "non_null_expression" {
-            unmarked.replace_range(node.end_byte() - 1..node.end_byte(), " ");
-        }
-        true
-    });
-    if unmarked == text {
-        return Ok(first);
-    }
-    tree::parse(grammar, &unmarked)
 }
 
 fn is_test_path(path: &str) -> bool {

@@ -64,10 +64,13 @@ fn formatting_does_not_count() {
         type A = { 'a': 1, b(): void } ~ type A = { a: 1¶ b(): void; }
         type A = (readonly B[]) | C ~ type A = readonly B[] | C
         f(<T,>(a: T) => a as B); await (f<T>(a)) ~ f(<T>(a: T) => (a as B)); await f<T>(a)
+        type A = { a: B; [k: string]: C } ~ type A = {¶  a: B¶  [k: string]: C¶}
         enum A { 'a' = 1, 'b', } ~ enum A { a = 1, b }
         a && (b as T); (a + b) as T; (a as T) || b ~ a && b as T; a + b as T; a as T || b
         a === (b as T); (a as T) + 1; (!a) as T ~ a === b as T; a as T + 1; !a as T
-        a + (f<T>(b)); !(f<T>(b)); a && (f<T>(b).c) ~ a + f<T>(b); !f<T>(b); a && f<T>(b).c
+        a + (f<T>(b)) ~ a + f<T>(b)
+        !(f<T>(b)) ~ !f<T>(b)
+        a && (f<T>(b).c) ~ a && f<T>(b).c
         (await f<T>(a)) || b; await (a.f<T>(b).c()) ~ await f<T>(a) || b; await a.f<T>(b).c()
         f<(keyof A) | B, (typeof a)[], (typeof a)['b']>() ~ f<keyof A | B, typeof a[], typeof a['b']>()
         f<() => (A | B), keyof (A[]), A | (B & C)>() ~ f<() => A | B, keyof A[], A | B & C>()
@@ -229,5 +232,62 @@ fn broken_and_bottomless_files_are_refused() {
     let nested = |depth| format!("it('t', {}a{})", "[".repeat(depth), "]".repeat(depth));
     assert_eq!(names(&nested(490)), ["t"]);
     assert_eq!(names(&format!("it('t', {}a)", "a => ".repeat(490))), ["t"]);
+    assert_eq!(names(&format!("it('t', {}a)", "a + ".repeat(490))), ["t"]);
     assert!(read("a.js", &nested(5000)).is_err());
+}
+
+const FROZEN_SCRIPT: &str = r#"
+it('literals', () => { f('a\n\u{1F600}', `b${c}`, raw`\d`, 0x10, 1.50e3, 2n, /a/ig, [, a, ...b], {a, 'b': 1, [c]: 2}) })
+it('operators', async () => { a = b ? -c ** 2 : await d?.e(f)[g] ?? (h, i++); j += k * (l + m) < n && o in p; new Q; (a?.b).c })
+it('statements', function* () {
+  let {a = 1, b: [c]} = d
+  l: for (let i = 0; i < 1; i++) { if (a) continue l; else break }
+  for (const e of f) do yield* e; while (g)
+  switch (a) { case 1: b(); default: throw c }
+  try { a() } catch (e) { return } finally { b() }
+  class A extends B { static #a = 1; get b() { return new.target } }
+})
+it('jsx', () => <A.B c="d" {...e}>text &amp; {f}{' '}<></></A.B>)
+describe.skip.each`a | b
+${1} | ${2}`('marked', () => {
+  const it = xit
+  before(function () { this.skip() })
+  if (a) return
+  for (const b of c) [1].forEach(d => { if (e) it('deep', {timeout: 1}, f) })
+})
+"#;
+
+const FROZEN_TYPES: &str = r"
+test('types', <T extends object = {}>(a?: T, ...b: readonly string[]): void => {
+  type A<U> = U extends (infer V)[] ? keyof V | `a${U}` : { [K in keyof U]?: U[K] } & (() => typeof a)
+  interface B extends C { readonly a: [b: 1, c?: 2]; d(): this is B; [k: string]: unknown }
+  enum D { E = 1 }
+  @sealed abstract class F implements B { @log private g(h: number) {} }
+  a && b as unknown as D; f<T>(<D>a!) satisfies D
+})
+test.only('focused', f)
+";
+
+/// Ledgers hold these digests. If this fails, change the code and not the digests.
+#[test]
+fn the_scheme_is_frozen() {
+    let digests = |path, text| -> Vec<String> {
+        let line = |test: Test| format!("{} {}", faster_hex::hex_string(&test.digest.0), test.name);
+        read(path, text).unwrap().into_iter().map(line).collect()
+    };
+    let script = digests("a.js", FROZEN_SCRIPT);
+    assert_eq!(script, digests("a.tsx", FROZEN_SCRIPT));
+    assert_eq!(LANGUAGE.scheme, "javascript-1");
+    assert_eq!(
+        [script, digests("a.ts", FROZEN_TYPES)].concat(),
+        [
+            "2345369b84909e19580f96728ed1b82ebe13b93ba0b1b7a4b907923f10db6575 literals",
+            "612ff2c0583f4d3eabe61c37497b9f0fdff684f45a1086954c9a5ab7b8f986e5 operators",
+            "6b8647e09089289bac2ecd878952b6c8948a1b3e715a73da6e79866922a4a414 statements",
+            "e899fa75ccefe9dee01b10e925a48b09ea0992541c134194fc328351de815267 jsx",
+            "02dd7315916557c7292c14bd2203d23fd4f6e669b4a519920f6f7a331f5cda27 marked::deep",
+            "6b6d610320e1f987f61ae2095853e52870ee34aa38f8d1a0261d8e02765b1699 types",
+            "b420712d2844e33656cae72899deb124bed2707723ead8cff73e0f0e2b5d7807 focused"
+        ]
+    );
 }
