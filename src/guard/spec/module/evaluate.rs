@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use tree_sitter::Node;
 
-use super::escape::unescape;
 use super::mutation::EXPORTS;
 use super::scope::{Scope, parts, unwrapped};
 use super::value::{Known, Member, Object, Unknown, apply, number, spelling};
 use crate::Result;
+use crate::guard::syntax::javascript::literal::cook;
 use crate::guard::syntax::tree::{children, line_of, text_of};
 use crate::text::excerpt;
 use crate::yaml::error_at;
@@ -297,7 +297,7 @@ impl<'a, 't> Evaluator<'a, 't> {
     fn between(&mut self, from: usize, to: usize, template: Node<'t>) -> Step<'t, String> {
         let raw = self.source.get(from..to).unwrap_or_default();
         self.spend(raw.len(), template)?;
-        unescape(raw).ok_or_else(|| self.code(template))
+        String::from_utf16(&cook(raw)).map_err(|_| self.code(template))
     }
 
     fn text(&self, value: Known<'t>, node: Node<'t>) -> Step<'t, String> {

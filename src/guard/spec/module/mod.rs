@@ -1,6 +1,5 @@
 //! Specs that a JavaScript or TypeScript module exports. Nothing is executed.
 
-mod escape;
 mod evaluate;
 mod mutation;
 mod scope;

@@ -30,7 +30,7 @@ pub(super) fn substitutions(template: Node<'_>) -> Vec<Node<'_>> {
 }
 
 /// Resolves escapes. A malformed one stays as it was written.
-pub(super) fn cook(raw: &str) -> Vec<u16> {
+pub(in crate::guard) fn cook(raw: &str) -> Vec<u16> {
     let (mut units, mut rest) = (Vec::new(), raw.chars().peekable());
     while let Some(next) = rest.next() {
         let mut code = u32::from(next);

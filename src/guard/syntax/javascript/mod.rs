@@ -10,7 +10,7 @@ mod find;
 mod grouping;
 mod infix;
 mod jsx;
-mod literal;
+pub(in crate::guard) mod literal;
 mod markers;
 mod scope;
 #[cfg(test)]
