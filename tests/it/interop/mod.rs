@@ -4,6 +4,7 @@
 mod mcp_servers;
 mod reftable;
 mod suite_javascript;
+mod suite_rust;
 mod vectors;
 
 use std::path::PathBuf;

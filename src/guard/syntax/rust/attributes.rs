@@ -5,20 +5,43 @@ use super::lex::Tree;
 
 /// The last parts of the paths of attributes that make a test.
 const TEST: &[&str] = &[
-    "test", "rstest", "test_case", "test_matrix", "quickcheck", "proptest", "property_test",
+    "test",
+    "rstest",
+    "test_case",
+    "test_matrix",
+    "quickcheck",
+    "proptest",
+    "property_test",
     "wasm_bindgen_test",
 ];
 
 /// Attributes that cannot stop a test from running or failing. Any other counts.
 const NEUTRAL: &[&str] = &[
-    "allow", "clippy", "coverage", "crate_name", "crate_type", "deny", "deprecated", "doc",
-    "expect", "feature", "forbid", "macro_use", "no_std", "path", "recursion_limit", "rustfmt",
-    "type_length_limit", "warn",
+    "allow",
+    "clippy",
+    "coverage",
+    "crate_name",
+    "crate_type",
+    "deny",
+    "deprecated",
+    "doc",
+    "expect",
+    "feature",
+    "forbid",
+    "macro_use",
+    "no_std",
+    "path",
+    "recursion_limit",
+    "rustfmt",
+    "type_length_limit",
+    "warn",
 ];
 
 pub(super) fn makes_test(attribute: &[Tree]) -> bool {
     applied(attribute).iter().any(|attribute| {
-        let path = attribute.iter().take_while(|tree| !matches!(tree.text(), "" | "="));
+        let path = attribute
+            .iter()
+            .take_while(|tree| !matches!(tree.text(), "" | "="));
         path.last().is_some_and(|name| TEST.contains(&name.text()))
     })
 }
@@ -35,10 +58,12 @@ pub(super) fn is_neutral(attribute: &[Tree]) -> bool {
 
 /// The files that `#[path]` may name.
 pub(super) fn paths(attribute: &[Tree]) -> impl Iterator<Item = &str> {
-    applied(attribute).into_iter().filter_map(|attribute| match attribute {
-        [name, _, value] if name.is("path") => value.string(),
-        _ => None,
-    })
+    applied(attribute)
+        .into_iter()
+        .filter_map(|attribute| match attribute {
+            [name, _, value] if name.is("path") => value.string(),
+            _ => None,
+        })
 }
 
 /// The attribute itself, or those that a `cfg_attr` may apply.
@@ -47,7 +72,10 @@ fn applied(attribute: &[Tree]) -> Vec<&[Tree]> {
         return vec![attribute];
     };
     let parts = list.split(|tree| tree.is(",")).skip(1);
-    parts.filter(|part| !part.is_empty()).flat_map(applied).collect()
+    parts
+        .filter(|part| !part.is_empty())
+        .flat_map(applied)
+        .collect()
 }
 
 fn arguments<'a>(attribute: &'a [Tree], name: &str) -> Option<&'a [Tree]> {

@@ -183,7 +183,9 @@ fn wrappers(trees: Vec<Tree>) -> Vec<Tree> {
     while let Some(tree) = trees.next() {
         let is_last = trees.peek().is_none_or(|next| next.is(",") || next.is(";"));
         match tree.token {
-            Token::Group('{', inner) if is_last && is_expression(&inner) && ends_closure_head(&out) => {
+            Token::Group('{', inner)
+                if is_last && is_expression(&inner) && ends_closure_head(&out) =>
+            {
                 out.extend(inner);
             }
             Token::Group('(', inner) if is_last && is_single(&inner) && starts_value(&out) => {
@@ -207,7 +209,9 @@ fn starts_value(before: &[Tree]) -> bool {
     match before {
         [] => true,
         // Not the end of a comparison or a range, as in `a == (b || c)`.
-        [.., operator, last] if last.is("=") => !matches!(operator.text(), "=" | "!" | "<" | ">" | "."),
+        [.., operator, last] if last.is("=") => {
+            !matches!(operator.text(), "=" | "!" | "<" | ">" | ".")
+        }
         [.., last] => matches!(last.text(), "," | "=>" | "return") || ends_closure_head(before),
     }
 }
@@ -247,7 +251,9 @@ fn arms(trees: Vec<Tree>) -> Vec<Tree> {
 }
 
 fn push_to_arms(out: &mut Vec<Tree>, tree: Tree) {
-    let between = out.last().is_none_or(|last| last.is(",") || last.is_block());
+    let between = out
+        .last()
+        .is_none_or(|last| last.is(",") || last.is_block());
     if !(between && (tree.is(",") || tree.is("|"))) {
         out.push(tree);
     }

@@ -38,7 +38,10 @@ fn flatten(mut prefix: [u8; 32], mut path: &[Tree], paths: &mut Vec<[u8; 32]>) {
     {
         path = &path[..path.len() - 2];
     }
-    for tree in path.iter().filter(|tree| !tree.is("::") && !tree.is("self")) {
+    for tree in path
+        .iter()
+        .filter(|tree| !tree.is("::") && !tree.is("self"))
+    {
         if let Some(list) = tree.inside('{') {
             let branches = list.split(|tree| tree.is(","));
             for branch in branches.filter(|branch| !branch.is_empty()) {

@@ -19,7 +19,10 @@ pub(super) fn split(mut trees: &[Tree]) -> Vec<Item<'_>> {
             _ => bounds(trees),
         };
         let (all, rest) = trees.split_at(end);
-        items.push(Item { all, body: &all[start..] });
+        items.push(Item {
+            all,
+            body: &all[start..],
+        });
         trees = rest;
     }
     items
@@ -37,7 +40,9 @@ fn bounds(trees: &[Tree]) -> (usize, usize) {
         };
     }
     let is_use = body.first().is_some_and(|word| word.is("use"));
-    let last = body.iter().position(|tree| tree.is(";") || (tree.is_block() && !is_use));
+    let last = body
+        .iter()
+        .position(|tree| tree.is(";") || (tree.is_block() && !is_use));
     let start = trees.len() - body.len();
     (start, last.map_or(trees.len(), |last| start + last + 1))
 }
@@ -70,12 +75,15 @@ impl<'a> Item<'a> {
             return Shape::Other;
         };
         let is_qualifier = |tree: &&Tree| {
-            matches!(tree.text(), "async" | "const" | "unsafe" | "extern") || tree.string().is_some()
+            matches!(tree.text(), "async" | "const" | "unsafe" | "extern")
+                || tree.string().is_some()
         };
         let qualifiers = head.iter().take_while(is_qualifier).count();
         let is_path = |path: &[Tree]| path.iter().skip(1).step_by(2).all(|tree| tree.is("::"));
         match (&head[qualifiers..], &last.token) {
-            ([word, name, ..], Token::Group('{', _)) if word.is("fn") => Shape::Function(name.text()),
+            ([word, name, ..], Token::Group('{', _)) if word.is("fn") => {
+                Shape::Function(name.text())
+            }
             ([word], Token::Word(name)) if word.is("mod") => Shape::Module(name, None),
             ([word, name], Token::Group('{', inner)) if word.is("mod") => {
                 Shape::Module(name.text(), Some(inner))

@@ -104,7 +104,10 @@ pub(super) fn trees(source: &str) -> Result<Vec<Tree>, SyntaxError> {
                 let (bracket, opened, outer) =
                     pair.ok_or_else(|| error(start, "a syntax error"))?;
                 start = opened;
-                (Token::Group(bracket, std::mem::replace(&mut trees, outer)), 1)
+                (
+                    Token::Group(bracket, std::mem::replace(&mut trees, outer)),
+                    1,
+                )
             }
             _ => leaf(rest).ok_or_else(|| error(start, "a syntax error"))?,
         };
@@ -183,6 +186,7 @@ fn leaf(rest: &str) -> Option<(Token, usize)> {
 
 /// Asks no Unicode table what a letter is, since those change between releases.
 fn word_length(rest: &str) -> usize {
-    let ends = |c: char| c.is_whitespace() || (c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_');
+    let ends =
+        |c: char| c.is_whitespace() || (c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_');
     rest.find(ends).unwrap_or(rest.len())
 }

@@ -93,7 +93,9 @@ impl Finder<'_> {
         }
         tokens.extend(&canonical::tokens(item.body));
         let (span, start) = (lex::span(item.all), lex::span(item.body).start);
-        let indent = self.source[..span.start].trim_end_matches([' ', '\t']).len();
+        let indent = self.source[..span.start]
+            .trim_end_matches([' ', '\t'])
+            .len();
         self.tests.push(Test {
             name,
             line: self.line_ends.partition_point(|end| *end < start) + 1,

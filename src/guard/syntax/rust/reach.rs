@@ -2,11 +2,11 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use super::attributes;
 use super::items::{self, Item, Shape};
 use super::lex::{self, Tree};
-use super::scope::Scope;
-use super::attributes;
 use super::roots::{self, join, parent};
+use super::scope::Scope;
 use crate::guard::syntax::{SourceFile, SyntaxError};
 
 /// A file that a crate may compile.
@@ -94,7 +94,15 @@ impl Search<'_> {
                         None => join(place.folder, name.trim_start_matches("r#")),
                     };
                     let base = folder;
-                    self.visit(inner, Place { folder, base, ..place }, inside(&[]))?;
+                    self.visit(
+                        inner,
+                        Place {
+                            folder,
+                            base,
+                            ..place
+                        },
+                        inside(&[]),
+                    )?;
                 }
                 Shape::Include(path) => {
                     let path = join(parent(place.file), path);
@@ -111,7 +119,11 @@ impl Search<'_> {
     /// Modules that lead towards the target go first, so few files are read.
     fn push(&mut self, path: String, folder: String, scope: Scope) {
         let is_near = path == self.target || self.target.starts_with(&format!("{folder}/"));
-        let module = Module { path, folder, scope };
+        let module = Module {
+            path,
+            folder,
+            scope,
+        };
         if is_near {
             self.queue.push_front(module);
         } else {

@@ -36,20 +36,26 @@ pub(super) fn of(file: &SourceFile<'_>) -> (Vec<String>, Scope) {
     let folder = join(package, &format!("{folder}{name}"));
     let exists = |path: &String| (file.neighbour)(path).is_some();
     let own = [format!("{folder}/main.rs"), format!("{folder}.rs")];
-    let is_named = named.iter().any(|root| root.starts_with(&format!("{folder}/")));
+    let is_named = named
+        .iter()
+        .any(|root| root.starts_with(&format!("{folder}/")));
     if is_named || own.iter().any(exists) {
         roots.splice(..0, own);
         return (roots, Scope::default());
     }
     // Any file beside the folder may declare it, and those cannot be listed.
     let top = Some(format!("{folder}/mod.rs")).filter(exists);
-    (vec![top.unwrap_or_else(|| file.path.to_owned())], Scope::noting(NO_ROOT))
+    (
+        vec![top.unwrap_or_else(|| file.path.to_owned())],
+        Scope::noting(NO_ROOT),
+    )
 }
 
 /// Without a manifest: the nearest `lib.rs` and `main.rs`, or the file itself.
 fn loose(file: &SourceFile<'_>) -> Vec<String> {
     let exists = |path: &String| (file.neighbour)(path).is_some();
-    let mut candidates = folders(file.path).map(|it| ["lib.rs", "main.rs"].map(|name| join(it, name)));
+    let mut candidates =
+        folders(file.path).map(|it| ["lib.rs", "main.rs"].map(|name| join(it, name)));
     let nearest = candidates.find(|pair| pair.iter().any(exists));
     nearest.map_or_else(|| vec![file.path.to_owned()], Vec::from)
 }
@@ -65,7 +71,9 @@ fn named_in(manifest: &str) -> impl Iterator<Item = &str> {
 
 /// The folders above `path`, nearest first.
 fn folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(parent(path)), |it| (!it.is_empty()).then(|| parent(it)))
+    std::iter::successors(Some(parent(path)), |it| {
+        (!it.is_empty()).then(|| parent(it))
+    })
 }
 
 pub(super) fn parent(path: &str) -> &str {

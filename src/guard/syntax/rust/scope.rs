@@ -9,8 +9,16 @@ use crate::guard::syntax::{SyntaxError, Tokens};
 
 /// Redefining one of these disarms the tests that use it, without touching them.
 const BUILT_IN: &[&str] = &[
-    "assert", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne",
-    "matches", "panic", "test", "unreachable",
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "matches",
+    "panic",
+    "test",
+    "unreachable",
 ];
 
 /// Every test repeats the markers around it, so these limits bound the work.
@@ -32,7 +40,11 @@ impl Scope {
     /// A scope that holds a fact about where the file stands.
     pub(super) fn noting(fact: &str) -> Self {
         let mut scope = Self::default();
-        scope.add(&[Token::Word(fact.to_owned()).into()], &format!("// {fact}"), None);
+        scope.add(
+            &[Token::Word(fact.to_owned()).into()],
+            &format!("// {fact}"),
+            None,
+        );
         scope
     }
 
@@ -58,7 +70,8 @@ impl Scope {
             }
         }
         if self.0.len() > MAX_MARKERS {
-            let problem = format!("a module is under more attributes than the limit of {MAX_MARKERS}");
+            let problem =
+                format!("a module is under more attributes than the limit of {MAX_MARKERS}");
             return Err(SyntaxError { line: 1, problem });
         }
         Ok(self)
@@ -86,7 +99,8 @@ impl Scope {
     fn add(&mut self, trees: &[Tree], text: &str, word: Option<&'static str>) {
         let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
         let text = line.chars().take(MAX_SHOWN).collect();
-        self.0.insert(canonical::tokens(trees).digest().0, Marker { text, word });
+        self.0
+            .insert(canonical::tokens(trees).digest().0, Marker { text, word });
     }
 }
 
@@ -100,7 +114,8 @@ fn redefines(body: &[Tree], word: &str) -> bool {
 
 fn renames_to(path: &[Tree], word: &str) -> bool {
     let mut lists = path.iter().filter_map(|tree| tree.inside('{'));
-    path.windows(2).any(|pair| pair[0].is("as") && pair[1].is(word))
+    path.windows(2)
+        .any(|pair| pair[0].is("as") && pair[1].is(word))
         || lists.any(|list| renames_to(list, word))
 }
 
