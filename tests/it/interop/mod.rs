@@ -1,9 +1,12 @@
 //! Tests against other people's programs and public test files. They are
 //! ignored by `cargo test`; `.ci/run` installs what they need and runs them.
 
+mod bound_suite;
 mod mcp_servers;
 mod reftable;
+mod suite_go;
 mod suite_javascript;
+mod suite_python;
 mod suite_rust;
 mod vectors;
 

@@ -13,8 +13,11 @@ const ARCHITECTURES: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 
     mips64 mips64le mips64p32 mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc \
     sparc64 wasm";
 
-/// How long a constraint may be, in bytes. This also bounds its depth.
-const MAX_LENGTH: usize = 2000;
+/// How many `(` and `!` a constraint may have, which bounds its depth.
+const MAX_NESTING: usize = 100;
+
+/// How long a constraint may be, in bytes.
+const MAX_LENGTH: usize = 4000;
 
 pub(super) fn of_file(name: &str, root: Node<'_>, source: &str) -> Result<Markers, SyntaxError> {
     let mut markers = Markers::default();
@@ -25,9 +28,10 @@ pub(super) fn of_file(name: &str, root: Node<'_>, source: &str) -> Result<Marker
     let Some(written) = written(root, source) else {
         return Ok(markers);
     };
-    if written.len() > MAX_LENGTH {
-        let problem =
-            format!("the build constraint is longer than the limit of {MAX_LENGTH} bytes");
+    if written.len() > MAX_LENGTH || written.matches(['(', '!']).count() > MAX_NESTING {
+        let problem = format!(
+            "the build constraint is past the limit of {MAX_LENGTH} bytes or {MAX_NESTING} groups"
+        );
         return Err(error_at(root, &problem));
     }
     let mut rest = written.as_str();

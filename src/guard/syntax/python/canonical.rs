@@ -60,6 +60,10 @@ impl<'t> Row<'t> {
             "tuple" | "tuple_pattern" | "expression_list" | "pattern_list" => self.tuple(&all),
             "expression_statement" => self.maybe_tuple(&all),
             "call" | "subscript" | "generic_type" => self.trailer(node, &all),
+            "delete_statement" => {
+                self.word("del");
+                self.deleted(&all);
+            }
             "with_clause" => self.with_items(node),
             "except_clause" | "match_statement" | "case_clause" => self.header_with_list(&all),
             "type_alias_statement" => self.type_alias(node, &all),
@@ -141,6 +145,17 @@ impl<'t> Row<'t> {
             arguments => row.list(arguments),
         });
         self.items.push(Item::Operator(tokens, Binding::TRAILER));
+    }
+
+    /// `del a,` and `del (a, (b,))` delete the names in them, however they are grouped.
+    fn deleted(&mut self, nodes: &[Node<'_>]) {
+        for &node in nodes.iter().filter(|node| node.is_named()) {
+            let node = unwrapped(node);
+            match node.kind() {
+                "tuple" | "expression_list" => self.deleted(&parts(node)),
+                _ => self.elements(&[node]),
+            }
+        }
     }
 
     /// `with (a, b):` has two items, also where the grammar sees one tuple.
