@@ -84,7 +84,9 @@ fn mangled(source: &str) -> String {
             .strip_prefix("if ")
             .and_then(|rest| rest.strip_suffix(" {"))
         {
-            Some(condition) if !condition.contains([';', '{']) => format!("if ({condition}){{\n\n"),
+            Some(condition) if !condition.contains([';', '{']) && !condition.contains("func(") => {
+                format!("if ({condition}){{\n\n")
+            }
             _ if code.starts_with("t.") && code.ends_with(')') => format!("{code};\n"),
             _ => format!("  {code}\n"),
         }
