@@ -110,11 +110,14 @@ fn zods_tests_are_found_survive_prettier_and_cannot_be_weakened() {
         assert_eq!(guards(&dir, "intact"), bound, "{style}");
         dir.git(&["checkout", "--", "."]);
     }
-    each_weakening_is_caught(&dir);
+    each_weakening_is_caught(&dir.read(VICTIM));
 }
 
-fn each_weakening_is_caught(dir: &Dir) {
-    let original = dir.read(VICTIM);
+fn each_weakening_is_caught(original: &str) {
+    let dir = &Dir::ledger();
+    dir.write(VICTIM, original);
+    dir.commit_all("Add one file");
+    dir.meta(&["guard", "bind", VICTIM]).ok();
     let start = original.find(HEAD).unwrap();
     let test = &original[start..start + original[start..].find("\n});").unwrap() + 4];
     let name = format!("{VICTIM}::passing validations");
