@@ -30,6 +30,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
             loss.lost_head.short(),
             loss.recorded_at
         ));
+        super::push::print_replay(ui, &loss.replay);
         ui.note(format_args!("the lost history is kept at {}", loss.kept_at));
     }
     Ok(Outcome::Holds)

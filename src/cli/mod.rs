@@ -62,16 +62,19 @@ macro_rules! commands {
     };
 }
 
+mod accept_damage;
 mod accept_rewrite;
 mod append;
 mod check;
 mod compose;
 mod demo;
 mod export;
+mod fetch;
 mod guard;
 mod import;
 mod init;
 mod log;
+mod push;
 mod retract;
 mod show;
 mod sources;
@@ -87,7 +90,10 @@ commands! {
     Guard => guard,
     Export => export,
     Import => import,
+    Fetch => fetch,
+    Push => push,
     AcceptRewrite => accept_rewrite,
+    AcceptDamage => accept_damage,
     Check => check,
     Sources => sources,
     Compose => compose,

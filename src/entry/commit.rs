@@ -5,7 +5,7 @@ use std::io::Write;
 use super::Entry;
 
 /// A name and an e-mail address, as they stand in a commit header.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Identity(pub String);
 
 impl Identity {

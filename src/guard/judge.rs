@@ -72,8 +72,21 @@ pub(crate) fn check_bindings(
     Ok(report)
 }
 
+/// Fails the guards that moving a branch from `old` to `new` would break.
+pub(crate) fn check_push(
+    ledger: &Ledger,
+    bindings: &Bindings,
+    old: Option<CommitId>,
+    new: CommitId,
+) -> Result<BindingsReport> {
+    if bindings.is_empty() {
+        return Ok(BindingsReport::default().concluded());
+    }
+    judge(ledger, bindings, &Tree::of_commit(ledger, new)?, old)
+}
+
 /// With a `base`, a guard that is the same there does not fail.
-pub(crate) fn judge(
+fn judge(
     ledger: &Ledger,
     bindings: &Bindings,
     tree: &Tree<'_>,

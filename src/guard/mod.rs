@@ -19,7 +19,7 @@ mod tree;
 
 pub use bind::{Change, Changes, bind};
 pub use excuse::{approve, rebind, retire};
-pub(crate) use judge::check_bindings;
+pub(crate) use judge::{check_bindings, check_push};
 pub use report::{ApprovalNote, BindingsReport, GuardReport, Status};
 pub use run::{RunPlan, RunReport, RunRow, RunStatus};
 

@@ -2,10 +2,11 @@
 
 use super::audit::Plan;
 use super::marks::Mark;
+use super::replay::Route;
 use super::state::State;
 use super::tip::View;
 use super::writer::Writer;
-use super::{CommitId, Ledger, Record, required_reason};
+use super::{CommitId, Ledger, Record, Replay, required_reason};
 use crate::Result;
 use crate::entry::Seq;
 use crate::entry::act::Act;
@@ -23,11 +24,16 @@ pub struct Acceptance {
     pub recorded_at: Seq,
     /// That entry, unless another clone had written it already.
     pub entry: Option<Record>,
+    /// What became of this clone's unpublished entries.
+    #[serde(flatten)]
+    pub replay: Replay,
 }
 
 impl Ledger {
     /// Records each remembered head that is lost, and lets this clone go on with
-    /// the ledger as it is now. The result is empty if nothing is lost.
+    /// the ledger as it is now. If the usual remote lost it, that means the
+    /// remote's ledger, with this clone's unpublished entries replayed on it. The
+    /// result is empty if nothing is lost.
     pub fn accept_rewrite(&self, reason: &str) -> Result<Vec<Acceptance>> {
         let reason = required_reason(reason)?;
         let lock = self.store.lock()?;
@@ -54,6 +60,25 @@ impl Ledger {
                 lost.push(view.seen.ok_or_else(|| self.no_ledger_error())?);
                 None
             }
+        };
+
+        let route = view.remotes.first().and_then(|usual| {
+            let (remote, head) = *remote_losses.iter().find(|(name, _)| *name == usual.name)?;
+            Some(Route {
+                ours: view.tip?,
+                theirs: usual.tracking?,
+                remote,
+                lost: Some(head),
+                theirs_win: true,
+            })
+        });
+        let base = match &route {
+            Some(route) => {
+                let audit = self.catch_up_to(route.theirs)?;
+                self.require_whole(&audit)?;
+                Some((route.theirs, audit.state))
+            }
+            None => base,
         };
 
         let mut writer = Writer::on(self, &lock, view.local, base);
@@ -85,9 +110,13 @@ impl Ledger {
                 kept_at,
                 recorded_at,
                 entry,
+                replay: Replay::default(),
             });
         }
-        writer.publish()?;
+        match route.zip(accepted.last_mut()) {
+            Some((route, acceptance)) => acceptance.replay = self.replay(writer, &view, &route)?.1,
+            None => writer.publish()?,
+        }
 
         if let Some(tip) = self.view()?.tip.filter(|_| !accepted.is_empty()) {
             self.forget_mark(&lock, Mark::Verified)?;

@@ -8,6 +8,8 @@ use crate::Result;
 /// Where two histories part.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fork {
+    /// The newest commit that both hold.
+    pub base: Option<CommitId>,
     /// How many commits only the first holds.
     pub ahead: u64,
     /// How many commits only the second holds.
@@ -19,6 +21,7 @@ impl Ledger {
     pub(crate) fn fork(&self, ours: CommitId, theirs: CommitId) -> Result<Fork> {
         if ours == theirs {
             return Ok(Fork {
+                base: Some(ours),
                 ahead: 0,
                 behind: 0,
             });
@@ -37,12 +40,17 @@ impl Ledger {
                 if let [Some(&ahead), Some(&behind)] =
                     distances.each_ref().map(|side| side.get(&commit))
                 {
-                    return Ok(Fork { ahead, behind });
+                    return Ok(Fork {
+                        base: Some(commit),
+                        ahead,
+                        behind,
+                    });
                 }
                 walk.read_next()?;
             }
         }
         Ok(Fork {
+            base: None,
             ahead: passed(&distances, 0),
             behind: passed(&distances, 1),
         })

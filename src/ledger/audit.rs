@@ -3,16 +3,17 @@
 use super::state::State;
 use super::verifier::{Place, Step, Verifier};
 use super::walk::{Excuses, Obstacle};
-use super::{CommitId, Ledger, Violation};
+use super::{CommitId, Ledger, LeftOut, Violation};
 use crate::Result;
 use crate::entry::Seq;
 
 /// What an audit should do besides checking every entry.
 #[derive(Default)]
 pub(crate) struct Plan {
-    /// A commit that was verified before, and the state there. If the walk
-    /// meets it, nothing older is read.
-    pub resume: Option<(CommitId, State)>,
+    /// Stop at the first commit that has a snapshot, and read nothing older.
+    pub may_resume: bool,
+    /// Damage that no entry accepts yet.
+    pub excuses: Vec<LeftOut>,
     /// Commits to look out for.
     pub watch: Vec<CommitId>,
     /// Keep a copy of the state as of this entry.
@@ -34,16 +35,29 @@ pub(crate) struct Audit {
 
 impl Ledger {
     pub(crate) fn audit(&self, tip: CommitId, plan: Plan) -> Result<Audit> {
-        let stop = plan.resume.as_ref().map(|(commit, _)| *commit);
+        let stops = if plan.may_resume {
+            self.snapshot_commits()
+        } else {
+            Vec::new()
+        };
+        let mut resumed = None;
         let mut steps: Vec<Step> = Vec::new();
         let mut excuses = Excuses::default();
+        plan.excuses
+            .into_iter()
+            .for_each(|excuse| excuses.add(excuse));
         let mut met = Vec::new();
         let mut walk = self.walk(tip)?;
         while let Some(commit) = walk.upcoming() {
             if plan.watch.contains(&commit) {
                 met.push(commit);
             }
-            if Some(commit) == stop {
+            // An acceptance that names something older can change how that is judged.
+            if stops.contains(&commit)
+                && excuses.is_empty()
+                && let Some(state) = self.snapshot(commit)
+            {
+                resumed = Some(state);
                 break;
             }
             let Some(inspected) = walk.inspect_next()? else {
@@ -57,12 +71,9 @@ impl Ledger {
             steps.push(step);
         }
 
-        let resumed = plan.resume.filter(|_| walk.upcoming().is_some());
-        let resumed_after = resumed
-            .as_ref()
-            .and_then(|(_, state)| Some(state.head?.seq));
+        let resumed_after = resumed.as_ref().and_then(|state| Some(state.head?.seq));
         let mut verifier = match &walk.obstacle {
-            None => Verifier::resume(resumed.map(|(_, state)| state).unwrap_or_default()),
+            None => Verifier::resume(resumed.unwrap_or_default()),
             Some(_) => Verifier::midway(),
         };
         if let Some(Obstacle::Unreadable(commit, why)) = &walk.obstacle {

@@ -156,7 +156,7 @@ impl Ledger {
         report.head_commit = Some(tip);
         report.checked_after = audit.resumed_after;
         if !report.violations.is_empty() {
-            report.hints.push(RESTORE_HINT.to_owned());
+            report.hints.push(self.damage_hint(&report.violations));
             if audit.resumed_after.is_none() {
                 // The damage may lie in what was verified before.
                 self.drop_snapshots();
@@ -188,12 +188,11 @@ impl Ledger {
     }
 
     pub(super) fn plan(&self, view: &View, depth: Depth) -> Plan {
-        let start = view.verified.filter(|_| depth == Depth::Quick);
         let tracked = view.remotes.iter().filter_map(|remote| remote.tracking);
         Plan {
-            resume: start.and_then(|commit| self.snapshot(commit)),
+            may_resume: depth == Depth::Quick,
             watch: tracked.chain(view.seen).collect(),
-            state_at: None,
+            ..Plan::default()
         }
     }
 
@@ -273,7 +272,9 @@ impl Ledger {
             report.violations.push(violation);
         }
         // The lost head is the better copy to restore.
-        report.hints.retain(|hint| hint != RESTORE_HINT);
+        report
+            .hints
+            .retain(|hint| !hint.contains(" accept-damage "));
         report.hints.push(hint);
         Ok(())
     }
@@ -395,8 +396,6 @@ impl Ledger {
 
 /// A mark's ref, its value when it was read, and its new value.
 type MarkMove = (String, Option<CommitId>, CommitId);
-
-const RESTORE_HINT: &str = "restore the ledger from a clone that verifies";
 
 fn unchecked(why: &Error) -> ChainReport {
     let mut report = ChainReport::default();

@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 use super::audit::Plan;
 use super::violation::refuse_any;
 use super::{CommitId, Ledger};
-use crate::Result;
 use crate::entry::Entry;
+use crate::entry::commit::{self, Identity};
+use crate::{Error, Result};
 
 impl Ledger {
     /// Shows `visit` every entry, oldest first, until it breaks.
@@ -31,7 +32,7 @@ impl Ledger {
             .iter()
             .map(|stray| stray.commit)
             .collect();
-        self.forward(tip, None, |commit, entry| match entry {
+        self.forward(tip, None, |commit, entry, _| match entry {
             Some(entry) if !left_out.contains(&commit) => Ok(visit(&entry)),
             _ => Ok(ControlFlow::Continue(())),
         })?;
@@ -44,12 +45,13 @@ impl Ledger {
         }
     }
 
-    /// Visits the commits after `base` and up to `tip`, oldest first.
+    /// Visits the commits after `base` and up to `tip`, oldest first, each with its
+    /// entry and its author.
     pub(crate) fn forward(
         &self,
         tip: CommitId,
         base: Option<CommitId>,
-        mut visit: impl FnMut(CommitId, Option<Entry>) -> Result<ControlFlow<()>>,
+        mut visit: impl FnMut(CommitId, Option<Entry>, Option<Identity>) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let mut walk = self.walk(tip)?;
         let mut commits = Vec::new();
@@ -60,8 +62,13 @@ impl Ledger {
         }
         for commit in commits.into_iter().rev() {
             walk.jump_to(commit);
-            let entry = walk.inspect_next()?.and_then(|inspected| inspected.entry);
-            if visit(commit, entry)?.is_break() {
+            let (_, bytes) = walk.read_next()?.ok_or_else(|| {
+                Error::io(format_args!("read commit {commit}"), "it has just vanished")
+            })?;
+            let entry = commit::decode(bytes, self.store.dialect())
+                .ok()
+                .map(|decoded| decoded.entry);
+            if visit(commit, entry, commit::author(bytes))?.is_break() {
                 break;
             }
         }

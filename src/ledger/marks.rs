@@ -19,6 +19,10 @@ pub(crate) enum Mark<'a> {
     Tracking(&'a str),
     /// A head whose loss was accepted, kept as evidence.
     Lost(CommitId),
+    /// A tip as it was before its entries were replayed.
+    Backup(CommitId),
+    /// What was last downloaded from a remote, verified or not.
+    Incoming(&'a str),
 }
 
 impl Ledger {
@@ -33,6 +37,8 @@ impl Ledger {
             Mark::Verified => "verified".to_owned(),
             Mark::Remote(remote) => format!("remotes/{remote}"),
             Mark::Tracking(remote) => format!("tracking/{remote}"),
+            Mark::Backup(commit) => format!("backup/{commit}"),
+            Mark::Incoming(remote) => format!("incoming/{remote}"),
             Mark::Lost(commit) => format!("lost/{commit}"),
         };
         format!("{NAMESPACE}{}/{name}", self.key())

@@ -10,7 +10,7 @@ use super::{CommitId, Ledger};
 use crate::entry::Digest;
 
 /// Changes whenever the verifier's rules or its state do.
-const RULES: &str = concat!("1 ", env!("CARGO_PKG_VERSION"));
+const RULES: &str = concat!("2 ", env!("CARGO_PKG_VERSION"));
 
 /// Pushes that race on a server each leave one, and only one of them wins.
 const KEPT: usize = 16;
@@ -26,13 +26,23 @@ impl Ledger {
         self.cache_folder().join("snapshots")
     }
 
-    pub(crate) fn snapshot(&self, commit: CommitId) -> Option<(CommitId, State)> {
+    pub(super) fn snapshot_commits(&self) -> Vec<CommitId> {
+        let files = fs::read_dir(self.snapshot_folder())
+            .into_iter()
+            .flatten()
+            .flatten();
+        files
+            .filter_map(|file| CommitId::from_hex(file.file_name().as_encoded_bytes()))
+            .collect()
+    }
+
+    pub(super) fn snapshot(&self, commit: CommitId) -> Option<State> {
         let text = fs::read_to_string(self.snapshot_folder().join(commit.to_string())).ok()?;
         let (checksum, json) = text.split_once('\n')?;
         if Digest::from_hex(checksum)? != seal(commit, json) {
             return None;
         }
-        Some((commit, serde_json::from_str(json).ok()?))
+        serde_json::from_str(json).ok()
     }
 
     pub(super) fn drop_snapshots(&self) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::CommitId;
-use crate::entry::act::Act;
+use crate::entry::act::{Act, PinnedTool};
 use crate::entry::{Digest, Seq};
 
 /// The end of a chain.
@@ -63,12 +63,59 @@ pub(crate) struct Approval {
     pub origin: Origin,
 }
 
+/// A source's tools, as its latest pin has them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pin {
+    pub tools: BTreeMap<String, PinnedTool>,
+    pub origin: Origin,
+}
+
+/// Something with a name, which the latest entry about it decides.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Subject {
+    Guard(String),
+    Pin(String),
+}
+
+impl std::fmt::Display for Subject {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Guard(name) => write!(f, "the guard '{name}'"),
+            Self::Pin(name) => write!(f, "the pin of '{name}'"),
+        }
+    }
+}
+
+fn fingerprint(value: &impl Serialize) -> Digest {
+    Digest::of(&[serde_json::to_vec(value).unwrap_or_default()])
+}
+
+impl Act {
+    /// What this decides, and a digest of how. `None` ends the subject.
+    pub(super) fn setting(&self) -> Option<(Subject, Option<Digest>)> {
+        Some(match self {
+            Self::RefactorGuardBound {
+                name,
+                spec_digest: digest,
+                ..
+            }
+            | Self::TestBound { name, digest, .. } => (Subject::Guard(name.clone()), Some(*digest)),
+            Self::GuardRetired { name, .. } => (Subject::Guard(name.clone()), None),
+            Self::ContractPinned { name, tools, .. } => {
+                (Subject::Pin(name.clone()), Some(fingerprint(tools)))
+            }
+            _ => return None,
+        })
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct State {
     pub entries: u64,
     pub head: Option<Head>,
     pub ledger_id: Option<String>,
     pub bindings: BTreeMap<String, Binding>,
+    pub pins: BTreeMap<String, Pin>,
     pub rewrites: Vec<AcceptedRewrite>,
     pub left_out: Vec<LeftOut>,
     /// Kinds whose rules this release cannot apply.
@@ -76,6 +123,14 @@ pub(crate) struct State {
 }
 
 impl State {
+    /// The counterpart of [`Act::setting`].
+    pub(super) fn setting(&self, subject: &Subject) -> Option<Digest> {
+        match subject {
+            Subject::Guard(name) => Some(self.bindings.get(name)?.digest),
+            Subject::Pin(name) => Some(fingerprint(&self.pins.get(name)?.tools)),
+        }
+    }
+
     pub(super) fn apply(&mut self, act: Act, origin: Origin) {
         let binding = |digest, scheme, path| Binding {
             digest,
@@ -132,10 +187,10 @@ impl State {
             }
             Act::SignerAdded { .. } => drop(self.unknown_kinds.insert("signer-added".to_owned())),
             Act::Unknown(kind) => drop(self.unknown_kinds.insert(kind)),
-            Act::ContractPinned { .. }
-            | Act::SignerRevoked { .. }
-            | Act::Retraction { .. }
-            | Act::DamageAccepted { .. } => {}
+            Act::ContractPinned { name, tools, .. } => {
+                drop(self.pins.insert(name, Pin { tools, origin }))
+            }
+            Act::SignerRevoked { .. } | Act::Retraction { .. } | Act::DamageAccepted { .. } => {}
         }
     }
 }

@@ -87,6 +87,10 @@ impl Ledger {
             }
         }
         let local = self.store.read_ref(&self.name)?;
+        // A replay moves the mark back before it moves the ledger sideways.
+        if seen.is_some() && seen != local && self.mark(Mark::Seen)? != seen {
+            return self.view();
+        }
         let mut view = View {
             seen,
             verified,
@@ -129,7 +133,8 @@ impl Ledger {
             format!("there is no ledger at {}", self.name),
         )
         .with_hint(format!(
-            "if a remote has one, fetch it: {}\nto start one: {}",
+            "if a remote has one, fetch it: {}\nwith plain git: {}\nto start one: {}",
+            self.command("fetch"),
             self.fetch_command(""),
             self.command("init")
         ))
@@ -141,8 +146,9 @@ impl Ledger {
             "the ledger is shallow: its older entries were not fetched",
         )
         .with_hint(format!(
-            "fetch them: {}",
-            self.fetch_command("--depth=2147483647 ")
+            "fetch them: {}\nwith plain git: {}",
+            self.command("fetch"),
+            self.fetch_command(&format!("{} ", crate::store::WHOLE_DEPTH))
         ))
     }
 

@@ -86,7 +86,7 @@ impl Ledger {
     }
 
     /// The entry in a commit, if it holds one.
-    pub(super) fn entry_at(&self, commit: CommitId) -> Result<Option<Entry>> {
+    pub(crate) fn entry_at(&self, commit: CommitId) -> Result<Option<Entry>> {
         Ok(self.inspect(commit)?.and_then(|inspected| inspected.entry))
     }
 }
@@ -136,6 +136,10 @@ impl Walk<'_> {
 pub(super) struct Excuses(HashMap<CommitId, LeftOut>);
 
 impl Excuses {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(super) fn add(&mut self, excuse: LeftOut) {
         self.0.insert(excuse.commit, excuse);
     }

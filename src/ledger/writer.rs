@@ -6,7 +6,7 @@ use super::tip::View;
 use super::verifier::{Place, Step, Verifier};
 use super::{CommitId, Ledger, Record, now};
 use crate::entry::act::Act;
-use crate::entry::commit::{self, People};
+use crate::entry::commit::{self, Identity, People};
 use crate::entry::{Digest, Entry, Kind, Payload, Seq, Timestamp};
 use crate::store::{Lock, ObjectWriter};
 use crate::{Error, Result};
@@ -134,6 +134,19 @@ impl<'l> Writer<'l> {
         self.write(Entry::new(seq, timestamp, kind, payload, prev_hash)?)
     }
 
+    /// Adds the claim of an entry from another chain, under its author's name.
+    pub(super) fn say_again(&mut self, entry: &Entry, author: Option<Identity>) -> Result<Record> {
+        let ours = self.people.author.clone();
+        self.people.author = author.unwrap_or_else(Identity::fallback);
+        let record = self.add(
+            entry.timestamp(),
+            &entry.kind().parse()?,
+            &Payload::from_value(&entry.payload())?,
+        );
+        self.people.author = ours;
+        record
+    }
+
     /// Adds an entry, if the verifier accepts it as the next one.
     pub(crate) fn write(&mut self, entry: Entry) -> Result<Record> {
         let bytes = commit::encode(&entry, self.tip, &self.people, self.ledger.store.dialect());
@@ -152,6 +165,42 @@ impl<'l> Writer<'l> {
 
     /// Makes the objects durable, then the ref, and then remembers the head.
     pub(crate) fn publish(self) -> Result<()> {
+        if self.tip == self.base {
+            return Ok(());
+        }
+        self.publish_after(|| Ok(())).map(drop)
+    }
+
+    /// Publishes a chain that takes the place of the local one, from which it
+    /// parts after `common`. Returns its tip.
+    pub(super) fn publish_instead(
+        self,
+        backup: Option<CommitId>,
+        common: Option<CommitId>,
+    ) -> Result<Option<CommitId>> {
+        let (ledger, lock) = (self.ledger, self.lock);
+        self.publish_after(|| {
+            if let Some(tip) = backup {
+                let name = ledger.mark_ref(Mark::Backup(tip));
+                ledger
+                    .store
+                    .swap_ref(lock, &name, ledger.store.read_ref(&name)?, tip)?;
+            }
+            // Both chains hold `common`, so no crash can leave what looks like a rewrite.
+            for name in [Mark::Verified, Mark::Seen].map(|mark| ledger.mark_ref(mark)) {
+                match (ledger.store.read_ref(&name)?, common) {
+                    (Some(old), Some(common)) if ledger.fork(old, common)?.ahead > 0 => {
+                        ledger.store.swap_ref(lock, &name, Some(old), common)?;
+                    }
+                    (_, None) => ledger.store.delete_ref(lock, &name)?,
+                    _ => {}
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn publish_after(self, prepare: impl FnOnce() -> Result<()>) -> Result<Option<CommitId>> {
         let Self {
             ledger,
             lock,
@@ -159,21 +208,23 @@ impl<'l> Writer<'l> {
             base,
             ..
         } = self;
-        let Some(tip) = self.tip.filter(|_| self.tip != base) else {
-            return Ok(());
-        };
+        let Some(tip) = self.tip else { return Ok(None) };
         let stored = self.objects.store(base.is_none())?;
+        prepare()?;
         ledger.move_ref(lock, local, tip)?;
         stored.referenced()?;
         // The entries are in. To fail now would invite a retry that adds them
         // twice, and the next writer moves the mark anyway.
         let _ = ledger.set_mark(lock, Mark::Seen, tip);
-        Ok(())
+        Ok(Some(tip))
     }
 }
 
 impl Ledger {
     pub(crate) fn move_ref(&self, lock: &Lock, old: Option<CommitId>, new: CommitId) -> Result<()> {
+        if old == Some(new) {
+            return Ok(());
+        }
         if self.store.is_checked_out(&self.name) {
             return Err(Error::input(format!(
                 "{} is checked out, and a write would move HEAD",
@@ -181,7 +232,7 @@ impl Ledger {
             ))
             .with_hint("switch to another branch, or name another ledger with --ref"));
         }
-        if old == Some(new) || self.store.swap_ref(lock, &self.name, old, new)? {
+        if self.store.swap_ref(lock, &self.name, old, new)? {
             return Ok(());
         }
         Err(Error::io(

@@ -19,15 +19,25 @@ pub(crate) struct Lock {
 impl Store {
     /// Waits until no other writer is at work.
     pub(crate) fn lock(&self) -> Result<Lock> {
-        let locked = self.lock_file().and_then(|file| file.lock().map(|()| file));
+        let locked = self
+            .lock_file("lock")
+            .and_then(|file| file.lock().map(|()| file));
         let file = locked.map_err(|cause| write_error(&self.private_dir(), cause))?;
         Ok(self.locked(file))
+    }
+
+    /// Waits until no other fetch or push is at work. Writers are not held up.
+    pub(crate) fn lock_transfers(&self) -> Result<File> {
+        let locked = self
+            .lock_file("transfer-lock")
+            .and_then(|file| file.lock().map(|()| file));
+        locked.map_err(|cause| write_error(&self.private_dir(), cause))
     }
 
     /// For housekeeping that can be left out: `None` if the repository is
     /// read-only, or stays busy.
     pub(crate) fn try_lock(&self) -> Option<Lock> {
-        let file = self.lock_file().ok()?;
+        let file = self.lock_file("lock").ok()?;
         for _ in 0..50 {
             match file.try_lock() {
                 Ok(()) => return Some(self.locked(file)),
@@ -46,8 +56,8 @@ impl Store {
         lock
     }
 
-    fn lock_file(&self) -> io::Result<File> {
-        let path = self.private_dir().join("lock");
+    fn lock_file(&self, name: &str) -> io::Result<File> {
+        let path = self.private_dir().join(name);
         self.create_folder(&self.private_dir())?;
         let file = OpenOptions::new().append(true).create(true).open(&path)?;
         self.share(&path)?;

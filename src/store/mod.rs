@@ -11,6 +11,7 @@ mod id;
 mod objects;
 mod pack;
 mod refs;
+mod transport;
 mod write;
 
 use std::fs;
@@ -22,6 +23,7 @@ pub(crate) use git::head_of;
 pub use id::CommitId;
 pub(crate) use objects::{Objects, Unread};
 pub(crate) use refs::is_valid_ref_name;
+pub(crate) use transport::{Upload, WHOLE_DEPTH};
 pub(crate) use write::ObjectWriter;
 
 use crate::entry::commit::{Dialect, Identity, People};
@@ -110,6 +112,16 @@ impl Store {
     pub(crate) fn config(&self, key: &str) -> Option<String> {
         let value = self.repo.config_snapshot().string(key)?;
         Some(value.to_string())
+    }
+
+    /// Every value of a key that may be given several times.
+    pub(crate) fn config_values(&self, key: &str) -> Vec<String> {
+        let values = self.repo.config_snapshot().plumbing().strings(key);
+        values
+            .into_iter()
+            .flatten()
+            .map(|value| value.to_string())
+            .collect()
     }
 
     /// The names of the configured remotes, sorted.

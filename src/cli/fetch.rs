@@ -1,0 +1,34 @@
+use git_meta_ledger::{Outcome, sync};
+
+use super::Context;
+
+/// Fetch the ledger, and verify it before the local one moves
+#[derive(clap::Args)]
+pub struct Args {
+    /// The remote [default: git config meta.remote, else origin]
+    remote: Option<String>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    let done = sync::fetch(&context.ledger()?, args.remote.as_deref())?;
+    let ui = &mut context.ui;
+    if args.json {
+        ui.json(&done);
+    } else {
+        ui.line(format_args!(
+            "fetched {} new entries from {}",
+            done.fetched, done.remote
+        ));
+    }
+    match (done.unpushed, done.unread) {
+        (0, _) => {}
+        (unpushed, 0) => ui.note(format_args!("{unpushed} unpushed; `git meta push` publishes them")),
+        (unpushed, unread) => ui.note(format_args!(
+            "the two ledgers have diverged: {unpushed} unpushed, {unread} unread; `git meta push` joins them"
+        )),
+    }
+    Ok(Outcome::Holds)
+}

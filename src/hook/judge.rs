@@ -1,0 +1,255 @@
+//! The rules that a push must meet. They read objects, and run nothing from them.
+
+use std::io::{BufRead, BufReader, Read};
+
+use crate::guard::check_push;
+use crate::ledger::state::State;
+use crate::ledger::{CommitId, Ledger};
+use crate::{Error, Result};
+
+const MOST_REASONS: usize = 20;
+
+/// Why one ref of a push is not allowed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The ref.
+    pub ref_name: String,
+    /// What is wrong, a line each.
+    pub reasons: Vec<String>,
+    /// What the pusher can do.
+    pub hint: String,
+}
+
+/// One ref of a push. `None` is a ref that does not exist.
+struct Change {
+    name: String,
+    old: Option<CommitId>,
+    new: Option<CommitId>,
+}
+
+impl Change {
+    fn refuse(&self, mut reasons: Vec<String>, hint: &str) -> Refusal {
+        if let more @ 1.. = reasons.len().saturating_sub(MOST_REASONS) {
+            reasons.truncate(MOST_REASONS);
+            reasons.push(format!("… and {more} more"));
+        }
+        Refusal {
+            ref_name: self.name.clone(),
+            reasons,
+            hint: hint.to_owned(),
+        }
+    }
+}
+
+/// Judges a push on the server, given the hook's standard input. The push may
+/// go ahead only if this returns no refusal and no error.
+pub fn pre_receive(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
+    let changes = read_changes(input, |fields| match fields {
+        [old, new, name] => Some([old, new, name]),
+        _ => None,
+    })?;
+    let guarded: Vec<_> = ledger
+        .store
+        .config_values("meta.guardBranch")
+        .iter()
+        .map(|branch| full_name(branch))
+        .collect();
+    let (mut refusals, state) = judge_ledger(ledger, &changes)?;
+    refusals.extend(look_alikes(&changes, &guarded));
+    let on_guarded: Vec<_> = changes
+        .iter()
+        .filter(|change| guarded.contains(&change.name))
+        .collect();
+    if refusals.is_empty() && !on_guarded.is_empty() {
+        let state = state.map_or_else(|| current_state(ledger), Ok)?;
+        for change in on_guarded {
+            refusals.extend(judge_branch(ledger, &state, change)?);
+        }
+    }
+    Ok(refusals)
+}
+
+/// As [`pre_receive`], in the pusher's clone, with the ledger's rules alone.
+pub fn pre_push(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
+    let changes = read_changes(input, |fields| match fields {
+        [_, .., new, name, old] => Some([old, new, name]),
+        _ => None,
+    })?;
+    Ok(judge_ledger(ledger, &changes)?.0)
+}
+
+/// `pick` puts a line's fields in the order old, new, name.
+fn read_changes(
+    input: impl Read,
+    pick: impl for<'a> Fn(&'a [&'a str]) -> Option<[&'a str; 3]>,
+) -> Result<Vec<Change>> {
+    let id = |hex: &str| {
+        CommitId::from_hex(hex.as_bytes()).map(|id| hex.contains(|c| c != '0').then_some(id))
+    };
+    let mut changes = Vec::new();
+    for line in BufReader::new(input).split(b'\n') {
+        let line = line.map_err(|cause| Error::io("read the list of pushed refs", cause))?;
+        let line = String::from_utf8_lossy(&line);
+        let fields: Vec<_> = line.split(' ').collect();
+        let change = pick(&fields).and_then(|[old, new, name]| {
+            Some(Change {
+                name: name.to_owned(),
+                old: id(old)?,
+                new: id(new)?,
+            })
+        });
+        changes.push(change.ok_or_else(|| {
+            Error::input(format!(
+                "'{}' does not describe a pushed ref",
+                crate::text::excerpt(&line, 200)
+            ))
+            .with_hint("git runs this command as a hook")
+        })?);
+    }
+    Ok(changes)
+}
+
+fn full_name(branch: &str) -> String {
+    if branch.starts_with("refs/") {
+        branch.to_owned()
+    } else {
+        format!("refs/heads/{branch}")
+    }
+}
+
+/// On some file systems, two names that differ only in case are one ref.
+fn look_alikes(changes: &[Change], protected: &[String]) -> Vec<Refusal> {
+    let refuse = |change: &Change| {
+        let real = protected
+            .iter()
+            .find(|real| **real != change.name && real.eq_ignore_ascii_case(&change.name))?;
+        Some(change.refuse(
+            vec![format!("it differs from {real} only in case")],
+            "choose another name",
+        ))
+    };
+    changes
+        .iter()
+        .filter(|change| change.new.is_some())
+        .filter_map(refuse)
+        .collect()
+}
+
+/// Also gives the state at the new tip, if the push moves the ledger.
+fn judge_ledger(ledger: &Ledger, changes: &[Change]) -> Result<(Vec<Refusal>, Option<State>)> {
+    let mut refusals = look_alikes(changes, &[ledger.ref_name().to_owned()]);
+    let (mut state, mut new_tip) = (None, None);
+    for change in changes
+        .iter()
+        .filter(|change| change.name == ledger.ref_name())
+    {
+        match judge_move(ledger, change)? {
+            Ok(after) => (state, new_tip) = (Some(after), change.new),
+            Err(refusal) => refusals.push(refusal),
+        }
+    }
+    for change in changes.iter().filter(|change| change.new.is_some()) {
+        let replaced = change
+            .name
+            .strip_prefix("refs/replace/")
+            .and_then(|name| name.rsplit('/').next());
+        let Some(commit) = replaced.and_then(|hex| CommitId::from_hex(hex.as_bytes())) else {
+            continue;
+        };
+        if let Some(tip) = new_tip.map_or_else(
+            || ledger.store.read_ref(ledger.ref_name()),
+            |tip| Ok(Some(tip)),
+        )? && let Some(entry) = ledger.entry_at(commit)?
+            && ledger.contains(tip, commit)? != Some(false)
+        {
+            let reason = format!(
+                "it would make `git log` show something else for seq {}",
+                entry.seq()
+            );
+            refusals
+                .push(change.refuse(vec![reason], "to withdraw a claim, use `git meta retract`"));
+        }
+    }
+    Ok((refusals, state))
+}
+
+fn judge_move(ledger: &Ledger, change: &Change) -> Result<Result<State, Refusal>> {
+    let Some(new) = change.new else {
+        let reason = "it would delete the ledger".to_owned();
+        return Ok(Err(change.refuse(
+            vec![reason],
+            "a ledger only grows; to withdraw a claim, use `git meta retract`",
+        )));
+    };
+    let update = ledger.judge_update(change.old, new)?;
+    if let Some(old) = change.old.filter(|_| !update.is_fast_forward) {
+        let seq = ledger
+            .entry_at(old)?
+            .map(|entry| format!("seq {}, ", entry.seq()))
+            .unwrap_or_default();
+        let reason = format!(
+            "it is not a fast-forward: the ledger would lose its head ({seq}commit {})",
+            old.short()
+        );
+        return Ok(Err(change.refuse(
+            vec![reason],
+            "never force: `git meta push` replays your entries on the remote's tip",
+        )));
+    }
+    let mut reasons: Vec<_> = update.violations.iter().map(ToString::to_string).collect();
+    // A replace ref may have been pushed before the entry that it disguises.
+    for (commit, how) in ledger.store.disguised_commits()? {
+        let is_in = |tip| {
+            ledger
+                .contains(tip, commit)
+                .map(|found| found == Some(true))
+        };
+        if ledger.entry_at(commit)?.is_some()
+            && is_in(new)?
+            && !change.old.map_or(Ok(false), is_in)?
+        {
+            reasons.push(format!(
+                "{how} disguises the new commit {}; remove it first",
+                commit.short()
+            ));
+        }
+    }
+    if reasons.is_empty() {
+        return Ok(Ok(update.state));
+    }
+    let hint = "write entries with `git meta` only; `git meta verify` in your clone says how to mend its ledger";
+    Ok(Err(change.refuse(reasons, hint)))
+}
+
+fn current_state(ledger: &Ledger) -> Result<State> {
+    let Some(tip) = ledger.store.read_ref(ledger.ref_name())? else {
+        return Ok(State::default());
+    };
+    let update = ledger.judge_update(None, tip)?;
+    crate::ledger::refuse_any(
+        &update.violations,
+        "the guards are unknown, as the server's ledger",
+    )?;
+    Ok(update.state)
+}
+
+fn judge_branch(ledger: &Ledger, state: &State, change: &Change) -> Result<Option<Refusal>> {
+    let Some(new) = change.new else {
+        let reason = "it would delete a guarded branch".to_owned();
+        return Ok(Some(change.refuse(
+            vec![reason],
+            "an administrator must first unset meta.guardBranch on the server",
+        )));
+    };
+    let report = check_push(ledger, &state.bindings, change.old, new)?;
+    let failing = report.guards.iter().filter(|guard| guard.fails);
+    let lines = failing.flat_map(|guard| {
+        [guard.to_string()]
+            .into_iter()
+            .chain(guard.diff.iter().map(|line| format!("    {line}")))
+    });
+    let reasons: Vec<_> = lines.chain(report.unverified.iter().cloned()).collect();
+    let hint = "undo the change; if it is meant, run `git meta guard approve NAME --reason '…'` and `git meta push`, then push again";
+    Ok((!reasons.is_empty()).then(|| change.refuse(reasons, hint)))
+}

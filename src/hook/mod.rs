@@ -1,0 +1,5 @@
+//! Hooks that refuse to let a ledger be rewritten.
+
+mod judge;
+
+pub use judge::{Refusal, pre_push, pre_receive};

@@ -1,0 +1,177 @@
+//! Sharing a ledger with a remote. Nothing here ever forces.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::ledger::{CommitId, Ledger, Mark, Received, Replay};
+use crate::store::Upload;
+use crate::{Error, ErrorKind, Result};
+
+/// How often a push may lose the race against other clones.
+const MOST_ATTEMPTS: u32 = 100;
+
+/// A server also refuses while another push holds its ref, and that push may yet fail.
+const MOST_PLAIN_REFUSALS: u32 = 3;
+
+/// What a fetch did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Fetched {
+    /// The remote's name.
+    pub remote: String,
+    /// How many entries the local ledger gained.
+    pub fetched: u64,
+    /// How many entries only the local ledger has.
+    pub unpushed: u64,
+    /// How many of the remote's entries it lacks, until a push joins the two.
+    pub unread: u64,
+}
+
+/// What a push did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Pushed {
+    /// The remote's name.
+    pub remote: String,
+    /// How many entries the remote gained.
+    pub pushed: u64,
+    /// What became of them, if someone else was first.
+    #[serde(flatten)]
+    pub replay: Replay,
+}
+
+/// What to do where this clone and the remote contradict each other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OnConflict {
+    /// Change nothing, and fail.
+    #[default]
+    Stop,
+    /// Take the remote's genesis, bindings and pins, and replay the rest.
+    Theirs,
+}
+
+/// Fetches the ledger from `remote`, else from the usual one. The local ledger
+/// moves only forwards, and only to what verifies.
+pub fn fetch(ledger: &Ledger, remote: Option<&str>) -> Result<Fetched> {
+    let remote = remote_name(ledger, remote)?;
+    let _alone = ledger.store.lock_transfers()?;
+    let (_, received) = take_in(ledger, &remote, false)?.ok_or_else(|| {
+        Error::new(
+            ErrorKind::NoLedger,
+            format!("'{remote}' has no ledger at {}", ledger.ref_name()),
+        )
+        .with_hint(format!(
+            "to start one: {} && {}",
+            ledger.command("init"),
+            ledger.command("push")
+        ))
+    })?;
+    Ok(Fetched {
+        remote,
+        fetched: received.gained,
+        unpushed: received.ahead,
+        unread: received.behind,
+    })
+}
+
+/// Publishes this clone's entries. If someone else was first, they are replayed
+/// on the remote's tip.
+pub fn push(ledger: &Ledger, remote: Option<&str>, on_conflict: OnConflict) -> Result<Pushed> {
+    let remote = remote_name(ledger, remote)?;
+    let theirs_win = on_conflict == OnConflict::Theirs;
+    let _alone = ledger.store.lock_transfers()?;
+    let mut replay = Replay::default();
+    let (mut refused_on, mut plain_refusals) = (None, 0);
+    for attempt in 1..=MOST_ATTEMPTS {
+        let theirs = take_in(ledger, &remote, theirs_win)?.map(|(tip, _)| tip);
+        let (ours, this_time) = ledger.reconcile(&remote, theirs, theirs_win)?;
+        if this_time.backup.is_some() {
+            replay = replay.then(this_time);
+        }
+        let pushed = match theirs {
+            Some(theirs) => ledger.fork(ours, theirs)?.ahead,
+            None => ledger.entry_at(ours)?.map_or(0, |entry| entry.seq() + 1),
+        };
+        let answer = if pushed == 0 {
+            Upload::Accepted
+        } else {
+            ledger.store.upload(&remote, ours, ledger.ref_name())?
+        };
+        let Upload::Rejected(reason, words) = answer else {
+            ledger.saw_on(&ledger.store.lock()?, &remote, ours)?;
+            return Ok(Pushed {
+                remote,
+                pushed,
+                replay,
+            });
+        };
+        plain_refusals = if refused_on.replace(theirs) == Some(theirs) {
+            plain_refusals + 1
+        } else {
+            1
+        };
+        if plain_refusals == MOST_PLAIN_REFUSALS {
+            let kept = replay
+                .backup
+                .map(|backup| format!(", replayed; they were at {backup}"))
+                .unwrap_or_default();
+            return Err(
+                Error::refused(format!("the push to '{remote}' was refused: {reason}")).with_hint(
+                    format!("{}\nyour entries are still here{kept}", words.join("\n")),
+                ),
+            );
+        }
+        back_off(attempt);
+    }
+    Err(Error::io(
+        format_args!("push to '{remote}'"),
+        format_args!("others were first {MOST_ATTEMPTS} times"),
+    )
+    .with_hint("your entries are still here; try again"))
+}
+
+fn take_in(
+    ledger: &Ledger,
+    remote: &str,
+    allow_foreign: bool,
+) -> Result<Option<(CommitId, Received)>> {
+    let expected = ledger.expected_on(remote)?;
+    let landing = ledger.mark_ref(Mark::Incoming(remote));
+    let theirs = ledger.store.download(
+        remote,
+        ledger.ref_name(),
+        &landing,
+        ledger.may_be_shallow()?,
+    );
+    let theirs = theirs
+        .map_err(|error| error.with_hint(format!("check that `git ls-remote {remote}` works")))?;
+    ledger.require_kept(remote, expected, theirs)?;
+    theirs
+        .map(|tip| Ok((tip, ledger.receive(remote, tip, allow_foreign)?)))
+        .transpose()
+}
+
+/// Heads are remembered by the remote's name, so a bare URL will not do.
+fn remote_name(ledger: &Ledger, given: Option<&str>) -> Result<String> {
+    let name = given.map_or_else(|| ledger.usual_remote(), str::to_owned);
+    if ledger.store.remotes().contains(&name) {
+        return Ok(name);
+    }
+    // A URL may hold a password.
+    let shown = if name.contains(['@', ':']) {
+        "that".to_owned()
+    } else {
+        format!("'{name}'")
+    };
+    Err(Error::input(format!("{shown} is not the name of a remote"))
+        .with_hint("see `git remote`, or run `git remote add NAME URL`"))
+}
+
+fn back_off(attempt: u32) {
+    let longest = 40 * attempt.min(25);
+    std::thread::sleep(Duration::from_millis(
+        (getrandom::u32().unwrap_or(attempt) % longest).into(),
+    ));
+}
