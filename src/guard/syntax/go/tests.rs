@@ -96,7 +96,10 @@ fn what_go_cannot_compile_is_refused() {
 fn the_scheme_is_frozen() {
     let expected: Vec<_> = include_str!("frozen.digests.txt").lines().collect();
     assert_eq!(
-        digests("a_linux_test.go", include_str!("frozen.go.txt")),
+        digests(
+            "a_linux_test.go",
+            &include_str!("frozen.go.txt").replace("\r\n", "\n")
+        ),
         expected
     );
 }

@@ -167,5 +167,8 @@ fn a_deep_test_is_read_without_overflow() {
 #[test]
 fn the_scheme_is_frozen() {
     let expected: Vec<_> = include_str!("frozen.digests.txt").lines().collect();
-    assert_eq!(digests(include_str!("frozen.py.txt")), expected);
+    assert_eq!(
+        digests(&include_str!("frozen.py.txt").replace("\r\n", "\n")),
+        expected
+    );
 }
