@@ -71,6 +71,7 @@ mod demo;
 mod export;
 mod fetch;
 mod guard;
+mod hooks;
 mod import;
 mod init;
 mod log;
@@ -90,6 +91,7 @@ commands! {
     Guard => guard,
     Export => export,
     Import => import,
+    Hooks => hooks,
     Fetch => fetch,
     Push => push,
     AcceptRewrite => accept_rewrite,

@@ -76,7 +76,7 @@ impl Ui {
         }
     }
 
-    fn aside(&mut self, label: &str, text: impl Display) {
+    pub fn aside(&mut self, label: &str, text: impl Display) {
         self.flush();
         // With stderr gone, there is nowhere left to report that.
         let _ = writeln!(io::stderr(), "{label}: {}", printable(&text.to_string()));

@@ -111,6 +111,11 @@ impl Ledger {
         &self.name
     }
 
+    /// Whether the caller named the ref, and did not leave it to `meta.ref`.
+    pub(crate) fn is_named(&self) -> bool {
+        !self.ref_option.is_empty()
+    }
+
     /// A command for a hint, aimed at this ledger.
     pub(crate) fn command(&self, words: &str) -> String {
         format!("git meta{} {words}", self.ref_option)

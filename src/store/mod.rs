@@ -7,6 +7,7 @@ mod durable;
 mod files;
 mod git;
 mod history;
+mod hooks;
 mod id;
 mod objects;
 mod pack;

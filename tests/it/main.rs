@@ -4,6 +4,7 @@
 mod check;
 mod demo;
 mod guard;
+mod hooks;
 mod interop;
 mod ledger;
 mod long_ledger;

@@ -1,0 +1,75 @@
+//! `git meta hooks`, and what its commands share.
+
+mod install;
+mod pre_push;
+mod pre_receive;
+mod status;
+mod uninstall;
+
+use std::path::Path;
+
+use git_meta_ledger::Outcome;
+use git_meta_ledger::hook::{Refusal, SharedFolder};
+
+use super::{Context, Ui};
+
+/// Install git hooks that refuse a rewrite of the ledger
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+commands! {
+    Install => install,
+    Uninstall => uninstall,
+    Status => status,
+    PreReceive => pre_receive,
+    PrePush => pre_push,
+}
+
+pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    args.command.run(context)
+}
+
+fn shared_folder(allowed: bool) -> SharedFolder {
+    if allowed {
+        SharedFolder::Allow
+    } else {
+        SharedFolder::Refuse
+    }
+}
+
+/// For JSON, which cannot hold a path that is not UTF-8.
+fn path_text(path: &Path) -> String {
+    path.display().to_string()
+}
+
+fn warn_of_edits(ui: &mut Ui, copy: Option<&Path>) {
+    if let Some(copy) = copy {
+        ui.warning(format_args!(
+            "the script had been modified; a copy is at {}",
+            copy.display()
+        ));
+    }
+}
+
+/// Tells the pusher. An error refuses the push too.
+fn tell_pusher(
+    ui: &mut Ui,
+    judged: git_meta_ledger::Result<Vec<Refusal>>,
+) -> anyhow::Result<Outcome> {
+    let refusals = judged.map_err(|error| error.at("push refused, as it could not be checked"))?;
+    for refusal in &refusals {
+        ui.aside("refused", &refusal.ref_name);
+        for reason in &refusal.reasons {
+            ui.aside("reason", reason);
+        }
+        ui.hint(&refusal.hint);
+    }
+    Ok(if refusals.is_empty() {
+        Outcome::Holds
+    } else {
+        Outcome::Finding
+    })
+}

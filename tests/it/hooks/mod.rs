@@ -1,0 +1,3 @@
+//! Hooks, tried with real pushes.
+
+mod install;
