@@ -13,6 +13,7 @@ fn tells_its_story_and_keeps_a_sound_repository() {
         .says("order-0412")
         .says("CONTRACT: api")
         .says("hash-mismatch")
+        .says("pre-receive hook declined")
         .says("DRIFTED: tests/test_refunds.py::test_refund_is_paid_once");
 
     assert_eq!(fs::read_dir(&dir.path).unwrap().count(), 0);

@@ -11,4 +11,5 @@ mod long_ledger;
 mod mcp_client;
 mod remote_heads;
 mod sandbox;
+mod server;
 mod tamper;

@@ -3,6 +3,7 @@
 
 mod data;
 mod guards;
+mod hook;
 pub mod server;
 mod stage;
 mod story;

@@ -88,6 +88,10 @@ impl<'a> Stage<'a> {
     /// Nothing of the user's reaches the command: no repository, identity,
     /// signing key, hook or registry.
     fn command(&self, args: &[&str]) -> Command {
+        let (folder, args) = match args {
+            ["-C", folder, rest @ ..] => (self.folder.join(folder), rest),
+            _ => (self.folder.to_owned(), args),
+        };
         let (program, args) = match args {
             ["meta", rest @ ..] => (self.program.as_path(), rest),
             _ => (Path::new("git"), args),
@@ -101,7 +105,7 @@ impl<'a> Stage<'a> {
         let absent = self.folder.join(".git/absent");
         command
             .args(args)
-            .current_dir(self.folder)
+            .current_dir(folder)
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_CONFIG_GLOBAL", &absent)
             // The global ignore and attributes files are found through this.
@@ -113,7 +117,7 @@ impl<'a> Stage<'a> {
 
 /// The command as a user would type it. The story's words hold no single quote.
 fn typed(args: &[&str]) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "-_./=".contains(c);
+    let plain = |c: char| c.is_ascii_alphanumeric() || "-_./=:~".contains(c);
     args.iter().fold("git".to_owned(), |line, word| {
         let quote = if word.chars().all(plain) { "" } else { "'" };
         format!("{line} {quote}{word}{quote}")

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::stage::Stage;
-use super::{data, guards};
+use super::{data, guards, hook};
 
 const SCENES: &[fn(&mut Stage) -> Result<()>] = &[
     set_up,
@@ -13,6 +13,7 @@ const SCENES: &[fn(&mut Stage) -> Result<()>] = &[
     read_with_plain_git,
     edit_an_entry,
     guards::weaken_a_test,
+    hook::refuse_a_force_push,
 ];
 
 const LEDGER: &str = "refs/heads/meta-ledger";

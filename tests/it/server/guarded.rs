@@ -1,0 +1,100 @@
+//! The rules for a branch that `meta.guardBranch` names.
+
+use serde_json::json;
+
+use super::{GUARD, Site, TESTS, commit_test};
+use crate::tamper::{Chain, LEDGER};
+
+fn guarded() -> Site {
+    let site = Site::empty();
+    site.server.git(&["config", "meta.guardBranch", "main"]);
+    site.with_guard()
+}
+
+fn rebind(site: &Site) {
+    let rebind = ["guard", "bind", "--rebind", GUARD, "--reason", "tax"];
+    site.clone.meta(&rebind).ok();
+}
+
+#[test]
+fn a_deleted_guard_is_refused_on_that_branch_only_until_approved() {
+    let site = guarded();
+    site.clone.git(&["rm", "-q", TESTS]);
+    site.clone.commit_all("Drop the test");
+    site.refuses(&["main"]).says("MISSING").says(GUARD);
+    site.accepts(&["main:topic"]);
+    let approve = ["guard", "approve", GUARD, "--reason", "no cart"];
+    site.clone.meta(&approve).ok();
+    site.refuses(&["main"]).says(GUARD);
+    site.clone.meta(&["push"]).ok();
+    site.accepts(&["main"]);
+}
+
+#[test]
+fn a_rewind_to_before_a_guard_is_refused() {
+    let push = guarded().refuses(&["+main~1:refs/heads/main"]);
+    push.says("MISSING").says(GUARD);
+}
+
+#[test]
+fn deleting_the_branch_is_refused() {
+    let push = guarded().refuses(&[":main"]);
+    push.says("would delete a guarded branch");
+}
+
+#[test]
+fn a_change_passes_together_with_its_rebind() {
+    let site = guarded();
+    commit_test(&site.clone, "total() == 48");
+    site.refuses(&["main"])
+        .says("DRIFTED")
+        .says(GUARD)
+        .says("== 48");
+    rebind(&site);
+    site.accepts(&["--atomic", "main", LEDGER]);
+    site.server.meta(&["verify"]).ok();
+}
+
+#[test]
+fn another_name_for_the_branch_is_no_way_round() {
+    let site = guarded();
+    let alias = ["symbolic-ref", "refs/heads/master", "refs/heads/main"];
+    site.server.git(&alias);
+    commit_test(&site.clone, "True");
+    site.refuses(&["main:master"]).says("DRIFTED");
+}
+
+#[test]
+fn a_damaged_ledger_vouches_for_no_guard_even_as_it_grows() {
+    let site = guarded();
+    let mut chain = Chain::read(&site.clone);
+    chain.push("claim", json!({"n": 1}));
+    chain.commits[2].edit(|entry| entry["payload"]["n"] = json!(2));
+    chain.write(&site.server);
+    site.clone.commit_all("More code");
+    site.refuses(&["main"]).says("guards are unknown");
+    chain.push("claim", json!({"n": 3}));
+    site.refuses(&["main", &site.offer(&chain)])
+        .says("guards are unknown");
+}
+
+/// Git would refuse the ledger's ref, and still move the branch.
+#[test]
+fn a_rebind_that_lost_a_race_excuses_nothing() {
+    let site = guarded();
+    let (old_main, old_tip) = (site.clone.git(&["rev-parse", "main"]), site.clone.tip());
+    commit_test(&site.clone, "True");
+    rebind(&site);
+    site.accepts(&["main:topic", "meta-ledger:refs/heads/side"]);
+    let (new_main, new_tip) = (site.clone.git(&["rev-parse", "main"]), site.clone.tip());
+    let push = format!("{old_main} {new_main} refs/heads/main\n{old_tip} {new_tip} {LEDGER}\n");
+    let hook = || {
+        let mut hook = site
+            .server
+            .command(site.server.path.join("hooks/pre-receive"));
+        crate::sandbox::Run::with_input(hook.env("GIT_DIR", "."), push.as_bytes())
+    };
+    hook().ok();
+    site.server.meta(&["append", "claim", "-m", "first"]).ok();
+    hook().exits(1).says("moved during this push");
+}
