@@ -1,5 +1,6 @@
 //! The rules that a push must meet. They read objects, and run nothing from them.
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 
 use crate::guard::check_push;
@@ -45,24 +46,34 @@ impl Change {
 /// Judges a push on the server, given the hook's standard input. The push may
 /// go ahead only if this returns no refusal and no error.
 pub fn pre_receive(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
-    let changes = read_changes(input, |fields| match fields {
+    let mut changes = read_changes(input, |fields| match fields {
         [old, new, name] => Some([old, new, name]),
         _ => None,
     })?;
-    let guarded: Vec<_> = ledger
-        .store
-        .config_values("meta.guardBranch")
-        .iter()
-        .map(|branch| full_name(branch))
-        .collect();
-    let (mut refusals, state) = judge_ledger(ledger, &changes)?;
+    // A push to a symbolic ref moves the ref behind it.
+    let aliases = ledger.store.symbolic_refs()?;
+    let real = |name: String| aliases.get(&name).cloned().unwrap_or(name);
+    for change in &mut changes {
+        change.name = real(std::mem::take(&mut change.name));
+    }
+    let guarded = ledger.store.config_values("meta.guardBranch");
+    let guarded: Vec<_> = guarded.iter().map(|name| real(full_name(name))).collect();
+    let tip = ledger.store.read_ref(ledger.ref_name())?;
+    let mut refusals = judge_ledger(ledger, &changes, tip)?;
     refusals.extend(look_alikes(&changes, &guarded));
     let on_guarded: Vec<_> = changes
         .iter()
         .filter(|change| guarded.contains(&change.name))
         .collect();
     if refusals.is_empty() && !on_guarded.is_empty() {
-        let state = state.map_or_else(|| current_state(ledger), Ok)?;
+        let moved = ledger_change(ledger, &changes);
+        // Git would turn down the ledger's ref alone, and its approvals with it.
+        if let Some(stale) = moved.filter(|change| change.old != tip) {
+            let reason = "the ledger moved during this push".to_owned();
+            let hint = "run `git meta push`, then push the branch again";
+            return Ok(vec![stale.refuse(vec![reason], hint)]);
+        }
+        let state = sound_state(ledger, moved.map_or(tip, |change| change.new))?;
         for change in on_guarded {
             refusals.extend(judge_branch(ledger, &state, change)?);
         }
@@ -76,7 +87,7 @@ pub fn pre_push(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
         [_, .., new, name, old] => Some([old, new, name]),
         _ => None,
     })?;
-    Ok(judge_ledger(ledger, &changes)?.0)
+    judge_ledger(ledger, &changes, ledger.view()?.tip)
 }
 
 /// `pick` puts a line's fields in the order old, new, name.
@@ -136,48 +147,62 @@ fn look_alikes(changes: &[Change], protected: &[String]) -> Vec<Refusal> {
         .collect()
 }
 
-/// Also gives the state at the new tip, if the push moves the ledger.
-fn judge_ledger(ledger: &Ledger, changes: &[Change]) -> Result<(Vec<Refusal>, Option<State>)> {
+fn ledger_change<'a>(ledger: &Ledger, changes: &'a [Change]) -> Option<&'a Change> {
+    changes
+        .iter()
+        .find(|change| change.name == ledger.ref_name())
+}
+
+/// `tip` is the ledger's before the push.
+fn judge_ledger(
+    ledger: &Ledger,
+    changes: &[Change],
+    mut tip: Option<CommitId>,
+) -> Result<Vec<Refusal>> {
     let mut refusals = look_alikes(changes, &[ledger.ref_name().to_owned()]);
-    let (mut state, mut new_tip) = (None, None);
     for change in changes
         .iter()
         .filter(|change| change.name == ledger.ref_name())
     {
         match judge_move(ledger, change)? {
-            Ok(after) => (state, new_tip) = (Some(after), change.new),
-            Err(refusal) => refusals.push(refusal),
+            None => tip = change.new,
+            Some(refusal) => refusals.push(refusal),
         }
     }
-    for change in changes.iter().filter(|change| change.new.is_some()) {
-        let replaced = change
-            .name
-            .strip_prefix("refs/replace/")
-            .and_then(|name| name.rsplit('/').next());
-        let Some(commit) = replaced.and_then(|hex| CommitId::from_hex(hex.as_bytes())) else {
-            continue;
-        };
-        if let Some(tip) = new_tip.map_or_else(
-            || ledger.store.read_ref(ledger.ref_name()),
-            |tip| Ok(Some(tip)),
-        )? && let Some(entry) = ledger.entry_at(commit)?
-            && ledger.contains(tip, commit)? != Some(false)
-        {
-            let reason = format!(
-                "it would make `git log` show something else for seq {}",
-                entry.seq()
-            );
-            refusals
-                .push(change.refuse(vec![reason], "to withdraw a claim, use `git meta retract`"));
-        }
+    if let Some(tip) = tip {
+        refusals.extend(judge_replace_refs(ledger, changes, tip)?);
     }
-    Ok((refusals, state))
+    Ok(refusals)
 }
 
-fn judge_move(ledger: &Ledger, change: &Change) -> Result<Result<State, Refusal>> {
+/// A stray commit counts too: replacing it can hide every entry before it.
+fn judge_replace_refs(ledger: &Ledger, changes: &[Change], tip: CommitId) -> Result<Vec<Refusal>> {
+    let replaced = |change: &Change| {
+        change
+            .new
+            .and_then(|_| ledger.store.replaced_by(&change.name))
+    };
+    let in_ledger =
+        ledger.find_commits(tip, None, changes.iter().filter_map(replaced).collect())?;
+    let mut refusals = Vec::new();
+    for change in changes {
+        let Some(commit) = replaced(change).filter(|commit| in_ledger.contains(commit)) else {
+            continue;
+        };
+        let what = match ledger.entry_at(commit)? {
+            Some(entry) => format!("seq {}", entry.seq()),
+            None => format!("commit {} of the ledger", commit.short()),
+        };
+        let reason = format!("it would make `git log` show something else for {what}");
+        refusals.push(change.refuse(vec![reason], "to withdraw a claim, use `git meta retract`"));
+    }
+    Ok(refusals)
+}
+
+fn judge_move(ledger: &Ledger, change: &Change) -> Result<Option<Refusal>> {
     let Some(new) = change.new else {
         let reason = "it would delete the ledger".to_owned();
-        return Ok(Err(change.refuse(
+        return Ok(Some(change.refuse(
             vec![reason],
             "a ledger only grows; to withdraw a claim, use `git meta retract`",
         )));
@@ -192,38 +217,32 @@ fn judge_move(ledger: &Ledger, change: &Change) -> Result<Result<State, Refusal>
             "it is not a fast-forward: the ledger would lose its head ({seq}commit {})",
             old.short()
         );
-        return Ok(Err(change.refuse(
+        return Ok(Some(change.refuse(
             vec![reason],
             "never force: `git meta push` replays your entries on the remote's tip",
         )));
     }
     let mut reasons: Vec<_> = update.violations.iter().map(ToString::to_string).collect();
     // A replace ref may have been pushed before the entry that it disguises.
-    for (commit, how) in ledger.store.disguised_commits()? {
-        let is_in = |tip| {
-            ledger
-                .contains(tip, commit)
-                .map(|found| found == Some(true))
-        };
-        if ledger.entry_at(commit)?.is_some()
-            && is_in(new)?
-            && !change.old.map_or(Ok(false), is_in)?
-        {
-            reasons.push(format!(
-                "{how} disguises the new commit {}; remove it first",
-                commit.short()
-            ));
-        }
-    }
-    if reasons.is_empty() {
-        return Ok(Ok(update.state));
+    let disguised = ledger.store.disguised_commits()?;
+    let commits: HashSet<_> = disguised.iter().map(|(commit, _)| *commit).collect();
+    let arriving = ledger.find_commits(new, change.old, commits)?;
+    for (commit, how) in disguised
+        .iter()
+        .filter(|(commit, _)| arriving.contains(commit))
+    {
+        let commit = commit.short();
+        reasons.push(format!(
+            "{how} disguises the new commit {commit}; remove it first"
+        ));
     }
     let hint = "write entries with `git meta` only; `git meta verify` in your clone says how to mend its ledger";
-    Ok(Err(change.refuse(reasons, hint)))
+    Ok((!reasons.is_empty()).then(|| change.refuse(reasons, hint)))
 }
 
-fn current_state(ledger: &Ledger) -> Result<State> {
-    let Some(tip) = ledger.store.read_ref(ledger.ref_name())? else {
+/// Damage from before this push counts: it may have swallowed a binding.
+fn sound_state(ledger: &Ledger, tip: Option<CommitId>) -> Result<State> {
+    let Some(tip) = tip else {
         return Ok(State::default());
     };
     let update = ledger.judge_update(None, tip)?;

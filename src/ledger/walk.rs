@@ -1,6 +1,6 @@
 //! Follows first parents from a tip, reading each commit as an entry.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::state::LeftOut;
 use super::verifier::{Place, Step};
@@ -83,6 +83,26 @@ impl Ledger {
             .ok()
             .and_then(commit::author)
             .map(|author| author.0))
+    }
+
+    /// Those of `wanted` that are on the way from `tip` back to, and without, `stop`.
+    pub(crate) fn find_commits(
+        &self,
+        tip: CommitId,
+        stop: Option<CommitId>,
+        mut wanted: HashSet<CommitId>,
+    ) -> Result<HashSet<CommitId>> {
+        let mut found = HashSet::new();
+        let mut walk = self.walk(tip)?;
+        while !wanted.is_empty() {
+            match walk.upcoming() {
+                None if walk.obstacle.is_some() => return Err(self.shallow_error()),
+                Some(next) if Some(next) != stop => found.extend(wanted.take(&next)),
+                _ => break,
+            }
+            walk.read_next()?;
+        }
+        Ok(found)
     }
 
     /// The entry in a commit, if it holds one.

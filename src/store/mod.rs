@@ -160,12 +160,21 @@ impl Store {
     pub(crate) fn disguised_commits(&self) -> Result<Vec<(CommitId, &'static str)>> {
         let replaced = self.ref_names("refs/replace/")?;
         let replaced = (replaced.iter())
-            .filter_map(|name| CommitId::from_hex(name.rsplit('/').next()?.as_bytes()))
+            .filter_map(|name| self.replaced_by(name))
             .map(|commit| (commit, "a replace ref"));
         let grafted = self.first_words("info/grafts").into_iter();
         Ok(replaced
             .chain(grafted.map(|commit| (commit, "a graft")))
             .collect())
+    }
+
+    /// The object that the ref `name` replaces. Git ignores whatever follows the id.
+    pub(crate) fn replaced_by(&self, name: &str) -> Option<CommitId> {
+        let last = name.strip_prefix("refs/replace/")?.rsplit('/').next()?;
+        CommitId::from_hex(
+            last.as_bytes()
+                .get(..self.repo.object_hash().len_in_hex())?,
+        )
     }
 
     fn first_words(&self, file: &str) -> Vec<CommitId> {

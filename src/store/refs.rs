@@ -6,6 +6,7 @@
 //! a file in our own folder, beside a note of where it went: the next writer can
 //! then tell our abandoned lock from a live one of git's, and removes it.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -118,6 +119,16 @@ impl Store {
         Ok(refs
             .flatten()
             .map(|found| found.name().as_bstr().to_string())
+            .collect())
+    }
+
+    /// Each symbolic ref, and the ref that it leads to in the end.
+    pub(crate) fn symbolic_refs(&self) -> Result<HashMap<String, String>> {
+        let listing = self.git(&["for-each-ref", "--format=%(refname) %(symref)"])?;
+        let pairs = listing.lines().filter_map(|line| line.split_once(' '));
+        Ok(pairs
+            .filter(|(_, target)| !target.is_empty())
+            .map(|(name, target)| (name.to_owned(), target.to_owned()))
             .collect())
     }
 
