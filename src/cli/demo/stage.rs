@@ -110,6 +110,8 @@ impl<'a> Stage<'a> {
             .env("GIT_CONFIG_GLOBAL", &absent)
             // The global ignore and attributes files are found through this.
             .env("XDG_CONFIG_HOME", &absent)
+            // A server hook is checked against the settings in the home folder.
+            .env("HOME", &absent)
             .stdin(Stdio::null());
         command
     }
