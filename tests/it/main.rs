@@ -12,4 +12,5 @@ mod mcp_client;
 mod remote_heads;
 mod sandbox;
 mod server;
+mod sync;
 mod tamper;
