@@ -18,23 +18,48 @@ pub(crate) struct Received {
 }
 
 impl Ledger {
-    /// The head that `remote` must still have. What plain git fetched from there
-    /// counts as seen too, if it verifies.
+    /// The head that `remote` must still have. What plain git fetched from there,
+    /// or pushed there, counts as seen too, if it verifies.
     pub(crate) fn expected_on(&self, remote: &str) -> Result<Option<CommitId>> {
         let lock = self.store.lock()?;
         let remembered = self.mark(Mark::Remote(remote))?;
-        let tracking = self.store.read_ref(&self.tracking_ref(remote))?;
-        let Some(tracking) = tracking.filter(|_| tracking != remembered) else {
+        let Some(tracking) = self.store.read_ref(&self.tracking_ref(remote))? else {
             return Ok(remembered);
         };
-        let follows = remembered.map_or(Ok(true), |head| {
-            self.fork(head, tracking).map(|fork| fork.ahead == 0)
-        })?;
-        if !follows || self.require_whole(&self.catch_up_to(tracking)?).is_err() {
+        let head = self.once_tracked(remote, tracking)?.unwrap_or(tracking);
+        if Some(head) == remembered {
             return Ok(remembered);
         }
-        self.set_mark(&lock, Mark::Remote(remote), tracking)?;
-        Ok(Some(tracking))
+        let follows = remembered.map_or(Ok(true), |old| {
+            self.fork(old, head).map(|fork| fork.ahead == 0)
+        })?;
+        if !follows || self.require_whole(&self.catch_up_to(head)?).is_err() {
+            return Ok(remembered);
+        }
+        self.set_mark(&lock, Mark::Remote(remote), head)?;
+        Ok(Some(head))
+    }
+
+    /// The newest local commit that the tracking ref had, and has lost to a plain
+    /// fetch. Only its reflog can tell such a commit from an unpublished one.
+    fn once_tracked(&self, remote: &str, tracking: CommitId) -> Result<Option<CommitId>> {
+        let Some(local) = self.store.read_ref(&self.name)? else {
+            return Ok(None);
+        };
+        let ahead = self.fork(local, tracking)?.ahead;
+        if ahead == 0 {
+            return Ok(None);
+        }
+        let past = self.store.past_values(&self.tracking_ref(remote))?;
+        let mut walk = self.walk(local)?;
+        for _ in 0..ahead {
+            if let Some(commit) = walk.upcoming().filter(|commit| past.contains(commit)) {
+                let is_accepted = self.mark(Mark::Lost(commit))?.is_some();
+                return Ok((!is_accepted).then_some(commit));
+            }
+            walk.read_next()?;
+        }
+        Ok(None)
     }
 
     /// Whether a shallow fetch has cut a ledger here.

@@ -1,5 +1,7 @@
 //! Talks to remotes by running git, so users' credentials and proxies just work.
 
+use std::collections::HashSet;
+
 use super::git::{checked, run};
 use super::{CommitId, Store};
 use crate::Result;
@@ -53,6 +55,15 @@ impl Store {
             };
         }
         self.read_ref(landing)
+    }
+
+    /// The commits that the ref `name` has pointed at, as far as its reflog tells.
+    pub(crate) fn past_values(&self, name: &str) -> Result<HashSet<CommitId>> {
+        let args = ["rev-list", "--walk-reflogs", name, "--"];
+        // A ref need not have a reflog, so a failure only means that nothing is known.
+        let output = run(self.git_command().args(args))?;
+        let lines = output.stdout.split(|&byte| byte == b'\n');
+        Ok(lines.filter_map(CommitId::from_hex).collect())
     }
 
     /// Pushes `commit` to the ref `name`, never by force.

@@ -21,7 +21,11 @@ fn another_binding_of_the_same_name_stops_the_push_until_theirs_wins() {
 
     let done = follow_hint(&bob, &refused, "git meta push").ok();
     done.says("dropped seq 2");
-    bob.git(&["rev-parse", "--verify", &format!("{MARKS}/backup/{}", tips.0)]);
+    bob.git(&[
+        "rev-parse",
+        "--verify",
+        &format!("{MARKS}/backup/{}", tips.0),
+    ]);
     assert_eq!(claims(&server), ["first", "bob's"]);
     assert_eq!(entries(&server, "test-bound"), entries(&ann, "test-bound"));
     bob.meta(&["verify"]).exits(1).says("DRIFTED");
@@ -50,7 +54,11 @@ fn a_retirement_and_a_rebind_conflict_in_either_order() {
         bob.write("tests/test_cart.py", "def test_total():\n    assert 2\n");
         let rebind = ["guard", "bind", "--rebind", NAME, "--reason", "new"];
         bob.meta(&rebind).ok();
-        let (first, second) = if retirement_is_first { (ann, bob) } else { (bob, ann) };
+        let (first, second) = if retirement_is_first {
+            (ann, bob)
+        } else {
+            (bob, ann)
+        };
         first.meta(&["push"]).ok();
         second.meta(&["push"]).exits(1).says("--theirs");
         assert_eq!(server.tip(), first.tip());
@@ -71,7 +79,11 @@ fn two_ledgers_are_joined_only_on_request() {
     assert_eq!((carol.tip(), team.server.tip()), tips);
 
     follow_hint(&carol, &refused, "git meta push").ok();
-    carol.git(&["rev-parse", "--verify", &format!("{MARKS}/backup/{}", tips.0)]);
+    carol.git(&[
+        "rev-parse",
+        "--verify",
+        &format!("{MARKS}/backup/{}", tips.0),
+    ]);
     carol.meta(&["verify"]).ok();
     team.agrees_on(&["first", "carol's"]);
 }

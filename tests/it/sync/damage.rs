@@ -72,7 +72,16 @@ fn a_merge_of_two_diverged_ledgers_loses_no_entry() {
     // What `git pull` leaves: the published entry is behind the second parent.
     bob.git(&["fetch", "-q"]);
     let (tree, ours) = (bob.git(&["mktree"]), bob.tip());
-    let merge = bob.git(&["commit-tree", &tree, "-p", &ours, "-p", &ann.tip(), "-m", "Merge"]);
+    let merge = bob.git(&[
+        "commit-tree",
+        &tree,
+        "-p",
+        &ours,
+        "-p",
+        &ann.tip(),
+        "-m",
+        "Merge",
+    ]);
     set_tip(bob, &merge);
     accept(bob, &merge).ok();
     bob.meta(&["push"]).ok();

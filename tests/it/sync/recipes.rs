@@ -9,7 +9,9 @@ const SECRET: &str = "hunter2-not-a-real-key";
 #[track_caller]
 fn recipe(repo: &Dir, title: &str, commit: &str) -> Run {
     let start = format!("sh\n# {title}\n");
-    let script = PAGE.split("```").find_map(|block| block.strip_prefix(&start));
+    let script = PAGE
+        .split("```")
+        .find_map(|block| block.strip_prefix(&start));
     let mut shell = repo.command("sh");
     shell.env("COMMIT", commit).args(["-exc", script.unwrap()]);
     Run::of(&mut shell).ok()
