@@ -11,6 +11,7 @@ pub mod hook;
 pub mod ledger;
 mod mcp;
 mod outcome;
+pub mod pin;
 mod platform;
 mod process;
 pub mod registry;

@@ -34,7 +34,7 @@ pub struct Verification {
 
 impl Verification {
     fn new(chain: ChainReport, repository: Option<&Ledger>, scope: &Scope) -> Result<Self> {
-        let bindings = match (&chain.state, repository) {
+        let mut bindings = match (&chain.state, repository) {
             (None, _) => {
                 BindingsReport::unchecked(0, "without the whole ledger, its bindings are unknown")
             }
@@ -54,6 +54,12 @@ impl Verification {
                 result => result?,
             },
         };
+        if chain.state.is_some() && !chain.violations.is_empty() {
+            bindings.ok = false;
+            bindings
+                .unverified
+                .push("a ledger with violations may have lost bindings".to_owned());
+        }
         Ok(Self {
             ok: chain.ok && bindings.ok,
             chain,

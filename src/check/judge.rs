@@ -3,16 +3,17 @@
 use super::compare::{Comparison, compare};
 use super::report::Standing;
 use super::{
-    Answer, Reached, Report, RowDifference, SourceReport, Status, contract, explained, name_list,
+    Answer, Pins, Reached, Report, RowDifference, SourceReport, Status, contract, explained,
+    name_list,
 };
-use crate::registry::{Contract, Object};
+use crate::registry::Object;
 use crate::source::rows::{self, Side};
 use crate::source::{Evidence, Probe};
 use crate::text::excerpt;
 
 const MAX_CAUSE_CHARS: usize = 300;
 
-pub(super) fn report(object: &Object, answers: &[Answer], probe: &Probe) -> Report {
+pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &Probe) -> Report {
     let reached: Vec<_> = answers.iter().filter_map(Answer::reached).collect();
     let comparison = compare(&reached);
     let mut report = Report {
@@ -34,16 +35,14 @@ pub(super) fn report(object: &Object, answers: &[Answer], probe: &Probe) -> Repo
                 })
                 .count(),
             count_only: !comparison.count_only.is_empty(),
-            contract_warnings: 0,
+            ..Standing::default()
         },
         warnings: coverage_warnings(answers, &reached, &comparison),
         ..Report::new(&object.name, status(answers, &reached, &comparison))
     };
     (report.divergence, report.basis) = (comparison.divergence, comparison.basis);
     report.warnings.extend(column_warnings(&reached));
-    if let Some(contract) = &object.contract {
-        apply_contract(contract, &reached, &mut report);
-    }
+    contract::apply(&object.contract, answers, pins, probe, &mut report);
     if let Some(divergence) = report.divergence.as_mut().filter(|_| probe.detail) {
         match differing_rows(&reached, probe) {
             Ok(rows) => divergence.rows = Some(rows),
@@ -119,7 +118,7 @@ fn coverage_warnings(
 fn column_warnings(reached: &[Reached]) -> Vec<String> {
     let mut tables = reached.iter().filter_map(|source| match source.evidence {
         Evidence::Rows { columns, .. } => Some((source, name_list(&columns.content))),
-        Evidence::Payload(_) => None,
+        Evidence::Payload { .. } => None,
     });
     let Some((first, theirs)) = tables.next() else {
         return Vec::new();
@@ -132,27 +131,6 @@ fn column_warnings(reached: &[Reached]) -> Vec<String> {
             format!("COLUMNS: {name} — its content is {own}, but that of {other} is {theirs}")
         })
         .collect()
-}
-
-fn apply_contract(contract: &Contract, reached: &[Reached], report: &mut Report) {
-    let mut applied = false;
-    for source in reached {
-        let Evidence::Payload(payload) = source.evidence else {
-            continue;
-        };
-        applied = true;
-        for drift in contract::drift(contract, payload) {
-            report.warnings.push(drift.warning(source.name));
-            report.standing.contract_warnings += 1;
-            if contract.enforced && drift.breaks() && report.status != Status::Divergent {
-                report.status = Status::ContractMismatch;
-            }
-        }
-    }
-    if applied {
-        let blind = "a field of the wrong type: contracts compare names";
-        report.basis.cannot_detect.push(blind.to_owned());
-    }
 }
 
 fn differing_rows(reached: &[Reached], probe: &Probe) -> Result<RowDifference, String> {

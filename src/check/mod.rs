@@ -6,13 +6,14 @@
 
 mod compare;
 mod compose;
-mod contract;
+pub(crate) mod contract;
 mod judge;
 mod listing;
 mod report;
 mod verdict;
 
 pub use compose::{Composition, compose};
+pub use contract::{Drift, Finding, Pins};
 pub use listing::{Listing, ObjectListing, SourceListing, list_sources};
 pub use report::{Basis, Disagreement, Divergence, FailOn, Report, SourceReport, Status};
 
@@ -29,6 +30,8 @@ use crate::source::{Evidence, MAX_LISTED, Probe, Reading, bounded, side_by_side}
 pub struct Options {
     /// Also find the ids on which full sources differ.
     pub detail: bool,
+    /// The tools that MCP sources are held to.
+    pub pins: Pins,
 }
 
 /// Checks the objects called `names`, and gives their reports in that order.
@@ -48,7 +51,7 @@ pub fn run(registry: &Registry, names: &[&str], options: &Options, cancel: &Canc
         Some(object) => {
             let mut own: Vec<_> = answers.by_ref().take(object.sources.len()).collect();
             discount_twins(&mut own, &probe);
-            judge::report(object, &own, &probe)
+            judge::report(object, &own, &options.pins, &probe)
         }
         None => Report::new(name, Status::UnknownObject),
     };
@@ -106,7 +109,7 @@ fn discount_twins(answers: &mut [Answer], probe: &Probe) {
 }
 
 /// A failure in full, for this machine's user only.
-fn explained(Failure { cause, detail }: &Failure) -> String {
+pub(crate) fn explained(Failure { cause, detail }: &Failure) -> String {
     match detail {
         Some(detail) => format!("{cause}: {}", detail.trim()),
         None => cause.clone(),

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Fingerprint, RowDifference};
+use super::{Finding, Fingerprint, RowDifference};
 use crate::Outcome;
 
 /// What a check found out about one object.
@@ -25,6 +25,8 @@ pub struct Report {
     pub basis: Basis,
     /// Each starts with a label, such as `UNCHECKED: ` or `CONTRACT: `.
     pub warnings: Vec<String>,
+    /// The `CONTRACT: ` warnings, as data.
+    pub findings: Vec<Finding>,
     #[serde(skip)]
     pub(super) standing: Standing,
 }
@@ -40,6 +42,8 @@ pub(super) struct Standing {
     pub(super) in_part: usize,
     pub(super) count_only: bool,
     pub(super) contract_warnings: usize,
+    /// Whether a part of the contract that must hold could not be applied.
+    pub(super) contract_unchecked: bool,
 }
 
 /// The result of a check in a word.
@@ -139,6 +143,7 @@ impl Report {
             divergence: None,
             basis: Basis::default(),
             warnings: Vec::new(),
+            findings: Vec::new(),
             standing: Standing::default(),
         }
     }
@@ -152,7 +157,8 @@ impl Report {
             _ if fail_on == FailOn::Warning && standing.contract_warnings > 0 => Outcome::Finding,
             Status::UnknownObject => Outcome::Unverified,
             Status::Coherent | Status::SingleSource
-                if standing.took_part - standing.in_part >= needed =>
+                if standing.took_part - standing.in_part >= needed
+                    && !standing.contract_unchecked =>
             {
                 Outcome::Holds
             }
@@ -171,6 +177,9 @@ impl Report {
             (unchecked > 0).then(|| format!("{unchecked} unchecked")),
             (standing.in_part > 0).then(|| format!("{} checked in part", standing.in_part)),
             short.map(|min| format!("below min_sources {min}")),
+            standing
+                .contract_unchecked
+                .then(|| "contract unchecked".to_owned()),
             (standing.contract_warnings > 0).then(|| "contract drift".to_owned()),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();

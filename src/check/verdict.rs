@@ -39,6 +39,8 @@ impl Report {
 
     /// Long lists of names must not cost the verdict its place in the ledger.
     fn abridge(&mut self) {
+        self.findings.clear();
+        self.warnings.truncate(crate::source::MAX_LISTED * 5);
         for source in &mut self.sources {
             if let Some(fingerprint) = &mut source.fingerprint {
                 fingerprint.source_payload_keys = None;

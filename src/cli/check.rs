@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use git_meta_ledger::check::{self, Divergence, FailOn, Fingerprint, Options, Report};
 use git_meta_ledger::registry::Registry;
-use git_meta_ledger::{Error, ErrorKind, Outcome};
+use git_meta_ledger::{Error, ErrorKind, Outcome, pin};
 use serde_json::Value;
 
 use super::{Context, Ui, interrupt};
@@ -74,6 +74,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
 
     let mut options = Options::default();
     options.detail = args.detail;
+    options.pins = pin::read(context.ledger().as_ref(), &registry);
     let reports = check::run(&registry, &names, &options, &interrupt::cancel_on_signal());
     interrupt::exit_if_interrupted();
 

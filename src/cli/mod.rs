@@ -67,6 +67,7 @@ mod accept_rewrite;
 mod append;
 mod check;
 mod compose;
+mod contract;
 mod demo;
 mod export;
 mod fetch;
@@ -99,6 +100,7 @@ commands! {
     Check => check,
     Sources => sources,
     Compose => compose,
+    Contract => contract,
     Demo => demo,
     DemoServer => demo_server,
 }

@@ -18,6 +18,10 @@ impl Failure {
         }
     }
 
+    pub(crate) fn is_timeout(&self) -> bool {
+        self.cause.starts_with("timed out")
+    }
+
     /// Adds a line to the detail.
     pub(crate) fn with_detail(mut self, line: impl Display) -> Self {
         let line = line.to_string();

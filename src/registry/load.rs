@@ -178,7 +178,7 @@ fn check_name(name: &str, line: usize) -> Result<()> {
     Err(error_at(line, problem).with_hint("choose another name"))
 }
 
-fn contract(fields: &mut Fields) -> Result<Option<Contract>> {
+fn contract(fields: &mut Fields) -> Result<Contract> {
     let wanted = "a map of field names to type hints, or a list of names";
     let expected = fields.read("expected_fields", wanted, expected_fields)?;
     let enforced = fields.read("contract", "'warn' or 'enforce'", |node| {
@@ -188,11 +188,10 @@ fn contract(fields: &mut Fields) -> Result<Option<Contract>> {
             _ => None,
         }
     })?;
-    let expected = expected.filter(|fields| !fields.is_empty());
-    Ok(expected.map(|fields| Contract {
-        fields,
+    Ok(Contract {
+        fields: expected.unwrap_or_default(),
         enforced: enforced.unwrap_or(false),
-    }))
+    })
 }
 
 fn expected_fields(node: &Node) -> Option<BTreeMap<String, Value>> {

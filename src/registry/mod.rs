@@ -29,7 +29,7 @@ pub(crate) struct Object {
     pub(crate) name: String,
     pub(crate) description: Option<String>,
     pub(crate) identity_key: String,
-    pub(crate) contract: Option<Contract>,
+    pub(crate) contract: Contract,
     pub(crate) min_sources: Option<usize>,
     pub(crate) sources: Vec<Declared>,
     /// Of the object and its sources as written, with no variable expanded.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::summary::Pointers;
-use super::{Kind, Probe, Reading, Source, Template, read_timeout};
+use super::{Kind, Probe, Reading, Source, Template, ToolList, read_timeout};
 use crate::Result;
 use crate::mcp::client::call_stdio;
 use crate::process::{Failure, Launch};
@@ -55,8 +55,18 @@ impl Source for Server {
         let tool = self.tool.expand()?;
         let mut args = self.tool_args.clone();
         args.values_mut().try_for_each(expand_texts)?;
-        let answer = call_stdio(&launch, &tool, args, probe.cancel)?;
-        Ok(self.pointers.summarise(answer.payload))
+        let answer = call_stdio(&launch, Some(&tool), args, probe.cancel)?;
+        Ok(self.pointers.summarise_answer(answer, &tool))
+    }
+
+    fn server(&self) -> Option<&dyn ToolList> {
+        Some(self)
+    }
+}
+
+impl ToolList for Server {
+    fn tools(&self, probe: &Probe) -> Result<Vec<Value>, Failure> {
+        Ok(call_stdio(&self.launch(probe)?, None, Map::new(), probe.cancel)?.tools)
     }
 }
 

@@ -49,10 +49,20 @@ pub(crate) trait Source: Send + Sync {
         None
     }
 
+    /// The server of an MCP source.
+    fn server(&self) -> Option<&dyn ToolList> {
+        None
+    }
+
     /// The rows of a full source.
     fn table(&self) -> Option<&dyn rows::Table> {
         None
     }
+}
+
+/// An MCP server, asked only for its tools.
+pub(crate) trait ToolList {
+    fn tools(&self, probe: &Probe) -> Result<Vec<Value>, Failure>;
 }
 
 /// What every reading of one run shares.
@@ -78,7 +88,13 @@ pub(crate) enum Evidence {
         columns: rows::Columns,
         buckets: Option<rows::Buckets>,
     },
-    Payload(Value),
+    Payload {
+        payload: Value,
+        /// What an MCP server says that this payload looks like.
+        schema: Option<Value>,
+        /// All the tools of an MCP server.
+        tools: Vec<Value>,
+    },
 }
 
 fn read_timeout(config: &mut Fields, default_seconds: u64) -> Result<Duration> {

@@ -21,6 +21,21 @@ struct Pointer {
 }
 
 impl Pointers {
+    /// The reading of an MCP server's answer to a call of `tool`.
+    pub(super) fn summarise_answer(
+        &self,
+        answer: crate::mcp::client::Answer,
+        tool: &str,
+    ) -> Reading {
+        let mut reading = self.summarise(answer.payload);
+        if let Evidence::Payload { schema, tools, .. } = &mut reading.evidence {
+            let called = answer.tools.iter().find(|listed| listed["name"] == tool);
+            *schema = called.and_then(|called| called.get("outputSchema").cloned());
+            *tools = answer.tools;
+        }
+        reading
+    }
+
     pub(super) fn read(config: &mut Fields) -> Result<Self> {
         Ok(Self {
             count: Pointer::read(config, "count_field", &["/totalTheories", "/total"])?,
@@ -45,7 +60,11 @@ impl Pointers {
         };
         Reading {
             fingerprint,
-            evidence: Evidence::Payload(payload),
+            evidence: Evidence::Payload {
+                payload,
+                schema: None,
+                tools: Vec::new(),
+            },
             gaps,
         }
     }

@@ -12,8 +12,8 @@ pub(crate) use stdio::call_stdio;
 #[derive(Clone, Debug)]
 pub(crate) struct Answer {
     /// The result's `structuredContent`, else its first text read as JSON.
+    /// Null if no tool was to be called.
     pub(crate) payload: Value,
     /// Every tool that the server lists. Empty if it has no `tools/list`.
-    #[expect(dead_code, reason = "no check reads the tool list")]
     pub(crate) tools: Vec<Value>,
 }

@@ -40,7 +40,7 @@ pub(super) enum Fault {
 pub(super) async fn converse<E, A>(
     transport: impl IntoTransport<RoleClient, E, A>,
     opening: Opening,
-    tool: &str,
+    tool: Option<&str>,
     args: Map<String, Value>,
 ) -> Result<Answer, Fault>
 where
@@ -63,13 +63,20 @@ where
     client.set_response_cache_config(uncached).await;
 
     let tools = list_tools(&client).await?;
+    let listed = tools.iter().map(|tool| json!(tool)).collect();
+    let Some(tool) = tool else {
+        return Ok(Answer {
+            payload: Value::Null,
+            tools: listed,
+        });
+    };
     require_tool(&tools, tool).map_err(Fault::Failed)?;
     let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(args);
     let result = client.call_tool(request).await;
     let result = result.map_err(|error| request_fault("tools/call", error))?;
     Ok(Answer {
         payload: payload(result).map_err(Fault::Failed)?,
-        tools: tools.iter().map(|tool| json!(tool)).collect(),
+        tools: listed,
     })
 }
 

@@ -19,7 +19,7 @@ const MAX_OUTPUT_MIB: u64 = 16;
 /// Blocks, so it must not be called from within an async runtime.
 pub(crate) fn call_stdio(
     launch: &Launch,
-    tool: &str,
+    tool: Option<&str>,
     args: Map<String, Value>,
     cancel: &Cancel,
 ) -> Result<Answer, Failure> {
@@ -43,7 +43,7 @@ pub(crate) fn call_stdio(
 
 struct Call<'a> {
     launch: &'a Launch,
-    tool: &'a str,
+    tool: Option<&'a str>,
     args: Map<String, Value>,
     deadline: Deadline,
 }

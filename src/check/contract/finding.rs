@@ -1,0 +1,95 @@
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::check::name_list;
+use crate::entry::Seq;
+
+/// One way in which a source departs from its contract. It names fields and
+/// tools, and never holds a value from a payload.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The source's name.
+    pub source: String,
+    /// What is wrong.
+    #[serde(flatten)]
+    pub drift: Drift,
+}
+
+/// The sorts of [`Finding`]. A field is a dotted path, with `[]` for a list's items.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Drift {
+    /// The payload lacks these expected fields.
+    #[non_exhaustive]
+    MissingFields { fields: Vec<String> },
+    /// The payload has these fields, which the registry does not expect.
+    #[non_exhaustive]
+    ExtraFields { fields: Vec<String> },
+    /// A field is not of the type that its hint gives.
+    #[non_exhaustive]
+    WrongType {
+        field: String,
+        found: String,
+        expected: String,
+    },
+    /// A hint is not known, so only the field's name was checked.
+    #[non_exhaustive]
+    UnknownHint { field: String, hint: String },
+    /// The payload breaks this keyword of its tool's `outputSchema`, at a JSON Pointer.
+    #[non_exhaustive]
+    SchemaViolation { field: String, keyword: String },
+    /// The tool's `outputSchema` could not be applied.
+    SchemaUnusable,
+    /// The server has a tool that its pin lacks.
+    #[non_exhaustive]
+    ToolAdded { tool: String, since_seq: Seq },
+    /// The server lacks a tool that its pin has.
+    #[non_exhaustive]
+    ToolRemoved { tool: String, since_seq: Seq },
+    /// These parts of a tool differ from its pin.
+    #[non_exhaustive]
+    ToolChanged {
+        tool: String,
+        parts: Vec<String>,
+        since_seq: Seq,
+    },
+}
+
+impl Drift {
+    /// Whether this fails a contract that is enforced.
+    pub(super) fn breaks(&self) -> bool {
+        !matches!(
+            self,
+            Self::ExtraFields { .. } | Self::UnknownHint { .. } | Self::SchemaUnusable
+        )
+    }
+}
+
+/// People search their logs for these texts: they must not change.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "CONTRACT: {} — ", self.source)?;
+        match &self.drift {
+            Drift::MissingFields { fields } => {
+                write!(f, "expected fields missing from payload: {} (description ↔ payload drift)", name_list(fields))
+            }
+            Drift::ExtraFields { fields } => write!(f, "payload has fields not in expected: {} (undocumented)", name_list(fields)),
+            Drift::WrongType { field, found, expected } => write!(f, "field '{field}' is {found}, expected {expected} (type drift)"),
+            Drift::UnknownHint { field, hint } => write!(f, "field '{field}' has the unknown hint '{hint}' (only its name was checked)"),
+            Drift::SchemaViolation { field, keyword } => {
+                write!(f, "payload breaks '{keyword}' of its outputSchema at '{field}' (schema drift)")
+            }
+            Drift::SchemaUnusable => f.write_str(
+                "its outputSchema is invalid, too costly, or refers to another document (the payload was not validated)",
+            ),
+            Drift::ToolAdded { tool, since_seq } => write!(f, "tool '{tool}' was added since seq {since_seq} (pin drift)"),
+            Drift::ToolRemoved { tool, since_seq } => write!(f, "tool '{tool}' was removed since seq {since_seq} (pin drift)"),
+            Drift::ToolChanged { tool, parts, since_seq } => {
+                write!(f, "tool '{tool}' changed its {} since seq {since_seq} (pin drift)", parts.join(", "))
+            }
+        }
+    }
+}
