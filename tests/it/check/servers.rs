@@ -67,10 +67,11 @@ fn agreement_on_a_count_alone_is_flagged() {
         .ok()
         .says("COUNT ONLY: a, api")
         .never_says("CONTRACT");
-    let blind = "a changed or replaced record, between a and api", "a change to pinned tools of api: no ledger was read";
+    let blind = "a changed or replaced record, between a and api";
+    let unpinned = "a change to pinned tools of api: no ledger was read";
     assert_eq!(
         run.json()["basis"],
-        json!({"compared": ["record_count"], "cannot_detect": [blind]})
+        json!({"compared": ["record_count"], "cannot_detect": [blind, unpinned]})
     );
 }
 
