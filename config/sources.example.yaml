@@ -10,12 +10,15 @@ objects:
     description: Products on sale
     # The column that identifies a record.
     identity_key: sku
-    # The top-level fields that a server's payload should have.
+    # The fields and types that a server's payload should have: see docs/contracts.md.
     expected_fields:
       total: int
-      newest: str
-      categories: dict
-    # `enforce` would make a missing field fail the check.
+      # `?` lets a field be absent or null.
+      newest: str?
+      # A list of objects with these fields.
+      categories: [{name: str, count: int}]
+    # With `enforce`, the check would fail on a missing field, a wrong type, a
+    # payload that breaks its tool's own schema, or a change to pinned tools.
     contract: warn
     # The warehouse below can never be read. Without this line, every check
     # would exit 3, and an outage of another source would look the same.
@@ -45,7 +48,8 @@ sources:
       <<: *products
       path: ${BACKUP_DIR}/shop.db
 
-  # The server is started, and one tool is asked for a summary.
+  # The server is started, and one tool is asked for a summary. After
+  # `git meta contract pin api`, any change to its tools is reported too.
   - name: api
     object: catalog
     kind: mcp_stdio

@@ -3,7 +3,7 @@
 //!
 //! `mock_mcp_server --payload '{"total":3}'` answers every tool call with that.
 
-use std::fs::OpenOptions;
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::exit;
@@ -22,6 +22,10 @@ struct Mock {
     /// A tool to list, on a page of its own: a name, or its whole JSON
     #[arg(long = "tool", default_value = "get_kernel_status")]
     tools: Vec<String>,
+    /// Answer tools/list with the JSON array in this file, on one page and
+    /// spelled as it is there, in place of any --tool
+    #[arg(long)]
+    tools_file: Option<PathBuf>,
     /// Append each message received to this file
     #[arg(long)]
     log: Option<PathBuf>,
@@ -77,7 +81,13 @@ fn main() -> io::Result<()> {
             continue;
         }
         mock.make_noise(&line);
-        if let Some(mut reply) = mock.reply(&request) {
+        if let Some(path) = &mock.tools_file
+            && request["method"] == "tools/list"
+        {
+            // Parsing the text would lose the order of its keys.
+            let (id, tools) = (&request["id"], fs::read_to_string(path)?.replace('\n', " "));
+            println!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{"tools":{tools}}}}}"#);
+        } else if let Some(mut reply) = mock.reply(&request) {
             reply["jsonrpc"] = json!("2.0");
             reply["id"] = request["id"].clone();
             writeln!(io::stdout(), "{reply}")?;

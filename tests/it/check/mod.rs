@@ -4,12 +4,15 @@ mod basis;
 mod compose;
 mod detail;
 mod hashes;
+mod pins;
 mod recording;
 mod registry;
+mod schemas;
 mod servers;
 mod sources;
 mod sqlite;
 mod statuses;
+mod types;
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
