@@ -9,7 +9,7 @@ mod error;
 pub mod guard;
 pub mod hook;
 pub mod ledger;
-mod mcp;
+pub mod mcp;
 mod outcome;
 pub mod pin;
 mod platform;

@@ -50,9 +50,14 @@ pub struct RegistryArg {
 }
 
 impl RegistryArg {
+    pub fn path(&self) -> Option<PathBuf> {
+        let given = self.registry.as_ref().filter(|path| !path.is_empty());
+        given.map(PathBuf::from)
+    }
+
     pub fn load(&self, ui: &mut Ui) -> Result<Registry, Error> {
-        let registry = match self.registry.as_ref().filter(|path| !path.is_empty()) {
-            Some(path) => Registry::load(&PathBuf::from(path))?,
+        let registry = match self.path() {
+            Some(path) => Registry::load(&path)?,
             None => Registry::discover(Path::new("."))?,
         };
         for warning in registry.warnings() {

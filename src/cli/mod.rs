@@ -76,6 +76,7 @@ mod hooks;
 mod import;
 mod init;
 mod log;
+mod mcp;
 mod push;
 mod retract;
 mod show;
@@ -101,6 +102,7 @@ commands! {
     Sources => sources,
     Compose => compose,
     Contract => contract,
+    Mcp => mcp,
     Demo => demo,
     DemoServer => demo_server,
 }

@@ -1,3 +1,6 @@
-//! MCP: the client that reads sources.
+//! MCP: the client that reads sources, and the server for agents.
 
 pub(crate) mod client;
+mod server;
+
+pub use server::Server;
