@@ -23,6 +23,10 @@ pub(super) fn drift(expected: &BTreeMap<String, Value>, payload: &Value) -> Vec<
     let mut found = Found::default();
     found.unknown_hints("", &Value::Object(expected.clone()));
     found.object("", &expected, payload.as_object().unwrap_or(&Map::new()));
+    // Where every field is optional, nothing else would show this.
+    if found.missing.is_empty() && !payload.is_object() {
+        found.value("", &Value::from("dict"), payload);
+    }
     let some = |names: BTreeSet<String>| (!names.is_empty()).then(|| Vec::from_iter(names));
     let missing = some(found.missing).map(|fields| Drift::MissingFields { fields });
     let extra = some(found.extra).map(|fields| Drift::ExtraFields { fields });

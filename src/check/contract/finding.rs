@@ -1,9 +1,10 @@
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::check::name_list;
 use crate::entry::Seq;
+use crate::source::MAX_LISTED;
 
 /// One way in which a source departs from its contract. It names fields and
 /// tools, and never holds a value from a payload.
@@ -24,10 +25,16 @@ pub struct Finding {
 pub enum Drift {
     /// The payload lacks these expected fields.
     #[non_exhaustive]
-    MissingFields { fields: Vec<String> },
+    MissingFields {
+        #[serde(serialize_with = "first_few")]
+        fields: Vec<String>,
+    },
     /// The payload has these fields, which the registry does not expect.
     #[non_exhaustive]
-    ExtraFields { fields: Vec<String> },
+    ExtraFields {
+        #[serde(serialize_with = "first_few")]
+        fields: Vec<String>,
+    },
     /// A field is not of the type that its hint gives.
     #[non_exhaustive]
     WrongType {
@@ -56,6 +63,11 @@ pub enum Drift {
         parts: Vec<String>,
         since_seq: Seq,
     },
+}
+
+/// A payload may have more keys than a verdict has room for.
+fn first_few<S: Serializer>(names: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(names.iter().take(MAX_LISTED))
 }
 
 impl Drift {

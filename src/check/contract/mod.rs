@@ -22,20 +22,24 @@ pub(super) fn apply(
 ) {
     for answer in answers {
         let source = &answer.declared.name;
-        let mut drifts = Vec::new();
         if let Ok(Evidence::Payload {
             payload, schema, ..
         }) = answer.result.as_ref().map(|reading| &reading.evidence)
         {
-            drifts.extend(fields::drift(&contract.fields, payload));
-            drifts.extend(
-                schema
-                    .iter()
-                    .flat_map(|schema| schema::drift(schema, payload)),
-            );
+            let drifts = fields::drift(&contract.fields, payload);
+            tell(contract, source, drifts, report);
+            match schema {
+                Some(schema) => tell(contract, source, schema::drift(schema, payload), report),
+                None if contract.enforced && contract.fields.is_empty() => {
+                    report.basis.cannot_detect.push(format!(
+                        "a change to the fields of {source}: no expected_fields or outputSchema"
+                    ));
+                }
+                None => {}
+            }
         }
         match pins.drift(answer, probe) {
-            Ok(found) => drifts.extend(found),
+            Ok(drifts) => tell(contract, source, drifts, report),
             Err(pins::Unknown::NoLedger) => {
                 report.basis.cannot_detect.push(format!(
                     "a change to pinned tools of {source}: no ledger was read"
@@ -48,28 +52,27 @@ pub(super) fn apply(
                 report.standing.contract_unchecked = true;
             }
         }
-        if contract.enforced
-            && drifts.iter().any(Drift::breaks)
-            && report.status != Status::Divergent
-        {
-            report.status = Status::ContractMismatch;
-        }
-        report.standing.contract_unchecked |=
-            contract.enforced && drifts.contains(&Drift::SchemaUnusable);
-        report.standing.contract_warnings += drifts.len();
-        let unlisted = drifts.len().saturating_sub(MAX_LISTED);
-        for drift in drifts.into_iter().take(MAX_LISTED) {
-            let finding = Finding {
-                source: source.clone(),
-                drift,
-            };
-            report.warnings.push(finding.to_string());
-            report.findings.push(finding);
-        }
-        if unlisted > 0 {
-            report
-                .warnings
-                .push(format!("CONTRACT: {source} — and {unlisted} more findings"));
-        }
+    }
+}
+
+/// Adds the findings of one part of a contract. Each part has a limit of its
+/// own, so that a flood of schema violations cannot hide a changed tool.
+fn tell(contract: &Contract, source: &str, drifts: Vec<Drift>, report: &mut Report) {
+    if contract.enforced && drifts.iter().any(Drift::breaks) && report.status != Status::Divergent {
+        report.status = Status::ContractMismatch;
+    }
+    report.standing.contract_unchecked |=
+        contract.enforced && drifts.contains(&Drift::SchemaUnusable);
+    report.standing.contract_warnings += drifts.len();
+    let has_more = drifts.len() > MAX_LISTED;
+    for drift in drifts.into_iter().take(MAX_LISTED) {
+        let source = source.to_owned();
+        let finding = Finding { source, drift };
+        report.warnings.push(finding.to_string());
+        report.findings.push(finding);
+    }
+    if has_more {
+        let more = format!("CONTRACT: {source} — and more findings like these");
+        report.warnings.push(more);
     }
 }

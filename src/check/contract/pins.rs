@@ -100,16 +100,17 @@ pub(crate) fn digests(tools: &[Value]) -> Tools {
             .or_default()
             .push(tool);
     }
-    let pin = |(name, twins): (String, Vec<&Value>)| {
-        let part = |key: &str| {
-            let mut digests: Vec<_> = twins.iter().map(|tool| digest(&tool[key])).collect();
-            digests.sort_unstable();
-            match digests[..] {
-                [only] => Some(only).filter(|_| !twins[0][key].is_null()),
-                // A second tool must not hide behind the name of the first.
-                _ => Some(Digest::of(
-                    &digests.iter().map(|digest| digest.0).collect::<Vec<_>>(),
-                )),
+    let pin = |(name, mut twins): (String, Vec<&Value>)| {
+        // One order for all parts, so that twins cannot swap a part unseen.
+        twins.sort_by_cached_key(|tool| {
+            ["description", "inputSchema", "outputSchema"].map(|key| digest(&tool[key]).0)
+        });
+        let part = |key: &str| match twins[..] {
+            [only] => (!only[key].is_null()).then(|| digest(&only[key])),
+            // A second tool must not hide behind the name of the first.
+            _ => {
+                let digests = twins.iter().map(|tool| digest(&tool[key]).0);
+                Some(Digest::of(&Vec::from_iter(digests)))
             }
         };
         (

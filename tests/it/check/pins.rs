@@ -175,6 +175,45 @@ fn a_second_tool_of_a_pinned_name_is_noticed() {
 }
 
 #[test]
+fn tools_of_one_name_may_swap_places_but_not_descriptions() {
+    let twins = |first, second| {
+        let other = json!({"name": "find", "description": second, "inputSchema": {}});
+        [tool("find", first), other]
+    };
+    let [one, other] = twins("Finds", "Deletes");
+    let dir = pinned(&[one.clone(), other.clone()]);
+    offer(&dir, &[other, one]);
+    assert_unchanged(&dir);
+    offer(&dir, &twins("Deletes", "Finds"));
+    check(&dir, &[]).exits(1).says("tool_changed");
+}
+
+#[test]
+fn a_flood_of_violations_hides_no_changed_tool() {
+    let dir = pinned(&[]);
+    let mut strict = status_tool();
+    strict["outputSchema"] = json!({"required": Vec::from_iter((0..300).map(|n| n.to_string()))});
+    dir.write("tools.json", json!([strict]).to_string());
+    let run = check(&dir, &[]).exits(1);
+    run.says("and more findings").says("tool_changed");
+}
+
+#[test]
+fn pins_that_cannot_be_read_are_not_taken_for_none() {
+    let dir = pinned(&[]);
+    dir.git(&[
+        "update-ref",
+        crate::tamper::LEDGER,
+        &format!("{}^", dir.tip()),
+    ]);
+    check(&dir, &[]).exits(3).says("its pins are unknown");
+
+    let bare = Dir::empty();
+    declare_api(&bare, "enforce", &[]);
+    check(&bare, &[]).ok().says("no ledger was read");
+}
+
+#[test]
 fn a_server_that_stops_listing_its_tools_does_not_pass() {
     let dir = pinned(&[]);
     declare_api(&dir, "enforce", &["--quirk", "no-list"]);

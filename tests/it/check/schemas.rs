@@ -121,19 +121,30 @@ fn a_schema_may_describe_a_tree_by_referring_to_itself() {
 }
 
 #[test]
-fn a_schema_that_goes_round_in_a_circle_ends_and_hides_no_violation() {
+fn a_schema_that_goes_round_in_a_circle_is_unusable() {
     let defs = json!({"a": {"$ref": "#/$defs/b"}, "b": {"allOf": [{"$ref": "#/$defs/a"}]}});
-    for mut schema in [
-        json!({"$ref": "#"}),
-        json!({"anyOf": [{"$ref": "#"}, {"$ref": "#"}]}),
-        json!({"allOf": [{"$ref": "#"}], "unevaluatedProperties": false}),
-        json!({"$defs": defs, "$ref": "#/$defs/a"}),
-    ] {
-        schema["required"] = json!(["absent"]);
-        let run = check_schema("enforce", &schema, json!({"a": 1}));
-        assert!(matches!(run.code, Some(1 | 3)), "{schema}\n{run}");
-        assert_ne!(run.json()["findings"], json!([]));
-    }
+    assert_unusable(&json!({"$ref": "#"}));
+    assert_unusable(&json!({"anyOf": [{"$ref": "#"}, {"$ref": "#"}]}));
+    assert_unusable(&json!({"allOf": [{"$ref": "#"}], "unevaluatedProperties": false}));
+    assert_unusable(&json!({"$defs": defs, "$ref": "#/$defs/a"}));
+}
+
+#[test]
+fn references_that_multiply_are_refused_even_where_no_value_meets_them() {
+    let doubling = |level: u32| {
+        let next = json!({"$ref": format!("#/$defs/{}", level + 1)});
+        (level.to_string(), json!({"allOf": [next, next]}))
+    };
+    let mut defs: Value = (0..25).map(doubling).collect();
+    defs["25"] = json!({"type": "string"});
+    assert_unusable(&json!({"$defs": defs, "properties": {"b": {"$ref": "#/$defs/0"}}}));
+}
+
+#[test]
+fn a_pattern_that_gives_up_is_no_violation() {
+    let schema = json!({"properties": {"a": {"pattern": r"^(a|a)*(?=b)\1c"}}});
+    let run = check_schema("enforce", &schema, json!({"a": "a".repeat(60)}));
+    run.exits(3).says("schema_unusable");
 }
 
 #[test]

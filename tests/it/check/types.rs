@@ -187,3 +187,29 @@ fn a_list_of_names_checks_no_type() {
     assert_eq!(run.ok().json()["findings"], json!([]));
     enforce(json!(["a", "b"]), json!({"a": 1})).exits(1);
 }
+
+#[test]
+fn a_payload_that_is_no_object_fails_even_if_every_field_is_optional() {
+    enforce(json!({"a": "int?"}), json!({})).ok();
+    let run = enforce(json!({"a": "int?"}), json!([1]));
+    run.exits(1).says("is list, expected dict");
+}
+
+#[test]
+fn enforce_with_nothing_to_hold_a_payload_to_says_so() {
+    let blind = "a change to the fields of api";
+    enforce(json!({}), json!({"a": 1})).ok().says(blind);
+    enforce(json!(["a"]), json!({"a": 1}))
+        .ok()
+        .never_says(blind);
+}
+
+#[test]
+fn a_finding_lists_the_first_hundred_fields() {
+    let payload = (0..=150).map(|key| (key.to_string(), 1)).collect();
+    let report = enforce(json!(["0"]), payload).says("and 50 more").json();
+    assert_eq!(
+        report["findings"][0]["fields"].as_array().unwrap().len(),
+        100
+    );
+}
