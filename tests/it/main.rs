@@ -11,6 +11,7 @@ mod long_ledger;
 mod mcp_client;
 mod remote_heads;
 mod sandbox;
+mod self_audit;
 mod server;
 mod sync;
 mod tamper;

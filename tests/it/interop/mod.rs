@@ -4,6 +4,7 @@
 mod bound_suite;
 mod gitea;
 mod mcp_pins;
+mod mcp_sdks;
 mod mcp_servers;
 mod reftable;
 mod suite_go;

@@ -1,0 +1,112 @@
+# The self-audit: each tool of `git meta mcp` is a source, and its contract is
+# what agents have been promised. Run `git meta check --no-record`, with the
+# build to be audited first on PATH.
+#
+# A tool has no second copy to compare with, hence `min_sources: 1`.
+version: 1
+
+objects:
+  meta_list_sources:
+    <<: &enforced {contract: enforce, min_sources: 1}
+    expected_fields:
+      objects:
+        - name: str
+          description: str?
+          identity_key: str
+          sources:
+            - name: str
+              kind: str
+              reachable: bool
+              record_count: int?
+              latest_id: scalar?
+              latest_timestamp: scalar?
+              git_head: str?
+              git_head_date: str?
+              freshness_error: str?
+              error: str?
+
+  meta_check_coherence:
+    <<: *enforced
+    expected_fields:
+      object: str
+      status: str
+      checked_at: str
+      sources: [{name: str, kind: str, reachable: bool, fingerprint: "dict?", error: "str?"}]
+      divergence: dict?
+      basis: {compared: list, cannot_detect: list}
+      warnings: [str]
+      findings: list
+      verdict_seq: int
+      not_recorded: str?
+
+  meta_compose:
+    <<: *enforced
+    expected_fields: {composable: bool, from: str, to: str, reason: str, adapter_needed: bool}
+
+  ledger_append: &returns-an-entry
+    <<: *enforced
+    expected_fields: &entry
+      seq: int
+      timestamp: str
+      kind: str
+      payload: any
+      prevHash: str
+      hash: str
+      claimId: str
+      commit: str
+      retracted: bool
+
+  ledger_retract: *returns-an-entry
+
+  ledger_query:
+    <<: *enforced
+    expected_fields: {entries: [*entry], next_before: int, problems: list}
+
+  ledger_verify:
+    <<: *enforced
+    expected_fields: {ok: bool, chain: dict, bindings: dict}
+
+sources:
+  - name: list
+    object: meta_list_sources
+    kind: mcp_stdio
+    config:
+      <<: &server {command: git-meta, args: [mcp, --registry, config/self-audit.yaml]}
+      tool: meta_list_sources
+
+  - name: compose
+    object: meta_compose
+    kind: mcp_stdio
+    config:
+      <<: *server
+      tool: meta_compose
+      tool_args: {from_source: producer, to_source: consumer}
+
+  # The rest use a ledger, and get one of their own.
+  - name: check
+    object: meta_check_coherence
+    kind: mcp_stdio
+    config:
+      <<: &scratch {command: sh, args: [scripts/scratch-server]}
+      tool: meta_check_coherence
+      tool_args: {object_name: sample}
+
+  - name: append
+    object: ledger_append
+    kind: mcp_stdio
+    config: {<<: *scratch, tool: ledger_append, tool_args: {kind: claim, payload: {}}}
+
+  - name: retract
+    object: ledger_retract
+    kind: mcp_stdio
+    config: {<<: *scratch, tool: ledger_retract, tool_args: {entry: 1, reason: only a sample}}
+
+  - name: query
+    object: ledger_query
+    kind: mcp_stdio
+    config: {<<: *scratch, tool: ledger_query, tool_args: {limit: 1}}
+
+  - name: verify
+    object: ledger_verify
+    kind: mcp_stdio
+    config: {<<: *scratch, tool: ledger_verify}
