@@ -9,6 +9,7 @@ mod interop;
 mod ledger;
 mod long_ledger;
 mod mcp_client;
+mod mcp_server;
 mod remote_heads;
 mod sandbox;
 mod self_audit;

@@ -32,10 +32,10 @@ const ENTRY: &[(&str, &str)] = &[
 pub(super) const APPEND: Tool = Tool {
     name: "ledger_append",
     description: "Add an entry to the project's ledger. It can be retracted but never removed, \
-        so put no secret in it. The kinds that git meta writes itself, such as verdict, are \
-        refused. Returns the entry: `seq`, `timestamp`, `kind`, `payload`, `prevHash`, `hash`, \
-        `commit`, `retracted` and `claimId`. Cite the last, which stays the same when the entry \
-        moves to another seq.",
+        so put no secret in it. Entries that only git meta may write, such as approvals and \
+        the verdicts of checks, are refused. Returns the entry: `seq`, `timestamp`, `kind`, \
+        `payload`, `prevHash`, `hash`, `commit`, `retracted` and `claimId`. Cite the last, which \
+        stays the same when the entry moves to another seq.",
     parameters: &[
         required(
             "kind",
@@ -64,8 +64,8 @@ fn append(call: &mut Call) -> Result<Value> {
 pub(super) const RETRACT: Tool = Tool {
     name: "ledger_retract",
     description: "Withdraw a claim by appending a retraction. The claim stays in the ledger, \
-        marked. Returns the retraction's own entry: `seq`, `timestamp`, `kind`, `payload`, \
-        `prevHash`, `hash`, `commit`, `retracted` and `claimId`.",
+        marked; no binding, pin or status changes. Returns the retraction's own entry: `seq`, \
+        `timestamp`, `kind`, `payload`, `prevHash`, `hash`, `commit`, `retracted` and `claimId`.",
     parameters: &[
         required(
             "entry",

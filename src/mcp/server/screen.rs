@@ -54,7 +54,7 @@ pub(super) fn screen(line: &[u8]) -> Screened {
     let is_call = method == "tools/call";
     let value = match too_long {
         Some(error) => Err(error),
-        None if is_call => strictly(line),
+        None if is_call => read_call(line),
         None => serde_json::from_slice(line).map_err(|error| Error::input(error.to_string())),
     };
     match (value.map(serde_json::from_value), id) {
@@ -68,9 +68,24 @@ pub(super) fn screen(line: &[u8]) -> Screened {
     }
 }
 
-fn strictly(line: &[u8]) -> crate::Result<Value> {
+/// As strict as the command line is with a payload.
+fn read_call(line: &[u8]) -> crate::Result<Value> {
     let text = str::from_utf8(line).map_err(|_| Error::input("the request is not UTF-8"))?;
-    json::parse_nested(text.trim_end(), WRAPPERS).map_err(|error| error.at("the request"))
+    let call = json::parse_nested(text.trim_end(), WRAPPERS);
+    let mut call = call.map_err(|error| error.at("the request"))?;
+    // rmcp would take a malformed call for a method that it does not know.
+    let malformed = |what| {
+        Error::input(what).with_hint(r#"send {"name": "TOOL", "arguments": {…}} as the params"#)
+    };
+    let params = call.get_mut("params").and_then(Value::as_object_mut);
+    let params = params.filter(|params| params.get("name").is_some_and(Value::is_string));
+    let params = params.ok_or_else(|| malformed("the call names no tool"))?;
+    match params.get("arguments") {
+        None | Some(Value::Object(_)) => {}
+        Some(Value::Null) => drop(params.remove("arguments")),
+        Some(_) => return Err(malformed("the arguments must be an object")),
+    }
+    Ok(call)
 }
 
 fn refuse(id: Option<RequestId>, code: ErrorCode, why: &impl ToString) -> Screened {
