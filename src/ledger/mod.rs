@@ -52,7 +52,7 @@ pub use crate::store::CommitId;
 use crate::entry::Timestamp;
 use crate::store::{Store, is_valid_ref_name};
 use crate::text::shell_word;
-use crate::{Error, Result};
+use crate::{Error, Progress, Result};
 
 const DEFAULT_REF: &str = "refs/heads/meta-ledger";
 
@@ -62,6 +62,7 @@ pub struct Ledger {
     name: String,
     /// What a command needs, to mean this ledger.
     ref_option: String,
+    progress: Progress,
 }
 
 impl Ledger {
@@ -103,6 +104,7 @@ impl Ledger {
             store,
             name,
             ref_option,
+            progress: Progress::default(),
         })
     }
 
@@ -114,6 +116,11 @@ impl Ledger {
     /// Whether the caller named the ref, and did not leave it to `meta.ref`.
     pub(crate) fn is_named(&self) -> bool {
         !self.ref_option.is_empty()
+    }
+
+    /// How far the work on this ledger has got.
+    pub fn progress(&self) -> &Progress {
+        &self.progress
     }
 
     /// A command for a hint, aimed at this ledger.

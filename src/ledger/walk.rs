@@ -130,6 +130,7 @@ impl Walk<'_> {
             || child.is_some_and(|child| self.ledger.store.shallow_commits().contains(&child));
         self.obstacle = Some(match self.objects.commit(id)? {
             Ok(bytes) => {
+                self.ledger.progress.advance(1);
                 self.next = parent_of(bytes);
                 return Ok(Some((id, bytes)));
             }
