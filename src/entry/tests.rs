@@ -63,6 +63,25 @@ fn the_one_pass_reader_accepts_exactly_the_canonical_texts() {
 }
 
 #[test]
+fn a_decimal_is_canonical_exactly_if_it_prints_as_itself() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    for _ in 0..50_000 {
+        let zeros = "0".repeat(rng.usize(..9) * rng.usize(..2));
+        let mut number = |most: u32| {
+            let digits = rng.u32(1..most);
+            rng.u64(..10u64.pow(digits))
+        };
+        let text = format!("{}.{zeros}{}", number(8) * (number(2) % 2), number(13));
+        let prints_as_itself = text.parse::<Payload>().unwrap().as_str() == text;
+        assert_eq!(
+            Scanner::new(&text).value().is_some(),
+            prints_as_itself,
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn numbers_are_kept_or_refused_and_never_changed() {
     for (text, stored) in [
         ("9007199254740992", "9007199254740992"),

@@ -1,6 +1,9 @@
 //! Feeds a ledger's commits to the verifier. It moves no ref and no mark.
 
+use std::collections::HashMap;
+
 use super::state::State;
+use super::stretch::{Pace, Stretch};
 use super::verifier::{Place, Step, Verifier};
 use super::walk::{Excuses, Obstacle};
 use super::{CommitId, Ledger, LeftOut, Violation};
@@ -18,6 +21,7 @@ pub(crate) struct Plan {
     pub watch: Vec<CommitId>,
     /// Keep a copy of the state as of this entry.
     pub state_at: Option<Seq>,
+    pub pace: Pace,
 }
 
 pub(crate) struct Audit {
@@ -47,6 +51,8 @@ impl Ledger {
             .into_iter()
             .for_each(|excuse| excuses.add(excuse));
         let mut met = Vec::new();
+        let mut stretches: HashMap<CommitId, Stretch> = HashMap::new();
+        let mut read_alone = 0;
         let mut walk = self.walk(tip)?;
         while let Some(commit) = walk.upcoming() {
             if plan.watch.contains(&commit) {
@@ -60,6 +66,16 @@ impl Ledger {
                 resumed = Some(state);
                 break;
             }
+            if excuses.is_empty()
+                && let Some(stretch) = stretches.remove(&commit)
+            {
+                stretch
+                    .steps
+                    .into_iter()
+                    .for_each(|step| step.join(&mut steps));
+                walk.pass(stretch.last, stretch.next);
+                continue;
+            }
             let Some(inspected) = walk.inspect_next()? else {
                 break;
             };
@@ -67,8 +83,14 @@ impl Ledger {
             if let Some(excuse) = excuses.meet(&step) {
                 step.excuse(excuse);
             }
-            steps.pop_if(|next| step.absorb(next));
-            steps.push(step);
+            read_alone += 1;
+            if let Some(seq) = step
+                .seq()
+                .filter(|&seq| read_alone == plan.pace.alone && seq > plan.pace.alone)
+            {
+                stretches = self.stretches(seq - 1, &plan.watch, &stops, plan.pace)?;
+            }
+            step.join(&mut steps);
         }
 
         let resumed_after = resumed.as_ref().and_then(|state| Some(state.head?.seq));

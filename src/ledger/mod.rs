@@ -21,6 +21,7 @@ mod record;
 mod replay;
 mod snapshot;
 pub(crate) mod state;
+mod stretch;
 mod tip;
 mod update;
 mod verifier;

@@ -150,8 +150,14 @@ impl Step {
         Some(self.link?.seq)
     }
 
+    /// Adds this to the steps that follow it, which are newest first.
+    pub(super) fn join(mut self, newer: &mut Vec<Self>) {
+        newer.pop_if(|next| self.absorb(next));
+        newer.push(self);
+    }
+
     /// Takes in the step after this one, if the two make a run.
-    pub(super) fn absorb(&mut self, next: &Self) -> bool {
+    fn absorb(&mut self, next: &Self) -> bool {
         let ordinary = self.particulars.is_none() && next.particulars.is_none();
         match (&mut self.link, next.link) {
             (Some(link), Some(next)) if ordinary && next.follows(link.last) => {

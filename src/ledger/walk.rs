@@ -120,6 +120,11 @@ impl Walk<'_> {
         (self.next, self.child, self.obstacle) = (Some(commit), None, None);
     }
 
+    /// Goes on after a stretch that was read elsewhere.
+    pub(super) fn pass(&mut self, last: CommitId, next: Option<CommitId>) {
+        (self.next, self.child) = (next, Some(last));
+    }
+
     /// The next commit's id and bytes.
     pub(super) fn read_next(&mut self) -> Result<Option<(CommitId, &[u8])>> {
         let Some(id) = self.next.take() else {

@@ -49,6 +49,9 @@ impl<'de> Deserialize<'de> for CommitId {
     }
 }
 
+/// For sets of ids, which are hashes already.
+pub(crate) type IdHashing = gix::hashtable::hash::Builder;
+
 pub(super) fn dialect(kind: HashKind) -> &'static Dialect {
     match kind {
         HashKind::Sha256 => &Dialect::SHA256,

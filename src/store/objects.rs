@@ -1,10 +1,12 @@
 //! Reads raw commits: no replace refs, no grafts, and every object re-hashed.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use gix::objs::{Find, Kind};
 use gix::odb::pack::cache::DecodeEntry;
 
+use super::packed::{PackReader, Packs};
 use super::{CommitId, Store, id};
 use crate::platform::fs::{PATH_LIST_SEPARATOR, path_from_bytes};
 use crate::{Error, Result};
@@ -24,7 +26,14 @@ pub(crate) enum Unread {
 pub(crate) struct Objects {
     databases: Vec<gix::odb::Handle>,
     buffer: Vec<u8>,
+    folders: Vec<PathBuf>,
+    hash: gix::hash::Kind,
+    reads: u64,
+    /// Opened once a walk has gone on for long enough to repay it.
+    packs: Option<(Arc<Packs>, PackReader)>,
 }
+
+const READS_BEFORE_SHORTCUT: u64 = 64;
 
 impl Store {
     pub(crate) fn objects(&self) -> Result<Objects> {
@@ -40,14 +49,72 @@ impl Store {
         Ok(Objects {
             databases: self.object_dirs.iter().map(open).collect::<Result<_>>()?,
             buffer: Vec::new(),
+            folders: self.object_dirs.clone(),
+            hash: self.repo.object_hash(),
+            reads: 0,
+            packs: None,
         })
     }
 }
 
 impl Objects {
+    /// A reader of the same objects, for another thread.
+    pub(crate) fn another(&self) -> Self {
+        Self {
+            databases: self.databases.clone(),
+            buffer: Vec::new(),
+            folders: self.folders.clone(),
+            packs: self
+                .packs
+                .as_ref()
+                .map(|(packs, _)| (packs.clone(), PackReader::new(packs.clone()))),
+            ..*self
+        }
+    }
+
+    fn open_packs(&mut self) -> &Packs {
+        let open = || {
+            let folders = self
+                .databases
+                .iter()
+                .flat_map(|database| database.store_ref().alternate_db_paths());
+            let folders: Vec<_> = self
+                .folders
+                .iter()
+                .cloned()
+                .chain(folders.flatten())
+                .collect();
+            let packs = Arc::new(Packs::open(&folders, self.hash));
+            (packs.clone(), PackReader::new(packs))
+        };
+        &self.packs.get_or_insert_with(open).0
+    }
+
+    /// The ids of some packed objects, of any type.
+    pub(crate) fn sample(&mut self, count: usize, least_stride: usize) -> Vec<CommitId> {
+        self.open_packs()
+            .sample(count, least_stride)
+            .into_iter()
+            .map(CommitId)
+            .collect()
+    }
+
+    /// The bytes of a commit, if the shortcut has them.
+    pub(crate) fn packed_commit(&mut self, id: CommitId) -> Option<&[u8]> {
+        self.packs.as_mut()?.1.commit(&id.0, &mut self.buffer)?;
+        (id::object_id(self.hash, Kind::Commit, &self.buffer) == id.0).then_some(&self.buffer)
+    }
+
     /// The bytes of a commit. The outer error is the machine's fault, and the
     /// inner one the repository's.
     pub(crate) fn commit(&mut self, id: CommitId) -> Result<Result<&[u8], Unread>> {
+        self.reads += 1;
+        if self.reads == READS_BEFORE_SHORTCUT {
+            self.open_packs();
+        }
+        if self.packed_commit(id).is_some() {
+            return Ok(Ok(&self.buffer));
+        }
         let mut unread = Unread::Missing;
         for database in &self.databases {
             match database.try_find(&id.0, &mut self.buffer) {

@@ -132,7 +132,7 @@ impl<'a> Scanner<'a> {
         let small_integer = length <= 15
             && matches!(literal.as_bytes(), [b'0'] | [b'1'..=b'9', ..])
             && literal.bytes().all(|byte| byte.is_ascii_digit());
-        if small_integer {
+        if small_integer || is_short_decimal(literal) {
             return Some(());
         }
         let float = literal
@@ -141,6 +141,22 @@ impl<'a> Scanner<'a> {
             .filter(|float: &f64| float.is_finite())?;
         (ryu_js::Buffer::new().format(float) == literal).then_some(())
     }
+}
+
+/// A decimal of at most 15 digits survives a double, so it is the shortest form
+/// of its value unless it has a spare zero. Below 1e-6 the form has an exponent.
+fn is_short_decimal(literal: &str) -> bool {
+    let digits = literal.strip_prefix('-').unwrap_or(literal).as_bytes();
+    digits.len() <= 16
+        && matches!(
+            digits,
+            [b'1'..=b'9', .., b'1'..=b'9'] | [b'0', b'.', .., b'1'..=b'9']
+        )
+        && !digits.starts_with(b"0.000000")
+        && digits
+            .iter()
+            .filter(|byte| !byte.is_ascii_digit())
+            .eq([&b'.'])
 }
 
 /// How many bytes come before the first quote, backslash or control byte.

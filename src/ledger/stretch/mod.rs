@@ -1,0 +1,172 @@
+//! Inspects a long chain on every core.
+//!
+//! Following parents is serial, but it can start anywhere. So commits sampled
+//! from the pack indexes serve as *anchors*, and threads walk from each anchor
+//! to the next. The audit then joins these stretches by commit id as its own
+//! walk reaches them. A stretch is exactly what that walk would have produced,
+//! and one that it never reaches is never used.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::verifier::Step;
+use super::walk::inspect;
+use super::{CommitId, Ledger};
+use crate::entry::Seq;
+use crate::entry::act::Act;
+use crate::entry::commit::Dialect;
+use crate::store::Objects;
+use crate::{Progress, Result};
+
+const MOST_THREADS: usize = 8;
+const MOST_SAMPLES: u64 = 4096;
+
+/// When threads are worth starting, and how finely to divide the work.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    /// How many commits are read one by one first.
+    pub alone: u64,
+    /// About how many commits make a stretch.
+    pub stretch: u64,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self {
+            alone: 1200,
+            stretch: 512,
+        }
+    }
+}
+
+/// The steps from an anchor back, newest first.
+pub(super) struct Stretch {
+    pub steps: Vec<Step>,
+    /// Its oldest commit.
+    pub last: CommitId,
+    /// That commit's parent.
+    pub next: Option<CommitId>,
+}
+
+impl Ledger {
+    /// Stretches of the chain at and below the seq `top`. None passes a commit of
+    /// `borders`, and none starts below the newest of `floors`.
+    pub(super) fn stretches(
+        &self,
+        top: Seq,
+        borders: &[CommitId],
+        floors: &[CommitId],
+        pace: Pace,
+    ) -> Result<HashMap<CommitId, Stretch>> {
+        let mut floor = 0;
+        for &commit in floors {
+            floor = floor.max(
+                self.entry_at(commit)?
+                    .map(|entry| entry.seq())
+                    .filter(|&seq| seq <= top)
+                    .unwrap_or(0),
+            );
+        }
+        let threads = std::thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(MOST_THREADS);
+        let (dialect, mut objects) = (self.store.dialect(), self.store.objects()?);
+        // Among much code, most samples miss. They may cost a small part of the walk.
+        let samples = ((top - floor) / (pace.stretch / 16).max(1)).min(MOST_SAMPLES);
+        let mut anchors = Vec::new();
+        for commit in objects.sample(samples as usize, pace.stretch as usize) {
+            let seq = objects
+                .packed_commit(commit)
+                .and_then(|bytes| inspect(commit, bytes, dialect).step.seq());
+            anchors.extend(
+                seq.filter(|seq| (floor + 1..=top).contains(seq))
+                    .map(|seq| (seq, commit)),
+            );
+        }
+        // Neighbours in history share delta bases and pages.
+        anchors.sort_unstable_by(|a, b| b.cmp(a));
+        anchors.dedup();
+
+        let work = Work {
+            ends: anchors
+                .iter()
+                .map(|(_, commit)| *commit)
+                .chain(borders.iter().chain(floors).copied())
+                .collect(),
+            anchors,
+            taken: AtomicUsize::new(0),
+            dialect,
+            progress: &self.progress,
+        };
+        let readers = (1..threads).map(|_| objects.another()).collect::<Vec<_>>();
+        Ok(std::thread::scope(|scope| {
+            let start = |reader| {
+                std::thread::Builder::new()
+                    .spawn_scoped(scope, || work.run(reader))
+                    .ok()
+            };
+            let others: Vec<_> = readers.into_iter().filter_map(start).collect();
+            let ours = work.run(objects);
+            // What a thread did not deliver, the audit's own walk reads.
+            others
+                .into_iter()
+                .flat_map(|thread| thread.join())
+                .flatten()
+                .chain(ours)
+                .collect()
+        }))
+    }
+}
+
+struct Work<'a> {
+    anchors: Vec<(Seq, CommitId)>,
+    ends: HashSet<CommitId, crate::store::IdHashing>,
+    taken: AtomicUsize,
+    dialect: &'a Dialect,
+    progress: &'a Progress,
+}
+
+impl Work<'_> {
+    fn run(&self, mut objects: Objects) -> Vec<(CommitId, Stretch)> {
+        let mut done = Vec::new();
+        while let Some(&(_, anchor)) = self.anchors.get(self.taken.fetch_add(1, Ordering::Relaxed))
+        {
+            done.extend(
+                self.walk(anchor, &mut objects)
+                    .map(|stretch| (anchor, stretch)),
+            );
+        }
+        done
+    }
+
+    /// It ends early at what only the audit can deal with: a commit that cannot
+    /// be read, or an acceptance of damage.
+    fn walk(&self, anchor: CommitId, objects: &mut Objects) -> Option<Stretch> {
+        let mut stretch = Stretch {
+            steps: Vec::new(),
+            last: anchor,
+            next: Some(anchor),
+        };
+        let mut count = 0;
+        while let Some(commit) = stretch
+            .next
+            .filter(|next| count == 0 || !self.ends.contains(next))
+        {
+            let Ok(Ok(bytes)) = objects.commit(commit) else {
+                break;
+            };
+            let step = inspect(commit, bytes, self.dialect).step;
+            if step.seq().is_none() || matches!(step.act(), Some(Act::DamageAccepted { .. })) {
+                break;
+            }
+            step.join(&mut stretch.steps);
+            (stretch.last, stretch.next) = (commit, super::walk::parent_of(bytes));
+            count += 1;
+        }
+        self.progress.advance(count);
+        (count > 0).then_some(stretch)
+    }
+}
+
+#[cfg(test)]
+mod tests;

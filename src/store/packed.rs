@@ -1,0 +1,260 @@
+//! Reads commits straight from mapped packs, for long walks.
+//!
+//! This is a shortcut, never a judge. It checks what git checks (the index, the
+//! zlib stream and its checksum, the sizes), and the caller re-hashes the result.
+//! At anything unusual it gives `None`, and gix reads that object and says why.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gix::ObjectId;
+use gix::hash::Kind as HashKind;
+use gix::odb::pack::data::Entry as PackEntry;
+use gix::odb::pack::data::entry::Header;
+use gix::odb::pack::index::File as IndexFile;
+use memmap2::Mmap;
+
+/// Larger objects are rare, and not worth a shortcut.
+const LARGEST: usize = 60_000;
+/// git's default is 50.
+const LONGEST_DELTA_CHAIN: usize = 300;
+/// For each of the two generations of delta bases that a reader keeps.
+const CACHE_BYTES: usize = 6 << 20;
+
+struct Pack {
+    index: IndexFile,
+    data: Mmap,
+}
+
+/// The packs of some object folders, as they were when this was opened.
+pub(super) struct Packs {
+    packs: Vec<Pack>,
+    hash: HashKind,
+}
+
+impl Packs {
+    pub(super) fn open(object_dirs: &[PathBuf], hash: HashKind) -> Self {
+        let files = object_dirs
+            .iter()
+            .flat_map(|folder| fs::read_dir(folder.join("pack")))
+            .flatten()
+            .flatten();
+        let indexes = files
+            .map(|file| file.path())
+            .filter(|path| path.extension().is_some_and(|it| it == "idx"));
+        Self {
+            packs: indexes.filter_map(|path| Pack::open(&path, hash)).collect(),
+            hash,
+        }
+    }
+
+    /// About `count` ids, spread evenly. An index is sorted by hash, so they lie
+    /// at random places in history.
+    pub(super) fn sample(&self, count: usize, least_stride: usize) -> Vec<ObjectId> {
+        let total: usize = self
+            .packs
+            .iter()
+            .map(|pack| pack.index.num_objects() as usize)
+            .sum();
+        let stride = (total / count.max(1)).max(least_stride);
+        let ids = |pack: &Pack| {
+            let places = (0..pack.index.num_objects()).step_by(stride);
+            places
+                .map(|place| pack.index.oid_at_index(place).to_owned())
+                .collect::<Vec<_>>()
+        };
+        self.packs.iter().flat_map(ids).collect()
+    }
+}
+
+impl Pack {
+    fn open(index: &Path, hash: HashKind) -> Option<Self> {
+        let file = File::open(index.with_extension("pack")).ok()?;
+        // SAFETY: git never changes a pack once it has its name. A deleted one stays mapped.
+        let data = unsafe { Mmap::map(&file) }.ok()?;
+        let index = IndexFile::at(index, hash).ok()?;
+        let header = [
+            *b"PACK",
+            2u32.to_be_bytes(),
+            index.num_objects().to_be_bytes(),
+        ];
+        let belong_together = data.starts_with(header.as_flattened())
+            && data.ends_with(index.pack_checksum().as_slice());
+        belong_together.then_some(Self { index, data })
+    }
+
+    /// Ids are spread evenly, so interpolating needs about four probes where
+    /// halving needs twenty, each a likely cache miss.
+    fn offset_of(&self, id: &ObjectId) -> Option<u64> {
+        let key = |bytes: &[u8]| {
+            bytes
+                .first_chunk()
+                .map_or(0, |first| u64::from_be_bytes(*first))
+        };
+        let wanted = key(id.as_slice());
+        let (mut low, mut high) = (0, self.index.num_objects());
+        let (mut low_key, mut high_key) = (0, u64::MAX);
+        for _ in 0..24 {
+            if low >= high {
+                return None;
+            }
+            let share =
+                wanted.checked_sub(low_key)? as f64 / (high_key.checked_sub(low_key)? as f64 + 1.0);
+            let probe = (low + (share * f64::from(high - low)) as u32).min(high - 1);
+            let found = self.index.oid_at_index(probe).as_bytes();
+            match key(found).cmp(&wanted) {
+                std::cmp::Ordering::Less => (low, low_key) = (probe + 1, key(found)),
+                std::cmp::Ordering::Greater => (high, high_key) = (probe, key(found)),
+                _ => {
+                    return (found == id.as_slice()).then(|| self.index.pack_offset_at_index(probe));
+                }
+            }
+        }
+        None
+    }
+}
+
+/// One thread's way into [`Packs`].
+pub(super) struct PackReader {
+    packs: Arc<Packs>,
+    /// The pack that held the last commit, and so probably holds its parent.
+    last: usize,
+    inflater: libdeflater::Decompressor,
+    bases: Bases,
+}
+
+impl PackReader {
+    pub(super) fn new(packs: Arc<Packs>) -> Self {
+        Self {
+            packs,
+            last: 0,
+            inflater: libdeflater::Decompressor::new(),
+            bases: Bases::default(),
+        }
+    }
+
+    /// Puts the bytes of a commit in `out`.
+    pub(super) fn commit(&mut self, id: &ObjectId, out: &mut Vec<u8>) -> Option<()> {
+        let Self {
+            packs,
+            last,
+            inflater,
+            bases,
+        } = self;
+        let count = packs.packs.len();
+        let mut in_turn = (0..count).map(|turn| (*last + turn) % count);
+        let (number, mut offset) =
+            in_turn.find_map(|number| Some((number, packs.packs[number].offset_of(id)?)))?;
+        *last = number;
+        let pack = &packs.packs[number];
+
+        let mut deltas = Vec::new();
+        loop {
+            if let Some(known) = bases.get((number, offset)) {
+                out.clone_from(known);
+                break;
+            }
+            let entry = PackEntry::from_bytes(
+                pack.data.get(usize::try_from(offset).ok()?..)?,
+                offset,
+                packs.hash,
+            )
+            .ok()?;
+            let base = match entry.header {
+                Header::Commit => {
+                    inflate(inflater, pack, &entry, out)?;
+                    if !deltas.is_empty() {
+                        bases.put((number, offset), out);
+                    }
+                    break;
+                }
+                _ if deltas.len() == LONGEST_DELTA_CHAIN => return None,
+                Header::OfsDelta { base_distance } => offset.checked_sub(base_distance)?,
+                Header::RefDelta { base_id } => pack.offset_of(&base_id)?,
+                _ => return None,
+            };
+            deltas.push((std::mem::replace(&mut offset, base), entry));
+        }
+        let mut delta = Vec::new();
+        for (offset, entry) in deltas.iter().rev() {
+            inflate(inflater, pack, entry, &mut delta)?;
+            *out = apply_delta(out, &delta)?;
+            bases.put((number, *offset), out);
+        }
+        Some(())
+    }
+}
+
+fn inflate(
+    inflater: &mut libdeflater::Decompressor,
+    pack: &Pack,
+    entry: &PackEntry,
+    out: &mut Vec<u8>,
+) -> Option<()> {
+    let size = usize::try_from(entry.decompressed_size)
+        .ok()
+        .filter(|&size| size <= LARGEST)?;
+    let stream = pack.data.get(usize::try_from(entry.data_offset).ok()?..)?;
+    out.resize(size, 0);
+    (inflater.zlib_decompress(stream, out).ok()? == size).then_some(())
+}
+
+/// A delta is two sizes, then orders to copy from the base or to insert.
+fn apply_delta(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
+    let size = |delta: &mut &[u8]| {
+        let length = delta.iter().take(3).position(|byte| byte & 0x80 == 0)? + 1;
+        Some(
+            delta
+                .split_off(..length)?
+                .iter()
+                .rfold(0, |size, byte| size << 7 | usize::from(byte & 0x7f)),
+        )
+    };
+    let (base_size, result_size) = (size(&mut delta)?, size(&mut delta)?);
+    if base_size != base.len() || result_size > LARGEST {
+        return None;
+    }
+    let mut result = Vec::with_capacity(result_size);
+    while let Some(&order) = delta.split_off_first() {
+        let piece = if order & 0x80 == 0 {
+            delta.split_off(..usize::from(order))?
+        } else {
+            // Each low bit says whether one byte of the start or the length follows.
+            let mut fields = 0u64;
+            for bit in (0..7).filter(|bit| order >> bit & 1 == 1) {
+                fields |= u64::from(*delta.split_off_first()?) << (8 * bit);
+            }
+            base.get(fields as u32 as usize..)?
+                .get(..(fields >> 32) as usize)?
+        };
+        if piece.is_empty() || result.len() + piece.len() > result_size {
+            return None;
+        }
+        result.extend_from_slice(piece);
+    }
+    (result.len() == result_size).then_some(result)
+}
+
+/// Decoded commits by pack and offset. The older half goes when the newer is full.
+#[derive(Default)]
+struct Bases {
+    newer: HashMap<(usize, u64), Vec<u8>>,
+    older: HashMap<(usize, u64), Vec<u8>>,
+    bytes: usize,
+}
+
+impl Bases {
+    fn get(&self, place: (usize, u64)) -> Option<&Vec<u8>> {
+        self.newer.get(&place).or_else(|| self.older.get(&place))
+    }
+
+    fn put(&mut self, place: (usize, u64), commit: &[u8]) {
+        if self.bytes > CACHE_BYTES {
+            (self.older, self.bytes) = (std::mem::take(&mut self.newer), 0);
+        }
+        self.bytes += commit.len() + 64;
+        self.newer.insert(place, commit.to_vec());
+    }
+}
