@@ -1,0 +1,256 @@
+"""The table's rows. To add one, write a function under `@row`; its name is for `--only`."""
+
+import json
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from data import BRANCH, CHANGED_ROWS, RARE_SEQS, Data, payload
+from measure import Job, run
+
+THOUSAND, LARGE, MILLION = 1_000, 100_000, 1_000_000
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    ours: Job
+    peer_name: str = ""
+    peer: Job | None = None
+    faster: float | None = None  # the least that the peer's time over ours may be
+    at_most: float | None = None  # the most that our time over the peer's may be
+    megabytes: int | None = None
+
+
+ROWS: dict[str, Callable[[Data], Row]] = {}
+
+
+def row(function: Callable[[Data], Row]) -> Callable[[Data], Row]:
+    ROWS[function.__name__.replace("_", "-")] = function
+    return function
+
+
+def tip(repo: Path) -> str:
+    return run(repo, "git", "rev-parse", BRANCH)
+
+
+def passes(out: str, entries: int, quick: bool = False) -> bool:
+    report = json.loads(out)
+    resumed = report["chain"]["checkedAfter"] is not None
+    return bool(report["ok"] and report["chain"]["entries"] == entries and resumed == quick)
+
+
+def verifying(data: Data, repo: Path, entries: int, runs: int) -> Job:
+    command = data.meta("verify --json")
+    return Job(repo, command, lambda out: passes(out, entries), runs, maps_packs=True)
+
+
+def against_log(data: Data, state: str, repo: Path, faster: float | None) -> Row:
+    n = data.size(LARGE)
+    log = Job(repo, f"git log --format=%B {BRANCH}", lambda out: out.count('"seq":') == n, 3)
+    work = f"`verify`, {n:,} entries, {state}"
+    return Row(work, verifying(data, repo, n, 5), "`git log --format=%B`", log, faster)
+
+
+@row
+def verify(data: Data) -> Row:
+    return against_log(data, "as `append --batch` wrote them", data.ledger(data.size(LARGE)), 2)
+
+
+@row
+def verify_gc(data: Data) -> Row:
+    return against_log(data, "after `git gc`", data.repacked(data.size(LARGE), "gc"), 2)
+
+
+@row
+def verify_deltas(data: Data) -> Row:
+    repo = data.repacked(data.size(LARGE), "repack", "-adF")
+    return against_log(data, "after `git repack -adF`", repo, None)
+
+
+def tenfold(data: Data, state: str, ledger: Callable[[int], Path]) -> Row:
+    many, few = data.size(MILLION), data.size(LARGE)
+    ours, peer = verifying(data, ledger(many), many, 3), verifying(data, ledger(few), few, 5)
+    work = f"`verify`, {many:,} entries, {state}"
+    return Row(work, ours, f"the same at {few:,}", peer, at_most=11, megabytes=256)
+
+
+@row
+def verify_million(data: Data) -> Row:
+    return tenfold(data, "as written", data.ledger)
+
+
+@row
+def verify_million_gc(data: Data) -> Row:
+    return tenfold(data, "after `git gc`", lambda n: data.repacked(n, "gc"))
+
+
+@row
+def verify_code(data: Data) -> Row:
+    n, commits = data.size(THOUSAND), data.size(200_000)
+    ours = verifying(data, data.beside_code(n, commits), n, 40)
+    work = f"`verify`, {n:,} entries beside {commits:,} code commits"
+    return Row(work, ours, "the ledger alone", verifying(data, data.ledger(n), n, 40), at_most=2)
+
+
+@row
+def verify_guards(data: Data) -> Row:
+    n = data.size(5_000)
+
+    def is_right(out: str) -> bool:
+        return passes(out, n + 1) and json.loads(out)["bindings"]["intact"] == n
+
+    ours = Job(data.guarded(n), data.meta("verify --json"), is_right, 5, maps_packs=True)
+    return Row(f"`verify`, {n:,} bound tests", ours)
+
+
+def appending(data: Data, n: int) -> Job:
+    repo = data.writable(n, f"append-{n}")
+
+    def is_right(out: str) -> bool:
+        entry = json.loads(out)
+        return (entry["seq"], entry["payload"], entry["commit"]) == (n, payload(n), tip(repo))
+
+    text = shlex.quote(json.dumps(payload(n)))
+    return Job(repo, data.meta(f"append --json claim {text}"), is_right)
+
+
+@row
+def append(data: Data) -> Row:
+    n = data.size(THOUSAND)
+    repo = data.writable(n)
+    old, tree = tip(repo), run(repo, "git", "rev-parse", f"{BRANCH}^{{tree}}")
+    message = shlex.quote(run(repo, "git", "log", "-1", "--format=%B", BRANCH))
+    git = "git -c core.fsync=all"
+    script = (
+        f"old=$({git} rev-parse {BRANCH}) && new=$({git} commit-tree {tree} -p $old -m {message})"
+        f" && {git} update-ref {BRANCH} $new $old"
+    )
+    peer = Job(
+        repo, script, lambda _: run(repo, "git", "rev-parse", f"{BRANCH}^") == old, shell=True
+    )
+    name = "`git rev-parse`, `commit-tree`, `update-ref`"
+    return Row("one durable `append`", appending(data, n), name, peer, faster=1.5)
+
+
+@row
+def batch(data: Data) -> Row:
+    n, repo = data.size(LARGE), data.scratch("batch")
+    fresh = "rm -rf .git; git init -q"
+    ours = Job(
+        repo,
+        data.meta(f"append --batch {shlex.quote(str(data.batch(n)))}"),
+        lambda _: passes(run(repo, data.binary, "verify", "--json"), n),
+        runs=3,
+        prepare=f"{fresh}; {data.meta('init')}",
+    )
+    command = f"git fast-import --quiet < {shlex.quote(str(data.import_stream(n)))}"
+    peer = Job(repo, command, lambda _: tip(repo) == tip(data.ledger(n)), 2, fresh, shell=True)
+    return Row(f"`append --batch`, {n:,} entries", ours, "`git fast-import`", peer, faster=4)
+
+
+def flat(data: Data, work: str, job: Callable[[int], Job]) -> Row:
+    many, few = data.size(MILLION), data.size(THOUSAND)
+    return Row(f"{work}, at {many:,}", job(many), f"the same at {few:,}", job(few), at_most=1.5)
+
+
+@row
+def flat_append(data: Data) -> Row:
+    return flat(data, "`append`", lambda n: appending(data, n))
+
+
+@row
+def flat_quick(data: Data) -> Row:
+    def job(n: int) -> Job:
+        command = data.meta("verify --quick --json")
+        run(data.ledger(n), data.binary, "verify", "--quick")
+        return Job(data.ledger(n), command, lambda out: passes(out, n, quick=True))
+
+    return flat(data, "`verify --quick`", job)
+
+
+def querying(data: Data, n: int, arguments: str, seqs: list[int]) -> Job:
+    def is_right(out: str) -> bool:
+        found = [(entry["seq"], entry["payload"]) for entry in map(json.loads, out.splitlines())]
+        return found == [(seq, payload(seq)) for seq in seqs]
+
+    run(data.ledger(n), data.binary, *arguments.split())  # builds the index
+    return Job(data.ledger(n), data.meta(f"{arguments} --json"), is_right)
+
+
+@row
+def flat_show(data: Data) -> Row:
+    return flat(data, "`show` of an old seq", lambda n: querying(data, n, "show 7", [7]))
+
+
+@row
+def flat_log(data: Data) -> Row:
+    seqs = sorted(RARE_SEQS, reverse=True)
+    work = "`log --kind` of a rare kind"
+    return flat(data, work, lambda n: querying(data, n, "log --kind rare", seqs))
+
+
+def receiving(data: Data, n: int) -> Job:
+    """A server that has verified its tip, and holds the commit of one more entry."""
+    repo = data.writable(n, f"hook-{n}")
+    old = tip(repo)
+    refs = run(repo, "git", "for-each-ref", "--format=update %(refname) %(objectname)")
+    run(repo, data.binary, "append", "claim", json.dumps(payload(n)))
+    new = tip(repo)
+    run(repo, "git", "update-ref", "--stdin", stdin=refs + "\n")
+
+    honest = run(repo, "git", "cat-file", "commit", new) + "\n"
+    edited = honest.replace('"passed":true', '"passed":false')
+    forged = run(repo, "git", "hash-object", "-wt", "commit", "--stdin", stdin=edited)
+    run(repo, data.binary, "hooks", "pre-receive", stdin=f"{old} {forged} {BRANCH}\n", status=1)
+
+    (repo / "push").write_text(f"{old} {new} {BRANCH}\n")
+    # Finding the snapshot afterwards proves that `prepare` removes the right file.
+    snapshot = f".git/git-meta/cache/*/snapshots/{new}"
+    command = data.meta("hooks pre-receive < push")
+    return Job(
+        repo, command, lambda _: any(repo.glob(snapshot)), prepare=f"rm -f {snapshot}", shell=True
+    )
+
+
+@row
+def flat_hook(data: Data) -> Row:
+    return flat(data, "the hook on one new entry", lambda n: receiving(data, n))
+
+
+@row
+def check(data: Data) -> Row:
+    n = data.size(MILLION)
+
+    def is_right(out: str) -> bool:
+        report = json.loads(out)
+        counts = [source["fingerprint"]["record_count"] for source in report["sources"]]
+        return report["status"] == "coherent" and counts == [n, n]
+
+    ours = Job(
+        data.tables(n), data.meta("check --no-record --json --registry same.yaml"), is_right, 5
+    )
+    sqldiff = "sqldiff --primarykey --summary"
+    summary = f"0 changes, 0 inserts, 0 deletes, {n} unchanged"
+    peer = Job(data.tables(n), f"{sqldiff} a.db same.db", lambda out: summary in out, 2)
+    work = f"`check`, two SQLite copies of {n:,} rows"
+    return Row(work, ours, f"`{sqldiff}`", peer, faster=4, megabytes=64)
+
+
+@row
+def check_detail(data: Data) -> Row:
+    n = data.size(MILLION)
+    ids = range(0, n, n // CHANGED_ROWS)
+
+    def is_right(out: str) -> bool:
+        found = json.loads(out)["divergence"]
+        return found["changed_count"] == len(ids) and [*map(int, found["changed"])] == [*ids]
+
+    command = data.meta("check --no-record --json --detail --registry changed.yaml")
+    ours = Job(data.tables(n), command, is_right, 5, status=1)
+    sqldiff = "sqldiff --primarykey"
+    updates = "".join(f"UPDATE items SET body='x' WHERE id={key};\n" for key in ids)
+    peer = Job(data.tables(n), f"{sqldiff} a.db changed.db", lambda out: out == updates, 3)
+    work = f"`check --detail`, {CHANGED_ROWS} of {n:,} rows differing"
+    return Row(work, ours, f"`{sqldiff}`", peer, faster=1.5, megabytes=128)
