@@ -1,8 +1,8 @@
 //! Which ids differ between tables, in bounded memory.
 //!
-//! The first reading left a sum for each bucket of ids. A second reading keeps
-//! only the rows of buckets whose sums differ, in a temporary database that
-//! spills to disk and sorts them by id.
+//! The first reading left a sum for each bucket of ids. Only the rows of buckets
+//! whose sums differ go into a temporary database, which spills to disk and sorts
+//! them by id. They come from that reading's notes, or else from a second reading.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -42,7 +42,7 @@ pub(crate) struct Side<'a> {
 pub(crate) fn difference(sides: &[Side], probe: &Probe) -> Result<RowDifference, Failure> {
     let differs = |index: usize| {
         let mut pairs = sides.windows(2);
-        pairs.any(|pair| pair[0].buckets.0[index] != pair[1].buckets.0[index])
+        pairs.any(|pair| pair[0].buckets.sums[index] != pair[1].buckets.sums[index])
     };
     let suspect: Vec<bool> = (0..Buckets::COUNT).map(differs).collect();
     let spill = Mutex::new(open_spill().map_err(spill_failure)?);
@@ -68,7 +68,7 @@ fn open_spill() -> rusqlite::Result<Connection> {
     Ok(spill)
 }
 
-fn spill_failure(error: rusqlite::Error) -> Failure {
+fn spill_failure(error: impl std::fmt::Display) -> Failure {
     Failure::new("a temporary file cannot be used").with_detail(error)
 }
 
@@ -80,21 +80,33 @@ fn gather(
     probe: &Probe,
 ) -> Result<(), Failure> {
     let mut again = Buckets::new();
-    side.table.scan(probe, &mut |row, _| {
-        let index = Buckets::index(&sha256(row.id()));
-        if !suspect[index] {
-            return Ok(());
-        }
-        let hash = sha256(row.whole());
-        again.add(index, &hash);
-        let id = ValueRef::from(Cell::decode(row.id()));
-        let values = (id, row.id(), number, halves(&hash).1.to_be_bytes());
+    let mut keep = |encoded: &[u8], index: usize, hash: u128| {
+        again.add(index, hash);
+        let id = ValueRef::from(Cell::decode(encoded));
+        let values = (id, encoded, number, hash.to_be_bytes());
         let spill = spill.lock().unwrap_or_else(PoisonError::into_inner);
         let insert = spill.prepare_cached("INSERT INTO suspect VALUES (?, ?, ?, ?)");
         let inserted = insert.and_then(|mut insert| insert.execute(values));
         inserted.map(drop).map_err(spill_failure)
-    })?;
-    let moved = |index: usize| suspect[index] && again.0[index] != side.buckets.0[index];
+    };
+    if let Some(mut notes) = side.buckets.notes() {
+        let mut id = Vec::new();
+        while let Some((index, hash)) = notes.next_in(suspect, &mut id).map_err(spill_failure)? {
+            if probe.cancel.is_cancelled() {
+                return Err(Failure::new("interrupted"));
+            }
+            keep(&id, index, hash)?;
+        }
+    } else {
+        side.table.scan(probe, &mut |row, _| {
+            let index = Buckets::index(&sha256(row.id()));
+            if !suspect[index] {
+                return Ok(());
+            }
+            keep(row.id(), index, halves(&sha256(row.whole())).1)
+        })?;
+    }
+    let moved = |index: usize| suspect[index] && again.sums[index] != side.buckets.sums[index];
     if (0..Buckets::COUNT).any(moved) {
         return Err(Failure::new(format!(
             "{} changed while it was read",

@@ -1,10 +1,11 @@
 use sha2::{Digest, Sha256};
 
-use super::{Cell, Row, Table};
+use super::batch::Batch;
+use super::{Buckets, Cell, Row, Table};
 use crate::process::Failure;
 use crate::source::{Evidence, Fingerprint, Probe, Reading};
 
-type Hash = [u8; 32];
+pub(super) type Hash = [u8; 32];
 
 pub(super) fn sha256(bytes: &[u8]) -> Hash {
     Sha256::digest(bytes).into()
@@ -19,20 +20,27 @@ pub(super) fn halves(hash: &Hash) -> (u128, u128) {
 /// Reads every row once, in constant memory.
 pub(crate) fn fingerprint(table: &dyn Table, probe: &Probe) -> Result<Reading, Failure> {
     let (mut ids, mut rows) = (Multiset::default(), Multiset::default());
-    let mut buckets = probe.detail.then(Buckets::new);
-    let mut latest = Row::default();
-    let columns = table.scan(probe, &mut |row, updated_at| {
-        let (id_hash, row_hash) = (sha256(row.id()), sha256(row.whole()));
-        ids.add(&id_hash);
-        rows.add(&row_hash);
+    let mut buckets = probe.detail.then(Buckets::with_notes);
+    let mut add = |id: &[u8], id_hash: &Hash, row_hash: &Hash| {
+        ids.add(id_hash);
+        rows.add(row_hash);
         if let Some(buckets) = &mut buckets {
-            buckets.add(Buckets::index(&id_hash), &row_hash);
+            buckets.add_row(id, id_hash, row_hash);
+        }
+    };
+    let (mut batch, mut latest) = (Batch::default(), Row::default());
+    let columns = table.scan(probe, &mut |row, updated_at| {
+        batch.push(row);
+        if batch.is_full() {
+            batch.drain(&mut add);
         }
         if updated_at.is_after(Cell::decode(latest.id())) {
             latest.start(updated_at);
         }
         Ok(())
     })?;
+    batch.drain(add);
+    let buckets = buckets.map(Buckets::finish);
     Ok(Reading {
         fingerprint: Fingerprint {
             record_count: Some(rows.count),
@@ -68,24 +76,5 @@ impl Multiset {
             .chain_update(self.high.to_be_bytes())
             .chain_update(self.low.to_be_bytes());
         faster_hex::hex_string(&hasher.finalize())
-    }
-}
-
-/// Sums of row hashes, split by id, which narrow down where two tables differ.
-pub(crate) struct Buckets(pub(super) Vec<u128>);
-
-impl Buckets {
-    pub(super) const COUNT: usize = 1 << 16;
-
-    pub(super) fn new() -> Self {
-        Self(vec![0; Self::COUNT])
-    }
-
-    pub(super) fn index(id_hash: &Hash) -> usize {
-        u16::from_be_bytes([id_hash[0], id_hash[1]]).into()
-    }
-
-    pub(super) fn add(&mut self, index: usize, row_hash: &Hash) {
-        self.0[index] = self.0[index].wrapping_add(halves(row_hash).1);
     }
 }

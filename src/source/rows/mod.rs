@@ -21,16 +21,18 @@
 //! sum ignores order and, unlike XOR, counts duplicates. `id_set_hash` has the
 //! label `ids1` and the ids as members; `content_hash` has `rows1` and the rows.
 
+mod batch;
+mod buckets;
 mod cell;
 mod columns;
 mod difference;
 mod hash;
 
+pub(crate) use buckets::Buckets;
 pub(crate) use cell::{Cell, Row};
 pub(crate) use columns::{Columns, Selection};
 pub use difference::RowDifference;
 pub(crate) use difference::{Side, difference};
-pub(crate) use hash::Buckets;
 pub(super) use hash::fingerprint;
 
 use super::Probe;

@@ -64,12 +64,28 @@ fn detail_matches_a_plain_comparison_of_three_random_tables() {
     }
 }
 
+const RESTLESS: &str = "CREATE VIEW theories AS SELECT 1 AS id, random() AS body";
+
 #[test]
-fn a_source_that_changes_between_readings_gives_no_false_ids() {
-    let restless = "CREATE VIEW theories AS SELECT 1 AS id, random() AS body";
-    let run = check_pair(&rows("(1, 'x')"), restless, &["--detail"]).exits(1);
-    run.says("DETAIL: no ids are listed: b changed while it was read")
-        .never_says("only_in");
+fn ids_come_from_the_same_reading_as_the_verdict() {
+    let run = check_pair(&rows("(1, 'x')"), RESTLESS, &["--detail"]).exits(1);
+    assert_eq!(run.json()["divergence"]["changed"], json!([1]));
+}
+
+#[test]
+fn without_a_temporary_folder_a_second_reading_gives_true_ids_or_none() {
+    let against = |other: &str| {
+        let dir = Dir::repo();
+        let a = database(&dir, "a", &rows("(1, 'x')"));
+        declare(&dir, json!({}), &[a, database(&dir, "b", other)]);
+        let mut command = dir.command(env!("CARGO_BIN_EXE_git-meta"));
+        command.envs(["TMPDIR", "TMP"].map(|name| (name, dir.path.join("absent"))));
+        crate::sandbox::Run::of(command.args(["check", "--detail", "--no-record"])).exits(1)
+    };
+    against(&rows("(1, 'y')")).says("changed: 1");
+    against(RESTLESS)
+        .says("DETAIL: no ids are listed: b changed while it was read")
+        .never_says("changed: 1");
 }
 
 #[test]
