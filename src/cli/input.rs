@@ -1,7 +1,7 @@
 //! Files named on the command line, where `-` is standard input.
 
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io::{self, IsTerminal, Seek};
 use std::path::Path;
 
 use anyhow::Context as _;
@@ -21,6 +21,9 @@ pub fn name(path: &Path) -> String {
 
 pub fn open(path: &Path) -> anyhow::Result<Box<dyn io::Read>> {
     if is_stdin(path) {
+        if io::stdin().is_terminal() {
+            super::meter::stop();
+        }
         return Ok(Box::new(io::stdin()));
     }
     // A folder opens, and fails only later, where its name is not known.

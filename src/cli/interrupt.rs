@@ -30,6 +30,7 @@ pub fn cancel_on_signal() -> Cancel {
 pub fn exit_if_interrupted() {
     let signal = RECEIVED.load(Ordering::SeqCst) as i32;
     if signal != 0 {
+        super::meter::stop();
         let _ = signal_hook::low_level::emulate_default_handler(signal);
         std::process::exit(128 + signal);
     }

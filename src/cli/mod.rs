@@ -2,6 +2,7 @@
 
 mod input;
 mod interrupt;
+mod meter;
 mod ui;
 
 use std::path::PathBuf;
@@ -40,7 +41,9 @@ struct Context {
 
 impl Context {
     fn ledger(&self) -> git_meta_ledger::Result<Ledger> {
-        Ledger::from_environment(self.ledger_ref.as_deref())
+        let ledger = Ledger::from_environment(self.ledger_ref.as_deref())?;
+        meter::watch(ledger.progress());
+        Ok(ledger)
     }
 }
 
@@ -107,8 +110,28 @@ commands! {
     DemoServer => demo_server,
 }
 
+impl Command {
+    /// What the meter calls the work. A server has none, and nor has a command
+    /// during which git may ask for a password.
+    fn activity(&self) -> Option<&'static str> {
+        match self {
+            Self::Verify(_) => Some("verifying"),
+            Self::Append(_) | Self::Retract(_) => Some("appending"),
+            Self::Import(_) => Some("importing"),
+            Self::Export(_) => Some("exporting"),
+            Self::Log(_) | Self::Show(_) => Some("reading"),
+            Self::Check(_) | Self::Contract(_) => Some("checking"),
+            Self::Guard(_) | Self::AcceptDamage(_) | Self::AcceptRewrite(_) => Some("working"),
+            _ => None,
+        }
+    }
+}
+
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
+    if let Some(activity) = cli.command.activity() {
+        meter::start(activity);
+    }
     let mut context = Context {
         ui: Ui::new(),
         ledger_ref: cli.ledger_ref,

@@ -10,6 +10,8 @@ use git_meta_ledger::text::printable;
 use git_meta_ledger::{Error, Outcome};
 use serde::Serialize;
 
+use super::meter;
+
 /// Results go to stdout; notes and errors to stderr.
 ///
 /// A failed write does not stop the command. It is kept for [`Ui::finish`], so
@@ -17,6 +19,7 @@ use serde::Serialize;
 pub struct Ui {
     stdout: BufWriter<Stdout>,
     failure: Option<io::Error>,
+    has_results: bool,
 }
 
 impl Ui {
@@ -24,6 +27,7 @@ impl Ui {
         Self {
             stdout: BufWriter::with_capacity(1 << 16, io::stdout()),
             failure: None,
+            has_results: false,
         }
     }
 
@@ -42,6 +46,9 @@ impl Ui {
 
     /// One line whose exact bytes matter.
     pub fn verbatim(&mut self, line: &str) {
+        if !std::mem::replace(&mut self.has_results, true) {
+            meter::make_way_for_results();
+        }
         if self.failure.is_none() {
             self.failure = writeln!(self.stdout, "{line}").err();
         }
@@ -79,11 +86,18 @@ impl Ui {
     pub fn aside(&mut self, label: &str, text: impl Display) {
         self.flush();
         // With stderr gone, there is nowhere left to report that.
-        let _ = writeln!(io::stderr(), "{label}: {}", printable(&text.to_string()));
+        meter::hidden(|| {
+            drop(writeln!(
+                io::stderr(),
+                "{label}: {}",
+                printable(&text.to_string())
+            ))
+        });
     }
 
     /// Reports how the command ended, and gives its exit code.
     pub fn finish(mut self, result: anyhow::Result<Outcome>) -> ExitCode {
+        meter::stop();
         self.flush();
         let mut code = match result {
             Ok(outcome) => outcome.exit_code(),

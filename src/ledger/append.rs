@@ -6,9 +6,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::writer::{Needs, Writer};
-use super::{Ledger, Record, now, required_reason};
+use super::{Ledger, Record, batch, now, required_reason};
 use crate::entry::act::{self, Act};
-use crate::entry::{self, Kind, Payload, Seq, json};
+use crate::entry::{Kind, Payload, Seq};
 use crate::text::Lines;
 use crate::{Error, Result};
 
@@ -81,17 +81,13 @@ impl Ledger {
         let mut lines = Lines::new(lines, Payload::MAX_INPUT_BYTES)?;
         self.write(Needs::Head, |writer| {
             let mut done = Appended::default();
-            while let Some((number, line)) = lines.next_line()? {
-                let record = batch_item(line)
-                    .and_then(|(kind, payload)| writer.add(now()?, &kind, &payload));
-                let seq = record
-                    .map_err(|error| error.at(format_args!("line {number}")))?
-                    .entry
-                    .seq();
+            batch::for_each(&mut lines, |kind, payload| {
+                let seq = writer.add(now()?, kind, payload)?.entry.seq();
                 done.appended += 1;
                 done.first_seq.get_or_insert(seq);
                 done.last_seq = Some(seq);
-            }
+                Ok(())
+            })?;
             Ok(done)
         })
     }
@@ -110,24 +106,6 @@ impl Ledger {
             let claim = self.find(entry)?.entry.claim_id();
             writer.act(&Act::Retraction { claim, reason })
         })
-    }
-}
-
-fn batch_item(line: &str) -> Result<(Kind, Payload)> {
-    let value = json::parse_nested(line, 1).map_err(|error| explain_layout(error, line))?;
-    let [kind, payload] = entry::members(&value, ["kind", "payload"])?;
-    let (kind, payload) = (Kind::from_value(kind)?, Payload::from_value(payload)?);
-    act::check_free_to_append(&kind, &payload)?;
-    Ok((kind, payload))
-}
-
-/// A file of sound JSON may still not be JSON Lines, and then the syntax is not the cause.
-fn explain_layout(error: Error, line: &str) -> Error {
-    match line.trim() {
-        "[" | "{" => error.with_hint(
-            "a batch has one whole object a line: `jq -c .` joins spread objects, `jq -c '.[]'` unpacks an array",
-        ),
-        _ => error,
     }
 }
 

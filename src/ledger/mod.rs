@@ -7,6 +7,7 @@ mod accept;
 mod ancestry;
 mod append;
 mod audit;
+mod batch;
 mod chain;
 mod damage;
 mod export;

@@ -8,7 +8,7 @@ use super::{CommitId, Ledger, Record, now};
 use crate::entry::act::Act;
 use crate::entry::commit::{self, Identity, People};
 use crate::entry::{Digest, Entry, Kind, Payload, Seq, Timestamp};
-use crate::store::{Lock, ObjectWriter};
+use crate::store::{Lock, ObjectWriter, RefValue, Slot};
 use crate::{Error, Result};
 
 /// Entries on their way to the ledger. Dropping it writes none of them.
@@ -160,6 +160,7 @@ impl<'l> Writer<'l> {
             )));
         }
         self.tip = Some(commit);
+        self.ledger.progress().advance(1);
         Ok(Record::new(entry, commit))
     }
 
@@ -209,13 +210,21 @@ impl<'l> Writer<'l> {
             ..
         } = self;
         let Some(tip) = self.tip else { return Ok(None) };
+        let store = &ledger.store;
+        // The two values reach the disk while the objects do.
+        let value = store.stage_ref(lock, Slot::Tip, tip)?;
+        let mark = store.stage_ref(lock, Slot::Mark, tip)?;
         let stored = self.objects.store(base.is_none())?;
         prepare()?;
-        ledger.move_ref(lock, local, tip)?;
+        if local != Some(tip) {
+            ledger.move_ref_to(local, value)?;
+        }
         stored.referenced()?;
         // The entries are in. To fail now would invite a retry that adds them
         // twice, and the next writer moves the mark anyway.
-        let _ = ledger.set_mark(lock, Mark::Seen, tip);
+        let seen = ledger.mark_ref(Mark::Seen);
+        let _ = (store.read_ref(&seen)).and_then(|old| store.swap_staged_mark(&seen, old, mark));
+        store.maintain_after(lock);
         Ok(Some(tip))
     }
 }
@@ -225,6 +234,10 @@ impl Ledger {
         if old == Some(new) {
             return Ok(());
         }
+        self.move_ref_to(old, self.store.stage_ref(lock, Slot::Other, new)?)
+    }
+
+    fn move_ref_to(&self, old: Option<CommitId>, new: RefValue) -> Result<()> {
         if self.store.is_checked_out(&self.name) {
             return Err(Error::input(format!(
                 "{} is checked out, and a write would move HEAD",
@@ -232,7 +245,7 @@ impl Ledger {
             ))
             .with_hint("switch to another branch, or name another ledger with --ref"));
         }
-        if self.store.swap_ref(lock, &self.name, old, new)? {
+        if self.store.swap_staged_ref(&self.name, old, new)? {
             return Ok(());
         }
         Err(Error::io(

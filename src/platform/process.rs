@@ -8,6 +8,21 @@ pub(crate) use unix::Group;
 #[cfg(windows)]
 pub(crate) use windows::Group;
 
+/// Lets a program outlive us, out of reach of the terminal's Ctrl-C.
+pub(crate) fn detach(command: &mut std::process::Command) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    {
+        const NEW_PROCESS_GROUP: u32 = 0x200;
+        const NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(
+            command,
+            NEW_PROCESS_GROUP | NO_WINDOW,
+        );
+    }
+}
+
 type Pipes = (ChildStdin, ChildStdout, ChildStderr);
 
 #[cfg(unix)]

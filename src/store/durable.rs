@@ -1,12 +1,15 @@
 //! Files that survive a crash, with the permissions that the repository asks for.
 
+use std::cell::Cell;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::Path;
+use std::thread::{self, JoinHandle};
 
 use tempfile::NamedTempFile;
 
 use super::Store;
+use super::maintenance::Maintenance;
 use crate::platform::fs::sync_folder;
 use crate::{Error, Result};
 
@@ -14,6 +17,24 @@ use crate::{Error, Result};
 /// it, so it ends with the process however that ends.
 pub(crate) struct Lock {
     _file: File,
+    /// Runs when dropped. Fields drop in order, so it holds up no other writer.
+    pub(super) maintenance: Cell<Option<Maintenance>>,
+}
+
+/// A wait for the disk that goes on beside other work.
+#[must_use]
+pub(super) struct Syncing(JoinHandle<io::Result<()>>);
+
+impl Syncing {
+    pub(super) fn start(
+        sync: impl FnOnce() -> io::Result<()> + Send + 'static,
+    ) -> io::Result<Self> {
+        thread::Builder::new().spawn(sync).map(Self)
+    }
+
+    pub(super) fn wait(self) -> io::Result<()> {
+        (self.0.join()).unwrap_or_else(|_| Err(io::Error::other("the wait for the disk failed")))
+    }
 }
 
 impl Store {
@@ -51,7 +72,10 @@ impl Store {
     }
 
     fn locked(&self, file: File) -> Lock {
-        let lock = Lock { _file: file };
+        let lock = Lock {
+            _file: file,
+            maintenance: Cell::new(None),
+        };
         self.clear_abandoned_ref_lock(&lock);
         lock
     }

@@ -9,9 +9,11 @@ mod git;
 mod history;
 mod hooks;
 mod id;
+mod maintenance;
 mod objects;
 mod pack;
 mod packed;
+mod ref_lock;
 mod refs;
 mod transport;
 mod write;
@@ -25,6 +27,7 @@ pub(crate) use git::head_of;
 pub use id::CommitId;
 pub(crate) use id::IdHashing;
 pub(crate) use objects::{Objects, Unread};
+pub(crate) use ref_lock::{RefValue, Slot};
 pub(crate) use refs::is_valid_ref_name;
 pub(crate) use transport::{Upload, WHOLE_DEPTH};
 pub(crate) use write::ObjectWriter;
@@ -152,13 +155,19 @@ impl Store {
 
     /// The author and committer of git's configuration, else the fallback.
     pub(crate) fn people(&self) -> People {
-        let identity = |person: Option<gix::Result<gix::actor::SignatureRef<'_>>>| {
-            let person = person?.ok()?;
-            Identity::new(&person.name.to_string(), &person.email.to_string())
+        // Asking gix would also find the local time, by listing every time zone.
+        let identity = |role: &str| {
+            let part = |part: &str| {
+                (self.config(&format!("{role}.{part}")))
+                    .or_else(|| self.config(&format!("user.{part}")))
+                    .or_else(|| self.config(&format!("gitoxide.user.{part}Fallback")))
+                    .or_else(|| self.config(&format!("gitoxide.{role}.{part}Fallback")))
+            };
+            Identity::new(&part("name")?, &part("email")?)
         };
         People {
-            author: identity(self.repo.author()).unwrap_or_else(Identity::fallback),
-            committer: identity(self.repo.committer()).unwrap_or_else(Identity::fallback),
+            author: identity("author").unwrap_or_else(Identity::fallback),
+            committer: identity("committer").unwrap_or_else(Identity::fallback),
         }
     }
 

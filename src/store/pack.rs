@@ -12,7 +12,7 @@ use gix::odb::pack::data::entry::Header;
 use tempfile::{NamedTempFile, TempPath};
 
 use super::Store;
-use super::durable::publish;
+use super::durable::{Syncing, publish};
 use super::id::Hasher;
 use crate::platform::fs::sync_folder;
 
@@ -68,6 +68,9 @@ impl PackWriter {
         let count = u32::try_from(self.placed.len()).map_err(io::Error::other)?;
         pack.rewind()?;
         pack.write_all(&[*b"PACK", 2u32.to_be_bytes(), count.to_be_bytes()].concat())?;
+        // The checksum starts with the count, so it could not be taken earlier.
+        let body = pack.as_file().try_clone()?;
+        let body = Syncing::start(move || body.sync_data())?;
         let checksum = append_checksum(pack.as_file_mut(), hash)?;
 
         let folder = store.object_dirs[0].join("pack");
@@ -79,6 +82,7 @@ impl PackWriter {
         let path = |extension: &str| folder.join(format!("pack-{checksum}.{extension}"));
         std::fs::write(path("keep"), "git meta is writing\n")?;
         let keep = TempPath::try_from_path(path("keep"))?;
+        body.wait()?;
         publish(pack, &path("pack"))?;
         publish(index, &path("idx"))?;
         sync_folder(&folder)?;

@@ -108,7 +108,8 @@ impl Pack {
                 std::cmp::Ordering::Less => (low, low_key) = (probe + 1, key(found)),
                 std::cmp::Ordering::Greater => (high, high_key) = (probe, key(found)),
                 _ => {
-                    return (found == id.as_slice()).then(|| self.index.pack_offset_at_index(probe));
+                    return (found == id.as_slice())
+                        .then(|| self.index.pack_offset_at_index(probe));
                 }
             }
         }

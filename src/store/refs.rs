@@ -1,25 +1,15 @@
 //! Reads refs, and moves them by compare-and-swap.
-//!
-//! An update follows git's protocol (create `REF.lock`, compare, rename), so it
-//! is safe beside any git command. A killed process would leave `REF.lock`
-//! behind and block every later update. So the lock is made as a second name of
-//! a file in our own folder, beside a note of where it went: the next writer can
-//! then tell our abandoned lock from a live one of git's, and removes it.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::fs;
+use std::io;
+use std::path::Path;
 
 use super::durable::write_error;
-use super::{CommitId, Lock, Store};
+use super::{CommitId, Lock, RefValue, Slot, Store};
 use crate::platform::fs::sync_folder;
 use crate::text::shell_word;
 use crate::{Error, ErrorKind, Result};
-
-/// How long another git command may hold a ref's lock.
-const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
 pub(crate) fn is_valid_ref_name(name: &str) -> bool {
     name.starts_with("refs/") && gix::validate::reference::name(name.into()).is_ok()
@@ -27,7 +17,7 @@ pub(crate) fn is_valid_ref_name(name: &str) -> bool {
 
 impl Store {
     /// gix opens a reftable repository, and then sees no refs in it.
-    fn has_ref_files(&self) -> bool {
+    pub(super) fn has_ref_files(&self) -> bool {
         self.config("extensions.refStorage")
             .is_none_or(|format| format == "files")
     }
@@ -140,7 +130,17 @@ impl Store {
         old: Option<CommitId>,
         new: CommitId,
     ) -> Result<bool> {
-        let swapped = self.swap_mark(lock, name, old, new)?;
+        self.swap_staged_ref(name, old, self.stage_ref(lock, Slot::Other, new)?)
+    }
+
+    /// As [`swap_ref`](Self::swap_ref), for a value that was staged earlier.
+    pub(crate) fn swap_staged_ref(
+        &self,
+        name: &str,
+        old: Option<CommitId>,
+        new: RefValue,
+    ) -> Result<bool> {
+        let swapped = self.swap_staged_mark(name, old, new)?;
         let path = self.common_dir().join(name);
         if let Some(folder) = path.parent().filter(|_| swapped && self.has_ref_files()) {
             match sync_folder(folder) {
@@ -155,10 +155,20 @@ impl Store {
     /// As [`swap_ref`](Self::swap_ref), but a crash may bring the old value back.
     pub(crate) fn swap_mark(
         &self,
-        _: &Lock,
+        lock: &Lock,
         name: &str,
         old: Option<CommitId>,
         new: CommitId,
+    ) -> Result<bool> {
+        self.swap_staged_mark(name, old, self.stage_ref(lock, Slot::Other, new)?)
+    }
+
+    /// As [`swap_mark`](Self::swap_mark), for a value that was staged earlier.
+    pub(crate) fn swap_staged_mark(
+        &self,
+        name: &str,
+        old: Option<CommitId>,
+        mut new: RefValue,
     ) -> Result<bool> {
         if !self.has_ref_files() {
             let expected = old.map(|old| old.to_string()).unwrap_or_default();
@@ -168,7 +178,7 @@ impl Store {
                 "update-ref",
                 "--no-deref",
                 name,
-                &new.to_string(),
+                &new.commit.to_string(),
                 &expected,
             ];
             return match self.git(&update) {
@@ -177,7 +187,7 @@ impl Store {
             };
         }
         let path = self.common_dir().join(name);
-        let ref_lock = self.lock_ref(name, &format!("{new}\n"))?;
+        let ref_lock = self.lock_ref(name, &mut new)?;
         if self.read_ref(name)? != old {
             return Ok(false);
         }
@@ -203,110 +213,8 @@ impl Store {
         }
         Ok(())
     }
-
-    fn ref_lock_paths(&self, name: &str) -> RefLock {
-        RefLock {
-            staged: self.private_dir().join("ref-value"),
-            note: self.private_dir().join("ref-name"),
-            lock: self.common_dir().join(format!("{name}.lock")),
-            held: false,
-        }
-    }
-
-    fn lock_ref(&self, name: &str, content: &str) -> Result<RefLock> {
-        let mut ref_lock = self.ref_lock_paths(name);
-        (fs::write(&ref_lock.note, name))
-            .and_then(|()| self.create_synced(&ref_lock.staged, content))
-            .map_err(|cause| write_error(&self.private_dir(), cause))?;
-        let path = ref_lock.lock.clone();
-        let link = || match fs::hard_link(&ref_lock.staged, &path) {
-            Err(error)
-                if !matches!(
-                    error.kind(),
-                    io::ErrorKind::AlreadyExists | io::ErrorKind::NotFound
-                ) =>
-            {
-                // FAT and some shared folders have no hard links.
-                self.create_synced(&path, content)
-            }
-            result => result,
-        };
-        let started = Instant::now();
-        while let Err(cause) = self.inside(path.parent().unwrap_or(&path), link) {
-            if let Some(other) = path.ancestors().skip(1).find(|folder| folder.is_file()) {
-                return Err(Error::input(format!(
-                    "cannot create {name}: the ref {} is in its way",
-                    other.display()
-                ))
-                .with_hint("choose another name"));
-            }
-            if cause.kind() != io::ErrorKind::AlreadyExists {
-                return Err(write_error(&path, cause));
-            }
-            if started.elapsed() > LOCK_PATIENCE {
-                return Err(
-                    Error::io(format_args!("lock {name}"), "another git command holds it")
-                        .with_hint(format!(
-                            "if no git command is running, remove {}",
-                            path.display()
-                        )),
-                );
-            }
-            let jitter = u64::from(started.elapsed().subsec_nanos() % 4000);
-            std::thread::sleep(Duration::from_micros(1000 + jitter));
-        }
-        ref_lock.held = true;
-        Ok(ref_lock)
-    }
-
-    fn create_synced(&self, path: &Path, content: &str) -> io::Result<()> {
-        let mut file = File::create_new(path)?;
-        let written = (file.write_all(content.as_bytes()))
-            .and_then(|()| self.share(path))
-            .and_then(|()| file.sync_all());
-        written.inspect_err(|_| drop(fs::remove_file(path)))
-    }
-
-    /// Removes what a writer that was killed left behind.
-    pub(super) fn clear_abandoned_ref_lock(&self, _: &Lock) {
-        let name = fs::read_to_string(&self.ref_lock_paths("").note).unwrap_or_default();
-        let mut abandoned = self.ref_lock_paths(&name);
-        abandoned.held = is_valid_ref_name(&name)
-            && matches!((fs::read(&abandoned.staged), fs::read(&abandoned.lock)), (Ok(ours), Ok(found)) if ours == found);
-    }
 }
 
 fn is_denied(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::PermissionDenied
-}
-
-/// The files of one update. Dropping it removes them.
-struct RefLock {
-    staged: PathBuf,
-    note: PathBuf,
-    lock: PathBuf,
-    held: bool,
-}
-
-impl RefLock {
-    fn commit(mut self, path: &Path) -> io::Result<()> {
-        // Deleting the refs below a name leaves its empty folder in the way.
-        if path.is_dir() {
-            fs::remove_dir(path)?;
-        }
-        fs::rename(&self.lock, path)?;
-        self.held = false;
-        Ok(())
-    }
-}
-
-impl Drop for RefLock {
-    fn drop(&mut self) {
-        // What cannot be removed now is found again by the next writer.
-        if self.held {
-            let _ = fs::remove_file(&self.lock);
-        }
-        let _ = fs::remove_file(&self.staged);
-        let _ = fs::remove_file(&self.note);
-    }
 }

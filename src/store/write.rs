@@ -7,7 +7,7 @@ use gix::ObjectId;
 use gix::objs::Kind;
 use libdeflater::{CompressionLvl, Compressor};
 
-use super::durable::{publish, write_error};
+use super::durable::{Syncing, publish, write_error};
 use super::pack::PackWriter;
 use super::{CommitId, Store, id};
 use crate::Result;
@@ -118,11 +118,21 @@ impl Store {
 
         let path = self.loose_path(id);
         let folder = path.parent().unwrap_or(&path);
+        let new_folder = match std::fs::create_dir(folder) {
+            Ok(()) => {
+                self.share(folder)?;
+                let parent = self.object_dirs[0].clone();
+                Some(Syncing::start(move || sync_folder(&parent))?)
+            }
+            // It exists, or the next step reports why it cannot.
+            Err(_) => None,
+        };
         self.inside(folder, || {
             let mut file = self.temporary_file(folder, "tmp_obj_")?;
             file.write_all(&compressed[..length])?;
             publish(file, &path)?;
             sync_folder(folder)
-        })
+        })?;
+        new_folder.map_or(Ok(()), Syncing::wait)
     }
 }

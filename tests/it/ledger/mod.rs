@@ -7,12 +7,14 @@ mod documented;
 mod format;
 mod frozen;
 mod init;
+mod maintenance;
 mod reading;
 mod rewrites;
 mod screens;
 mod tampering;
 mod transfer;
 mod verify;
+mod writing;
 
 use serde_json::Value;
 
