@@ -89,7 +89,9 @@ class Data:
             with (path / "lines").open("w") as lines:
                 for seq in range(1, entries):
                     kind = "rare" if seq in RARE_SEQS else "claim"
-                    print(json.dumps({"kind": kind, "payload": payload(seq)}), file=lines)
+                    print(
+                        json.dumps({"kind": kind, "payload": payload(seq)}), file=lines
+                    )
 
         return self.kept(f"batch-{entries}", build) / "lines"
 
@@ -148,23 +150,31 @@ class Data:
 
         return self.kept(f"ledger-guards-{tests}", build)
 
-    def tables(self, rows: int) -> Path:
+    def tables(self, rows: int, key: str) -> Path:
         """a.db, same.db and changed.db, with a registry to compare the first to each other."""
 
         def build(path: Path) -> None:
             with closing(sqlite3.connect(path / "a.db")) as db, db:
-                db.execute("CREATE TABLE items (id INTEGER PRIMARY KEY, body TEXT)")
-                values = ((n, f"item {n}: {noise(n)}") for n in range(rows))
+                db.execute(f"CREATE TABLE items (id {key} PRIMARY KEY, body TEXT)")
+                values = (
+                    (row_id(n, key), f"item {n}: {noise(n)}") for n in range(rows)
+                )
                 db.executemany("INSERT INTO items VALUES (?, ?)", values)
             for other in ("same", "changed"):
                 shutil.copy(path / "a.db", path / f"{other}.db")
                 (path / f"{other}.yaml").write_text(REGISTRY.replace("OTHER", other))
             with closing(sqlite3.connect(path / "changed.db")) as db, db:
-                db.execute("UPDATE items SET body = 'x' WHERE id % ? = 0", [rows // CHANGED_ROWS])
+                ids = ([row_id(n, key)] for n in range(0, rows, rows // CHANGED_ROWS))
+                db.executemany("UPDATE items SET body = 'x' WHERE id = ?", ids)
             # Relative paths start at the work tree's root, which must not be an outer one.
             run(path, "git", "init", "-q")
 
-        return self.kept(f"tables-{rows}", build)
+        return self.kept(f"tables-{rows}-{key}", build)
+
+
+def row_id(n: int, key: str) -> int | str:
+    """Text ids are in no order, as UUIDs are."""
+    return n if key == "INTEGER" else noise(n)[:32]
 
 
 def copy_repository(source: Path, target: Path) -> None:

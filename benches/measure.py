@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # The user's git settings must help or hinder neither side.
-ENV = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")} | {
+ENV = {
+    key: value for key, value in os.environ.items() if not key.startswith("GIT_")
+} | {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_AUTHOR_NAME": "bench",
@@ -28,10 +30,18 @@ class Failure(Exception):
 
 def run(folder: Path, *argv: str | Path, stdin: str = "", status: int = 0) -> str:
     done = subprocess.run(
-        argv, cwd=folder, env=ENV, input=stdin, capture_output=True, text=True, check=False
+        argv,
+        cwd=folder,
+        env=ENV,
+        input=stdin,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     if done.returncode != status:
-        raise Failure(f"{shlex.join(map(str, argv))} exited {done.returncode}: {done.stderr}")
+        raise Failure(
+            f"{shlex.join(map(str, argv))} exited {done.returncode}: {done.stderr}"
+        )
     return done.stdout.strip()
 
 
@@ -39,7 +49,9 @@ def run(folder: Path, *argv: str | Path, stdin: str = "", status: int = 0) -> st
 class Job:
     folder: Path
     command: str
-    is_right: Callable[[str], bool]  # judges stdout, and may inspect what the command wrote
+    is_right: Callable[
+        [str], bool
+    ]  # judges stdout, and may inspect what the command wrote
     runs: int = 40
     prepare: str = "true"  # a shell command, run untimed before every run
     status: int = 0
@@ -58,7 +70,9 @@ def measure(job: Job) -> Result:
     """The checked run comes first, and so also warms caches and indexes."""
     with tempfile.TemporaryDirectory() as name:
         kibibytes = checked_run(job, Path(name))
-        return Result(median_time(job, Path(name)), kibibytes * 1024 / 1e6, job.maps_packs)
+        return Result(
+            median_time(job, Path(name)), kibibytes * 1024 / 1e6, job.maps_packs
+        )
 
 
 def checked_run(job: Job, scratch: Path) -> int:
@@ -70,7 +84,12 @@ def checked_run(job: Job, scratch: Path) -> int:
         argv = ["time", "--quiet", "--format=%M", f"--output={peak}", *argv]
     with out.open("w") as stdout, err.open("w") as stderr:
         child = subprocess.Popen(
-            argv, cwd=job.folder, env=ENV, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+            argv,
+            cwd=job.folder,
+            env=ENV,
+            stdin=subprocess.DEVNULL,
+            stdout=stdout,
+            stderr=stderr,
         )
         sampled = peak_anonymous(child) if job.maps_packs else 0
         status = child.wait()

@@ -16,16 +16,40 @@ from rows import ROWS, Row
 
 PROJECT = Path(__file__).resolve().parent.parent
 TARGET = PROJECT / os.environ.get("CARGO_TARGET_DIR", "target")
-COLUMNS = ["Work", "Time", "Peer", "Peer's time", "Ratio", "Peak memory", "Target", "Met"]
+COLUMNS = [
+    "Work",
+    "Time",
+    "Peer",
+    "Peer's time",
+    "Ratio",
+    "Peak memory",
+    "Target",
+    "Met",
+]
 
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benches/run", description=__doc__)
     add = parser.add_argument
-    add("--binary", type=Path, metavar="PATH", help="measure this, and build no release binary")
-    add("--data", type=Path, metavar="DIR", default=TARGET / "bench", help="where data is kept")
+    add(
+        "--binary",
+        type=Path,
+        metavar="PATH",
+        help="measure this, and build no release binary",
+    )
+    add(
+        "--data",
+        type=Path,
+        metavar="DIR",
+        default=TARGET / "bench",
+        help="where data is kept",
+    )
     add("--only", nargs="+", choices=ROWS, metavar="ROW", help=", ".join(ROWS))
-    add("--small", action="store_true", help="use little data, to try the benchmark itself")
+    add(
+        "--small",
+        action="store_true",
+        help="use little data, to try the benchmark itself",
+    )
     add("--setup", action="store_true", help="build the data, and time nothing")
     return parser.parse_args()
 
@@ -43,9 +67,13 @@ def targets(row: Row, ours: Result, peer: Result | None) -> dict[str, bool]:
     """Each of the row's targets in words, and whether it is met."""
     met = {}
     if row.faster:
-        met[f"{row.faster}× faster"] = bool(peer and peer.seconds >= row.faster * ours.seconds)
+        met[f"{row.faster}× faster"] = bool(
+            peer and peer.seconds >= row.faster * ours.seconds
+        )
     if row.at_most:
-        met[f"at most {row.at_most}×"] = bool(peer and ours.seconds <= row.at_most * peer.seconds)
+        met[f"at most {row.at_most}×"] = bool(
+            peer and ours.seconds <= row.at_most * peer.seconds
+        )
     if row.megabytes:
         met[f"{row.megabytes} MB"] = ours.megabytes <= row.megabytes
     return met
@@ -80,10 +108,16 @@ def report(row: Row) -> bool:
 
 def main() -> int:
     args = arguments()
-    missing = [tool for tool in ("git", "hyperfine", "sqldiff", "time") if not shutil.which(tool)]
+    missing = [
+        tool
+        for tool in ("git", "hyperfine", "sqldiff", "time")
+        if not shutil.which(tool)
+    ]
     if missing:
         raise Failure(f"install {', '.join(missing)} first: see docs/performance.md")
-    data = Data((args.binary or release_binary()).resolve(), args.data.resolve(), args.small)
+    data = Data(
+        (args.binary or release_binary()).resolve(), args.data.resolve(), args.small
+    )
     rows = (ROWS[name](data) for name in args.only or ROWS)
     try:
         if args.setup:
@@ -100,6 +134,12 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except (Failure, OSError, KeyError, ValueError, subprocess.CalledProcessError) as error:
+    except (
+        Failure,
+        OSError,
+        KeyError,
+        ValueError,
+        subprocess.CalledProcessError,
+    ) as error:
         print(f"{type(error).__name__}: {error}", file=sys.stderr)
         sys.exit(2)

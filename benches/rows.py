@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from data import BRANCH, CHANGED_ROWS, RARE_SEQS, Data, payload
+from data import BRANCH, CHANGED_ROWS, RARE_SEQS, Data, payload, row_id
 from measure import Job, run
 
 THOUSAND, LARGE, MILLION = 1_000, 100_000, 1_000_000
@@ -38,7 +38,9 @@ def tip(repo: Path) -> str:
 def passes(out: str, entries: int, quick: bool = False) -> bool:
     report = json.loads(out)
     resumed = report["chain"]["checkedAfter"] is not None
-    return bool(report["ok"] and report["chain"]["entries"] == entries and resumed == quick)
+    return bool(
+        report["ok"] and report["chain"]["entries"] == entries and resumed == quick
+    )
 
 
 def verifying(data: Data, repo: Path, entries: int, runs: int) -> Job:
@@ -48,14 +50,18 @@ def verifying(data: Data, repo: Path, entries: int, runs: int) -> Job:
 
 def against_log(data: Data, state: str, repo: Path, faster: float | None) -> Row:
     n = data.size(LARGE)
-    log = Job(repo, f"git log --format=%B {BRANCH}", lambda out: out.count('"seq":') == n, 3)
+    log = Job(
+        repo, f"git log --format=%B {BRANCH}", lambda out: out.count('"seq":') == n, 3
+    )
     work = f"`verify`, {n:,} entries, {state}"
     return Row(work, verifying(data, repo, n, 5), "`git log --format=%B`", log, faster)
 
 
 @row
 def verify(data: Data) -> Row:
-    return against_log(data, "as `append --batch` wrote them", data.ledger(data.size(LARGE)), 2)
+    return against_log(
+        data, "as `append --batch` wrote them", data.ledger(data.size(LARGE)), 2
+    )
 
 
 @row
@@ -71,7 +77,10 @@ def verify_deltas(data: Data) -> Row:
 
 def tenfold(data: Data, state: str, ledger: Callable[[int], Path]) -> Row:
     many, few = data.size(MILLION), data.size(LARGE)
-    ours, peer = verifying(data, ledger(many), many, 3), verifying(data, ledger(few), few, 5)
+    ours, peer = (
+        verifying(data, ledger(many), many, 3),
+        verifying(data, ledger(few), few, 5),
+    )
     work = f"`verify`, {many:,} entries, {state}"
     return Row(work, ours, f"the same at {few:,}", peer, at_most=11, megabytes=256)
 
@@ -91,7 +100,13 @@ def verify_code(data: Data) -> Row:
     n, commits = data.size(THOUSAND), data.size(200_000)
     ours = verifying(data, data.beside_code(n, commits), n, 40)
     work = f"`verify`, {n:,} entries beside {commits:,} code commits"
-    return Row(work, ours, "the ledger alone", verifying(data, data.ledger(n), n, 40), at_most=2)
+    return Row(
+        work,
+        ours,
+        "the ledger alone",
+        verifying(data, data.ledger(n), n, 40),
+        at_most=2,
+    )
 
 
 @row
@@ -101,7 +116,9 @@ def verify_guards(data: Data) -> Row:
     def is_right(out: str) -> bool:
         return passes(out, n + 1) and json.loads(out)["bindings"]["intact"] == n
 
-    ours = Job(data.guarded(n), data.meta("verify --json"), is_right, 5, maps_packs=True)
+    ours = Job(
+        data.guarded(n), data.meta("verify --json"), is_right, 5, maps_packs=True
+    )
     return Row(f"`verify`, {n:,} bound tests", ours)
 
 
@@ -110,7 +127,11 @@ def appending(data: Data, n: int) -> Job:
 
     def is_right(out: str) -> bool:
         entry = json.loads(out)
-        return (entry["seq"], entry["payload"], entry["commit"]) == (n, payload(n), tip(repo))
+        return (entry["seq"], entry["payload"], entry["commit"]) == (
+            n,
+            payload(n),
+            tip(repo),
+        )
 
     text = shlex.quote(json.dumps(payload(n)))
     return Job(repo, data.meta(f"append --json claim {text}"), is_right)
@@ -128,7 +149,10 @@ def append(data: Data) -> Row:
         f" && {git} update-ref {BRANCH} $new $old"
     )
     peer = Job(
-        repo, script, lambda _: run(repo, "git", "rev-parse", f"{BRANCH}^") == old, shell=True
+        repo,
+        script,
+        lambda _: run(repo, "git", "rev-parse", f"{BRANCH}^") == old,
+        shell=True,
     )
     name = "`git rev-parse`, `commit-tree`, `update-ref`"
     return Row("one durable `append`", appending(data, n), name, peer, faster=1.5)
@@ -146,13 +170,19 @@ def batch(data: Data) -> Row:
         prepare=f"{fresh}; {data.meta('init')}",
     )
     command = f"git fast-import --quiet < {shlex.quote(str(data.import_stream(n)))}"
-    peer = Job(repo, command, lambda _: tip(repo) == tip(data.ledger(n)), 2, fresh, shell=True)
-    return Row(f"`append --batch`, {n:,} entries", ours, "`git fast-import`", peer, faster=4)
+    peer = Job(
+        repo, command, lambda _: tip(repo) == tip(data.ledger(n)), 2, fresh, shell=True
+    )
+    return Row(
+        f"`append --batch`, {n:,} entries", ours, "`git fast-import`", peer, faster=4
+    )
 
 
 def flat(data: Data, work: str, job: Callable[[int], Job]) -> Row:
     many, few = data.size(MILLION), data.size(THOUSAND)
-    return Row(f"{work}, at {many:,}", job(many), f"the same at {few:,}", job(few), at_most=1.5)
+    return Row(
+        f"{work}, at {many:,}", job(many), f"the same at {few:,}", job(few), at_most=1.5
+    )
 
 
 @row
@@ -172,7 +202,10 @@ def flat_quick(data: Data) -> Row:
 
 def querying(data: Data, n: int, arguments: str, seqs: list[int]) -> Job:
     def is_right(out: str) -> bool:
-        found = [(entry["seq"], entry["payload"]) for entry in map(json.loads, out.splitlines())]
+        found = [
+            (entry["seq"], entry["payload"])
+            for entry in map(json.loads, out.splitlines())
+        ]
         return found == [(seq, payload(seq)) for seq in seqs]
 
     run(data.ledger(n), data.binary, *arguments.split())  # builds the index
@@ -181,7 +214,9 @@ def querying(data: Data, n: int, arguments: str, seqs: list[int]) -> Job:
 
 @row
 def flat_show(data: Data) -> Row:
-    return flat(data, "`show` of an old seq", lambda n: querying(data, n, "show 7", [7]))
+    return flat(
+        data, "`show` of an old seq", lambda n: querying(data, n, "show 7", [7])
+    )
 
 
 @row
@@ -203,14 +238,25 @@ def receiving(data: Data, n: int) -> Job:
     honest = run(repo, "git", "cat-file", "commit", new) + "\n"
     edited = honest.replace('"passed":true', '"passed":false')
     forged = run(repo, "git", "hash-object", "-wt", "commit", "--stdin", stdin=edited)
-    run(repo, data.binary, "hooks", "pre-receive", stdin=f"{old} {forged} {BRANCH}\n", status=1)
+    run(
+        repo,
+        data.binary,
+        "hooks",
+        "pre-receive",
+        stdin=f"{old} {forged} {BRANCH}\n",
+        status=1,
+    )
 
     (repo / "push").write_text(f"{old} {new} {BRANCH}\n")
     # Finding the snapshot afterwards proves that `prepare` removes the right file.
     snapshot = f".git/git-meta/cache/*/snapshots/{new}"
     command = data.meta("hooks pre-receive < push")
     return Job(
-        repo, command, lambda _: any(repo.glob(snapshot)), prepare=f"rm -f {snapshot}", shell=True
+        repo,
+        command,
+        lambda _: any(repo.glob(snapshot)),
+        prepare=f"rm -f {snapshot}",
+        shell=True,
     )
 
 
@@ -219,8 +265,7 @@ def flat_hook(data: Data) -> Row:
     return flat(data, "the hook on one new entry", lambda n: receiving(data, n))
 
 
-@row
-def check(data: Data) -> Row:
+def comparing(data: Data, key: str) -> Row:
     n = data.size(MILLION)
 
     def is_right(out: str) -> bool:
@@ -229,28 +274,61 @@ def check(data: Data) -> Row:
         return report["status"] == "coherent" and counts == [n, n]
 
     ours = Job(
-        data.tables(n), data.meta("check --no-record --json --registry same.yaml"), is_right, 5
+        data.tables(n, key),
+        data.meta("check --no-record --json --registry same.yaml"),
+        is_right,
+        5,
     )
     sqldiff = "sqldiff --primarykey --summary"
     summary = f"0 changes, 0 inserts, 0 deletes, {n} unchanged"
-    peer = Job(data.tables(n), f"{sqldiff} a.db same.db", lambda out: summary in out, 2)
-    work = f"`check`, two SQLite copies of {n:,} rows"
+    peer = Job(
+        data.tables(n, key), f"{sqldiff} a.db same.db", lambda out: summary in out, 2
+    )
+    work = f"`check`, two SQLite copies of {n:,} rows, {key} key"
     return Row(work, ours, f"`{sqldiff}`", peer, faster=4, megabytes=64)
+
+
+def detailing(data: Data, key: str) -> Row:
+    n = data.size(MILLION)
+    ids = sorted(str(row_id(i, key)) for i in range(0, n, n // CHANGED_ROWS))
+
+    def is_right(out: str) -> bool:
+        found = json.loads(out)["divergence"]
+        return (
+            found["changed_count"] == len(ids)
+            and sorted(map(str, found["changed"])) == ids
+        )
+
+    command = data.meta("check --no-record --json --detail --registry changed.yaml")
+    ours = Job(data.tables(n, key), command, is_right, 5, status=1)
+    sqldiff = "sqldiff --primarykey"
+
+    def updates(out: str) -> bool:
+        return (
+            sorted(line.rpartition("id=")[2].strip("';") for line in out.splitlines())
+            == ids
+        )
+
+    peer = Job(data.tables(n, key), f"{sqldiff} a.db changed.db", updates, 2)
+    work = f"`check --detail`, {CHANGED_ROWS} of {n:,} rows differing, {key} key"
+    return Row(work, ours, f"`{sqldiff}`", peer, faster=1.5, megabytes=128)
+
+
+@row
+def check(data: Data) -> Row:
+    return comparing(data, "TEXT")
+
+
+@row
+def check_integer(data: Data) -> Row:
+    return comparing(data, "INTEGER")
 
 
 @row
 def check_detail(data: Data) -> Row:
-    n = data.size(MILLION)
-    ids = range(0, n, n // CHANGED_ROWS)
+    return detailing(data, "TEXT")
 
-    def is_right(out: str) -> bool:
-        found = json.loads(out)["divergence"]
-        return found["changed_count"] == len(ids) and [*map(int, found["changed"])] == [*ids]
 
-    command = data.meta("check --no-record --json --detail --registry changed.yaml")
-    ours = Job(data.tables(n), command, is_right, 5, status=1)
-    sqldiff = "sqldiff --primarykey"
-    updates = "".join(f"UPDATE items SET body='x' WHERE id={key};\n" for key in ids)
-    peer = Job(data.tables(n), f"{sqldiff} a.db changed.db", lambda out: out == updates, 3)
-    work = f"`check --detail`, {CHANGED_ROWS} of {n:,} rows differing"
-    return Row(work, ours, f"`{sqldiff}`", peer, faster=1.5, megabytes=128)
+@row
+def check_detail_integer(data: Data) -> Row:
+    return detailing(data, "INTEGER")
