@@ -20,6 +20,7 @@ mod source;
 mod store;
 pub mod sync;
 pub mod text;
+pub mod trust;
 pub mod verify;
 mod yaml;
 

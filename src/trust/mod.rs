@@ -1,0 +1,1 @@
+//! Who wrote an entry, and evidence for those who have no clone.
