@@ -80,6 +80,9 @@ fn one_line(record: &Record) -> String {
     if let Some(retraction) = &record.retraction {
         marks += &format!("[RETRACTED at seq {}] ", retraction.seq);
     }
+    if let Some(signer) = &record.signer {
+        marks += &format!("[signed by {signer}] ");
+    }
     if let Some(violation) = record.violations.first() {
         marks += &format!("[INVALID: {}] ", violation.kind);
     }

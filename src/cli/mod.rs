@@ -83,6 +83,7 @@ mod mcp;
 mod push;
 mod retract;
 mod show;
+mod signer;
 mod sources;
 mod verify;
 
@@ -99,6 +100,7 @@ commands! {
     Hooks => hooks,
     Fetch => fetch,
     Push => push,
+    Signer => signer,
     AcceptRewrite => accept_rewrite,
     AcceptDamage => accept_damage,
     Check => check,

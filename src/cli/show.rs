@@ -44,6 +44,9 @@ fn print(ui: &mut Ui, record: &Record) {
     ui.line(format_args!("hash:      {}", entry.hash()));
     ui.line(format_args!("prev hash: {}", entry.prev_hash()));
     ui.line(format_args!("commit:    {}", record.commit));
+    if let Some(signer) = &record.signer {
+        ui.line(format_args!("signer:    {signer}"));
+    }
     ui.line("");
     for line in format!("{:#}", entry.payload()).lines() {
         ui.line(line);

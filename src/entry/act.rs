@@ -10,6 +10,7 @@ use crate::{Error, Result};
 
 pub(crate) const GENESIS: &str = "genesis";
 pub(crate) const VERDICT: &str = "verdict";
+pub(crate) const SIGNER_ADDED: &str = "signer-added";
 pub(crate) const FORMAT: u64 = 1;
 
 /// Kinds with this prefix are kept for later releases.
@@ -23,7 +24,7 @@ fn writer_of(kind: &str) -> Option<&'static str> {
         "guard-approved" => "guard approve",
         "guard-retired" => "guard retire",
         "contract-pinned" => "contract pin",
-        "signer-added" => "signer add",
+        SIGNER_ADDED => "signer add",
         "signer-revoked" => "signer revoke",
         "retraction" => "retract",
         "rewrite-accepted" => "accept-rewrite",
@@ -118,6 +119,7 @@ pub(crate) struct PinnedTool {
 /// What a signer may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Role {
     /// Anything.
     Admin,
@@ -138,9 +140,17 @@ impl Act {
                     return Err("it is not an object".to_owned());
                 }
                 let tagged = json!({"kind": kind, "payload": payload});
-                serde_json::from_value(tagged)
-                    .map(Some)
-                    .map_err(|error| error.to_string())
+                match serde_json::from_value(tagged).map_err(|error| error.to_string())? {
+                    Self::SignerAdded { name, .. } if !is_signer_name(&name) => {
+                        Err("'name' cannot name a signer".to_owned())
+                    }
+                    Self::SignerAdded { key, .. }
+                        if super::seal::KeyId::of_text(&key).is_none() =>
+                    {
+                        Err("'key' is not an SSH public key".to_owned())
+                    }
+                    act => Ok(Some(act)),
+                }
             }
             _ => Ok(None),
         }
@@ -153,6 +163,14 @@ impl Act {
             Payload::from_value(&tagged["payload"])?,
         ))
     }
+}
+
+/// It must not be a pattern in an allowed-signers file, nor look like another name.
+pub(crate) fn is_signer_name(name: &str) -> bool {
+    (1..=64).contains(&name.len())
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"._@+-".contains(&byte))
 }
 
 fn genesis(payload: &Value) -> Result<Act, String> {

@@ -97,6 +97,7 @@ pub(crate) struct Decoded {
     pub entry: Entry,
     /// Every way in which the commit is not the one that its entry calls for.
     pub flaws: Vec<String>,
+    pub has_signature: bool,
 }
 
 /// Reads a commit. The error says why it holds no entry.
@@ -111,7 +112,7 @@ pub(crate) fn decode(commit: &[u8], dialect: &Dialect) -> Result<Decoded, String
         .map_err(|error| format!("the message holds no readable entry: {error}"))?;
 
     let mut flaws = Vec::new();
-    check_headers(Headers(headers), &entry, dialect, &mut flaws);
+    let has_signature = check_headers(Headers(headers), &entry, dialect, &mut flaws);
     let expected = entry.subject();
     if subject != expected {
         let subject = crate::text::excerpt(subject, 200);
@@ -122,19 +123,24 @@ pub(crate) fn decode(commit: &[u8], dialect: &Dialect) -> Result<Decoded, String
     if json != Some(entry.json()) {
         flaws.push("the entry is not canonical JSON followed by one newline".to_owned());
     }
-    Ok(Decoded { entry, flaws })
+    Ok(Decoded {
+        entry,
+        flaws,
+        has_signature,
+    })
 }
 
 fn blank_line(bytes: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b'\n', bytes).find(|at| bytes.get(at + 1) == Some(&b'\n'))
 }
 
+/// Returns whether there is a signature among them.
 fn check_headers(
     mut headers: Headers<'_>,
     entry: &Entry,
     dialect: &Dialect,
     flaws: &mut Vec<String>,
-) {
+) -> bool {
     if headers.take("tree") != Some(dialect.empty_tree.as_bytes()) {
         flaws.push("its tree is not the empty tree".to_owned());
     }
@@ -160,7 +166,8 @@ fn check_headers(
             Some(_) => {}
         }
     }
-    if headers.take(dialect.signature_header).is_some() {
+    let has_signature = headers.take(dialect.signature_header).is_some();
+    if has_signature {
         while headers.take("").is_some() {}
     }
     if let Some(name) = headers
@@ -175,6 +182,7 @@ fn check_headers(
             crate::text::excerpt(&name, 40)
         ));
     }
+    has_signature
 }
 
 /// Splits `Name <email> date`.

@@ -25,6 +25,7 @@ mod digest;
 pub(crate) mod json;
 mod kind;
 mod payload;
+pub(crate) mod seal;
 mod subject;
 mod timestamp;
 
@@ -38,6 +39,7 @@ pub use timestamp::Timestamp;
 use crate::text::excerpt;
 use crate::{Error, Result};
 use json::Scanner;
+use subject::SummaryParts;
 
 /// An entry's position in its ledger, from 0.
 pub type Seq = u64;
@@ -58,6 +60,7 @@ pub struct Entry {
     json: String,
     kind_end: usize,
     payload_end: usize,
+    summary: SummaryParts,
     seq: Seq,
     timestamp: Timestamp,
     prev_hash: Digest,
@@ -102,6 +105,7 @@ impl Entry {
             json,
             kind_end,
             payload_end,
+            summary: SummaryParts::scan(&mut Scanner::new(payload.as_str())).unwrap_or_default(),
             seq,
             timestamp,
             prev_hash,
@@ -133,7 +137,9 @@ impl Entry {
         scanner.token(r#"","kind":"#)?;
         let kind = scanner.string().filter(|kind| kind::is_valid(kind))?;
         scanner.token(&BEFORE_PAYLOAD[1..])?;
-        let payload = scanner.value()?;
+        let start = scanner.position();
+        let summary = SummaryParts::scan(&mut scanner)?;
+        let payload = &text[start..scanner.position()];
         scanner.token(BEFORE_PREV_HASH)?;
         let prev_hash = Digest::from_hex(scanner.fixed(64)?)?;
         scanner.token(BEFORE_SEQ)?;
@@ -144,6 +150,7 @@ impl Entry {
         let within_limits = seq <= MAX_SEQ && payload.len() <= Payload::MAX_BYTES;
         (scanner.at_end() && within_limits && kind::can_take(kind, payload)).then(|| Self {
             json: text.to_owned(),
+            summary,
             kind_end: KIND_START + kind.len(),
             payload_end: KIND_START + kind.len() + BEFORE_PAYLOAD.len() + payload.len(),
             seq,

@@ -6,6 +6,31 @@ use super::json::Scanner;
 
 const SUMMARY_CODE_POINTS: usize = 100;
 
+/// Where in a payload the members of its summary lie.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct SummaryParts([std::ops::Range<usize>; 4]);
+
+impl SummaryParts {
+    /// Passes over one payload.
+    pub(super) fn scan(scanner: &mut Scanner<'_>) -> Option<Self> {
+        let (mut parts, mut end) = (Self::default(), 0);
+        if !scanner.at_object() {
+            return scanner.value().map(|_| parts);
+        }
+        scanner.members(|key, value| {
+            // Canonical JSON has no spaces: `{` or `,`, two quotes and a colon.
+            end += key.len() + 4 + value.len();
+            if let Some(index) = ["object", "name", "status", "summary"]
+                .iter()
+                .position(|name| *name == key)
+            {
+                parts.0[index] = end - value.len()..end;
+            }
+        })?;
+        Some(parts)
+    }
+}
+
 impl Entry {
     /// The first line of the entry's commit message: `<kind> <seq>`, then
     /// `: <summary>` if the payload gives one.
@@ -13,7 +38,11 @@ impl Entry {
         let mut subject = String::with_capacity(128);
         let _ = write!(subject, "{} {}: ", self.kind(), self.seq());
         let start = subject.len();
-        let parts = self.members(["object", "name", "status", "summary"]);
+        let parts = self
+            .summary
+            .0
+            .clone()
+            .map(|part| self.payload_json().get(part));
         let mut room = SUMMARY_CODE_POINTS;
         for part in parts.into_iter().flatten().filter_map(string) {
             if part.len() < room && is_tidy_ascii(&part) {

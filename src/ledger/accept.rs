@@ -128,6 +128,61 @@ impl Ledger {
         Ok(accepted)
     }
 
+    /// Whether the chain with this `state` records the loss of `head` in an entry
+    /// that an admin of the lost history signed.
+    pub(super) fn is_honoured(&self, state: &State, view: &View, head: CommitId) -> Result<bool> {
+        if state
+            .rewrites
+            .iter()
+            .all(|rewrite| rewrite.signed_by.is_none())
+        {
+            return Ok(false);
+        }
+        let remembered = self.catch_up_to(head)?;
+        let mut by_admins = State {
+            rewrites: state.rewrites.clone(),
+            ..State::default()
+        };
+        by_admins.rewrites.retain(|rewrite| {
+            rewrite
+                .signed_by
+                .is_some_and(|key| remembered.state.is_admin(key))
+        });
+        let seq = self.entry_at(head)?.map(|entry| entry.seq());
+        Ok(remembered.is_complete && self.recorded_loss(&by_admins, view, head, seq)?.is_some())
+    }
+
+    /// Adopts a remote's rewritten history if every loss here is honoured. That
+    /// writes no entry. Returns whether it did.
+    pub(crate) fn follow_admins(&self, theirs: CommitId) -> Result<bool> {
+        let (view, audit) = (self.view()?, self.catch_up_to(theirs)?);
+        let mut lost: Vec<_> = self
+            .remote_losses(&view)?
+            .into_iter()
+            .map(|(_, head)| head)
+            .collect();
+        if let Some((tip, seen)) = view.tip.zip(view.seen)
+            && self.contains(tip, seen)? == Some(false)
+        {
+            lost.push(seen);
+        }
+        let is_usual = view
+            .remotes
+            .first()
+            .is_some_and(|usual| usual.tracking == Some(theirs));
+        for head in lost {
+            if !is_usual
+                || self.require_whole(&audit).is_err()
+                || !self.is_honoured(&audit.state, &view, head)?
+            {
+                return Ok(false);
+            }
+        }
+        Ok(!self
+            .accept_rewrite("an admin accepted this loss")?
+            .is_empty())
+    }
+
     /// The seq of an entry that records the loss of `head`: one that names it,
     /// or that names a later head and is no part of the lost history itself.
     pub(super) fn recorded_loss(

@@ -37,7 +37,26 @@ pub(crate) struct Audit {
     pub is_complete: bool,
 }
 
+/// A signed commit takes about as long to check as this many others.
+const SIGNATURE_COST: u64 = 40;
+
 impl Ledger {
+    /// The entries of a run, oldest first.
+    fn one_by_one(&self, newest: CommitId, length: u64) -> Result<Vec<Step>> {
+        let mut walk = self.walk(newest)?;
+        let vanished = || {
+            crate::Error::io(
+                format_args!("read the commits before {newest}"),
+                "they have just vanished",
+            )
+        };
+        let mut steps = (0..length)
+            .map(|_| Ok(walk.examine_next()?.ok_or_else(vanished)?.step))
+            .collect::<Result<Vec<_>>>()?;
+        steps.reverse();
+        Ok(steps)
+    }
+
     pub(crate) fn audit(&self, tip: CommitId, plan: Plan) -> Result<Audit> {
         let stops = if plan.may_resume {
             self.snapshot_commits()
@@ -76,19 +95,29 @@ impl Ledger {
                 walk.pass(stretch.last, stretch.next);
                 continue;
             }
-            let Some(inspected) = walk.inspect_next()? else {
+            let Some(inspected) = walk.examine_next()? else {
                 break;
             };
             let mut step = inspected.step;
             if let Some(excuse) = excuses.meet(&step) {
                 step.excuse(excuse);
             }
-            read_alone += 1;
-            if let Some(seq) = step
-                .seq()
-                .filter(|&seq| read_alone == plan.pace.alone && seq > plan.pace.alone)
-            {
-                stretches = self.stretches(seq - 1, &plan.watch, &stops, plan.pace)?;
+            let before = read_alone;
+            read_alone += if inspected.has_signature {
+                SIGNATURE_COST
+            } else {
+                1
+            };
+            if (before + 1..=read_alone).contains(&plan.pace.alone) {
+                stretches = match (step.seq(), walk.upcoming()) {
+                    (_, Some(next)) if inspected.has_signature => {
+                        self.signed_stretches(next, &plan.watch, &stops)?
+                    }
+                    (Some(seq), _) if seq > plan.pace.alone => {
+                        self.stretches(seq - 1, &plan.watch, &stops, plan.pace)?
+                    }
+                    _ => stretches,
+                };
             }
             step.join(&mut steps);
         }
@@ -109,7 +138,13 @@ impl Ledger {
             if state_at.is_none() && plan.state_at.is_some_and(|at| step.seq() > Some(at)) {
                 state_at = Some(verifier.state.clone());
             }
-            verifier.feed(step)?;
+            match verifier.must_split(&step) {
+                None => verifier.feed(step)?,
+                Some((newest, length)) => self
+                    .one_by_one(newest, length)?
+                    .into_iter()
+                    .try_for_each(|step| verifier.feed(step))?,
+            }
         }
         Ok(Audit {
             state: verifier.state,

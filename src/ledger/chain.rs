@@ -165,13 +165,15 @@ impl Ledger {
         if audit.is_shallow {
             report.cannot_check(&self.shallow_error());
         }
-        if let Some(seen) = view.seen
-            && self.has_lost(tip, seen, &audit)?
-        {
-            self.report_loss(&mut report, seen, None)?;
-        }
-        for (remote, lost) in self.remote_losses(&view)? {
-            self.report_loss(&mut report, lost, Some(remote))?;
+        for (head, remote) in self.losses(&view, tip, &audit)? {
+            if self.is_honoured(&audit.state, &view, head)? {
+                report.notes.push(format!(
+                    "the head {} is lost, and an admin accepted that",
+                    head.short()
+                ));
+            } else {
+                self.report_loss(&mut report, head, remote)?;
+            }
         }
         report.notes.extend(divergence);
         self.add_notes(&mut report, &view, depth)?;
@@ -194,6 +196,27 @@ impl Ledger {
             watch: tracked.chain(view.seen).collect(),
             ..Plan::default()
         }
+    }
+
+    /// Each remembered head that is gone, with the remote that lost it.
+    fn losses<'v>(
+        &self,
+        view: &'v View,
+        tip: CommitId,
+        audit: &Audit,
+    ) -> Result<Vec<(CommitId, Option<&'v str>)>> {
+        let mut losses = Vec::new();
+        if let Some(seen) = view.seen
+            && self.has_lost(tip, seen, audit)?
+        {
+            losses.push((seen, None));
+        }
+        losses.extend(
+            self.remote_losses(view)?
+                .into_iter()
+                .map(|(remote, head)| (head, Some(remote))),
+        );
+        Ok(losses)
     }
 
     /// Whether `head` is known to be gone from the chain that ends at `tip`.
@@ -325,17 +348,20 @@ impl Ledger {
     }
 
     fn mark_moves(&self, view: &View, tip: CommitId, audit: &Audit) -> Vec<MarkMove> {
-        let remotes =
-            view.remotes.iter().filter_map(|remote| {
-                let tracking = remote
-                    .tracking
-                    .filter(|&tracking| Some(tracking) != remote.remembered)?;
-                let holds = |tip, head| self.fork(tip, head).is_ok_and(|fork| fork.behind == 0);
-                let is_verified = audit.met.contains(&tracking)
-                    || audit.resumed_after.is_some() && holds(tip, tracking);
-                (is_verified && remote.remembered.is_none_or(|head| holds(tracking, head)))
-                    .then_some((Mark::Remote(&remote.name), remote.remembered, tracking))
-            });
+        let remotes = view.remotes.iter().filter_map(|remote| {
+            let tracking = remote
+                .tracking
+                .filter(|&tracking| Some(tracking) != remote.remembered)?;
+            let holds = |tip, head| self.fork(tip, head).is_ok_and(|fork| fork.behind == 0);
+            let is_verified = audit.met.contains(&tracking)
+                || audit.resumed_after.is_some() && holds(tip, tracking);
+            (is_verified
+                && remote.remembered.is_none_or(|head| {
+                    holds(tracking, head)
+                        || self.is_honoured(&audit.state, view, head).unwrap_or(false)
+                }))
+            .then_some((Mark::Remote(&remote.name), remote.remembered, tracking))
+        });
         [
             (Mark::Seen, view.seen, tip),
             (Mark::Verified, view.verified, tip),
@@ -356,13 +382,10 @@ impl Ledger {
     /// The state at `tip`, for a writer: verified from the last verified head on.
     pub(super) fn verified_state(&self, lock: &Lock, view: &View, tip: CommitId) -> Result<State> {
         let audit = self.audit(tip, self.plan(view, Depth::Quick))?;
-        if let Some(seen) = view.seen
-            && self.has_lost(tip, seen, &audit)?
-        {
-            return Err(self.lost_head_error(seen, None)?);
-        }
-        if let Some(&(remote, head)) = self.remote_losses(view)?.first() {
-            return Err(self.lost_head_error(head, Some(remote))?);
+        for (head, remote) in self.losses(view, tip, &audit)? {
+            if !self.is_honoured(&audit.state, view, head)? {
+                return Err(self.lost_head_error(head, remote)?);
+            }
         }
         self.require_whole(&audit)?;
         self.save_snapshot(tip, &audit.state);

@@ -12,7 +12,11 @@ use crate::text::Lines;
 /// Verifies the chain in a JSON Lines ledger. It needs no repository.
 pub(crate) fn verify_file(input: impl Read) -> Result<ChainReport> {
     let verifier = read(input, |_| Ok(()))?;
+    let has_policy = verifier.state.has_policy();
     let mut report = ChainReport::new(verifier.state, verifier.violations);
+    if has_policy {
+        report.cannot_check(&unsigned_error());
+    }
     report.notes.push("a file cannot show its own truncation or a full re-hash: compare its head with one that you trust".to_owned());
     Ok(report.concluded())
 }
@@ -47,4 +51,9 @@ pub(super) fn read(
         });
     }
     Ok(verifier)
+}
+
+pub(super) fn unsigned_error() -> crate::Error {
+    crate::Error::new(crate::ErrorKind::Unverified, "the ledger has signers, and JSON Lines carries no signatures")
+        .with_hint("move it with its commits: `git bundle create FILE meta-ledger`, then `git fetch FILE meta-ledger:meta-ledger`")
 }

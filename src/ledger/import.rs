@@ -12,7 +12,6 @@ use super::tip::View;
 use super::violation::refuse_any;
 use super::writer::{Needs, Writer};
 use super::{Ledger, file, now};
-use crate::entry::commit::People;
 use crate::entry::{self, Digest, Kind, Payload, Timestamp, act};
 use crate::store::Lock;
 use crate::text::Lines;
@@ -41,6 +40,9 @@ impl Ledger {
         let mut ours = writer.state().head;
         let (mut imported, mut replaces, mut conflict) = (0, false, None);
         let verified = file::read(input, |entry| {
+            if entry.kind() == act::SIGNER_ADDED {
+                return Err(file::unsigned_error());
+            }
             if let Some(head) =
                 ours.filter(|head| head.seq == entry.seq() && head.hash != entry.hash())
             {
@@ -129,16 +131,16 @@ impl Ledger {
         if view.tip.is_none() && view.seen.is_none() {
             return Ok(self.new_chain(lock, view));
         }
-        let mut writer = self.writer(lock, view, Needs::State)?;
-        writer.people = People::fallback();
-        Ok(writer)
+        let writer = self.writer(lock, view, Needs::State)?;
+        if writer.state().has_policy() {
+            return Err(file::unsigned_error());
+        }
+        Ok(writer.anonymous())
     }
 
     /// The fallback identity makes the same file give the same commits everywhere.
     fn new_chain<'l>(&'l self, lock: &'l Lock, view: &View) -> Writer<'l> {
-        let mut writer = Writer::on(self, lock, view.local, None);
-        writer.people = People::fallback();
-        writer
+        Writer::on(self, lock, view.local, None).anonymous()
     }
 
     fn publish_import(
@@ -181,6 +183,9 @@ fn rechain_line(writer: &mut Writer<'_>, line: &str) -> Result<()> {
         Kind::from_value(member("kind")?)?,
         Payload::from_value(member("payload")?)?,
     );
+    if kind.as_str() == act::SIGNER_ADDED {
+        return Err(file::unsigned_error());
+    }
     if writer.state().head.is_none() && kind.as_str() != act::GENESIS {
         writer.start()?;
     }

@@ -20,11 +20,20 @@ impl Ledger {
     pub fn log(
         &self,
         query: &Query,
-        visit: impl FnMut(Record) -> ControlFlow<()>,
+        mut visit: impl FnMut(Record) -> ControlFlow<()>,
     ) -> Result<Vec<Violation>> {
         let seen = self.mark(Mark::Seen)?;
         let tip = self.existing_tip()?;
-        let mut noticed = self.list(tip, query, visit)?;
+        let (mut signers, mut named) = (self.attribution(tip)?, Ok(()));
+        let mut noticed = self.list(tip, query, |mut record| {
+            named = signers.name(&mut record);
+            if named.is_ok() {
+                visit(record)
+            } else {
+                ControlFlow::Break(())
+            }
+        })?;
+        named?;
         if let Some(seen) = seen
             && self.contains(tip, seen)? == Some(false)
         {
@@ -75,7 +84,13 @@ impl Ledger {
     pub fn find(&self, name: &str) -> Result<Record> {
         let name = EntryName::parse(name)?;
         let tip = self.existing_tip()?;
-        if let Some(matches) = self.with_index(tip, |index| find_indexed(index, &name)) {
+        let mut record = self.find_from(tip, &name)?;
+        self.attribution(tip)?.name(&mut record)?;
+        Ok(record)
+    }
+
+    fn find_from(&self, tip: CommitId, name: &EntryName) -> Result<Record> {
+        if let Some(matches) = self.with_index(tip, |index| find_indexed(index, name)) {
             return name.choose(matches);
         }
         let mut matches = Vec::new();

@@ -14,6 +14,8 @@ pub struct Record {
     pub commit: CommitId,
     /// The first retraction of its claim.
     pub retraction: Option<Retraction>,
+    /// Who signed it: a signer's name, else the key's fingerprint.
+    pub signer: Option<String>,
     /// What is wrong with this entry by itself. Only `verify` checks the chain.
     pub violations: Vec<Violation>,
 }
@@ -51,6 +53,7 @@ impl Record {
             entry,
             commit,
             retraction: None,
+            signer: None,
             violations: Vec::new(),
         }
     }
@@ -71,6 +74,9 @@ impl Serialize for Record {
         map.serialize_entry("retracted", &self.retraction.is_some())?;
         if let Some(retraction) = &self.retraction {
             map.serialize_entry("retraction", retraction)?;
+        }
+        if let Some(signer) = &self.signer {
+            map.serialize_entry("signer", signer)?;
         }
         if !self.violations.is_empty() {
             map.serialize_entry("violations", &self.violations)?;

@@ -183,6 +183,9 @@ impl Ledger {
                 Fate::Replay if is_shared => {
                     Fate::Conflict(format!("'{sharer}' has it already, at this seq"))
                 }
+                Fate::Replay => writer
+                    .objection(&entry, commit, author.as_ref())?
+                    .map_or(Fate::Replay, Fate::Conflict),
                 fate => fate,
             };
             match fate {

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::CommitId;
+use super::policy::Signer;
 use crate::entry::act::{Act, PinnedTool};
+use crate::entry::seal::KeyId;
 use crate::entry::{Digest, Seq};
 
 /// The end of a chain.
@@ -40,6 +42,7 @@ pub struct LeftOut {
 pub(crate) struct AcceptedRewrite {
     pub lost_head: String,
     pub lost_seq: Option<Seq>,
+    pub signed_by: Option<KeyId>,
     pub origin: Origin,
 }
 
@@ -75,12 +78,14 @@ pub(crate) struct Pin {
 pub(super) enum Subject {
     Guard(String),
     Pin(String),
+    Signer(String),
 }
 
 impl std::fmt::Display for Subject {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Guard(name) => write!(f, "the guard '{name}'"),
+            Self::Signer(name) => write!(f, "the signer '{name}'"),
             Self::Pin(name) => write!(f, "the pin of '{name}'"),
         }
     }
@@ -104,6 +109,11 @@ impl Act {
             Self::ContractPinned { name, tools, .. } => {
                 (Subject::Pin(name.clone()), Some(fingerprint(tools)))
             }
+            Self::SignerAdded { name, key, role } => (
+                Subject::Signer(name.clone()),
+                Some(fingerprint(&(key, role))),
+            ),
+            Self::SignerRevoked { name, .. } => (Subject::Signer(name.clone()), None),
             _ => return None,
         })
     }
@@ -116,6 +126,7 @@ pub(crate) struct State {
     pub ledger_id: Option<String>,
     pub bindings: BTreeMap<String, Binding>,
     pub pins: BTreeMap<String, Pin>,
+    pub signers: Vec<Signer>,
     pub rewrites: Vec<AcceptedRewrite>,
     pub left_out: Vec<LeftOut>,
     /// Kinds whose rules this release cannot apply.
@@ -127,11 +138,15 @@ impl State {
     pub(super) fn setting(&self, subject: &Subject) -> Option<Digest> {
         match subject {
             Subject::Guard(name) => Some(self.bindings.get(name)?.digest),
+            Subject::Signer(name) => {
+                let signer = self.valid_signers().find(|signer| signer.name == *name)?;
+                Some(fingerprint(&(&signer.key, signer.role)))
+            }
             Subject::Pin(name) => Some(fingerprint(&self.pins.get(name)?.tools)),
         }
     }
 
-    pub(super) fn apply(&mut self, act: Act, origin: Origin) {
+    pub(super) fn apply(&mut self, act: Act, origin: Origin, signed_by: Option<KeyId>) {
         let binding = |digest, scheme, path| Binding {
             digest,
             scheme,
@@ -182,15 +197,31 @@ impl State {
                 self.rewrites.push(AcceptedRewrite {
                     lost_head,
                     lost_seq,
+                    signed_by,
                     origin,
                 });
             }
-            Act::SignerAdded { .. } => drop(self.unknown_kinds.insert("signer-added".to_owned())),
+            Act::SignerAdded { name, key, role } => {
+                let id = KeyId::of_text(&key);
+                self.signers.extend(id.map(|id| Signer {
+                    name,
+                    key,
+                    id,
+                    role,
+                    added_at: origin.seq,
+                    revoked_at: None,
+                }));
+            }
+            Act::SignerRevoked { name, .. } => {
+                for signer in self.signers.iter_mut().filter(|signer| signer.name == name) {
+                    signer.revoked_at.get_or_insert(origin.seq);
+                }
+            }
             Act::Unknown(kind) => drop(self.unknown_kinds.insert(kind)),
             Act::ContractPinned { name, tools, .. } => {
                 drop(self.pins.insert(name, Pin { tools, origin }))
             }
-            Act::SignerRevoked { .. } | Act::Retraction { .. } | Act::DamageAccepted { .. } => {}
+            Act::Retraction { .. } | Act::DamageAccepted { .. } => {}
         }
     }
 }

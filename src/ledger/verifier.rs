@@ -9,6 +9,7 @@ use super::CommitId;
 use super::state::{Head, LeftOut, Origin, State};
 use super::violation::{Violation, ViolationKind};
 use crate::entry::act::{self, Act};
+use crate::entry::seal::Seal;
 use crate::entry::{Digest, Entry, Seq};
 use crate::{Error, ErrorKind, Result};
 
@@ -25,6 +26,8 @@ struct Link {
     seq: Seq,
     prev_hash: Digest,
     is_genesis: bool,
+    /// The same for the whole run. `None` where no signature was looked at.
+    seal: Option<Seal>,
     /// The last entry of the run, as it describes itself.
     last: Head,
 }
@@ -39,6 +42,8 @@ impl Link {
 #[derive(Clone, Debug)]
 pub(super) struct Step {
     pub place: Place,
+    /// Where its last entry was read.
+    end: Place,
     link: Option<Link>,
     /// `None` for ordinary entries with nothing wrong.
     particulars: Option<Box<Particulars>>,
@@ -59,6 +64,7 @@ impl Step {
         let link = Link {
             seq: entry.seq(),
             prev_hash: entry.prev_hash(),
+            seal: None,
             is_genesis: entry.kind() == act::GENESIS,
             last: Head {
                 seq: entry.seq(),
@@ -67,6 +73,7 @@ impl Step {
         };
         let mut step = Self {
             place,
+            end: place,
             link: Some(link),
             particulars: None,
         };
@@ -103,6 +110,7 @@ impl Step {
     pub(super) fn unreadable(place: Place, why: String) -> Self {
         let mut step = Self {
             place,
+            end: place,
             link: None,
             particulars: None,
         };
@@ -116,6 +124,14 @@ impl Step {
 
     pub(super) fn fault(&mut self, kind: ViolationKind, detail: String) {
         self.particulars().faults.push((kind, detail));
+    }
+
+    /// Subjects the step to the signer policy.
+    pub(super) fn sealed(mut self, seal: Seal) -> Self {
+        if let Some(link) = &mut self.link {
+            link.seal = Some(seal);
+        }
+        self
     }
 
     /// Lets the step be left out, if it turns out to break the chain.
@@ -159,8 +175,12 @@ impl Step {
     /// Takes in the step after this one, if the two make a run.
     fn absorb(&mut self, next: &Self) -> bool {
         let ordinary = self.particulars.is_none() && next.particulars.is_none();
+        let end = next.end;
         match (&mut self.link, next.link) {
-            (Some(link), Some(next)) if ordinary && next.follows(link.last) => {
+            (Some(link), Some(next))
+                if ordinary && next.follows(link.last) && next.seal == link.seal =>
+            {
+                self.end = end;
                 link.last = next.last;
                 true
             }
@@ -218,6 +238,7 @@ impl Due {
 pub(super) struct Verifier {
     pub state: State,
     pub violations: Vec<Violation>,
+    knows_policy: bool,
     due: Due,
     /// After a damaged entry, the other places that the next one may rightly
     /// continue from. They keep one edit from being reported twice.
@@ -231,6 +252,7 @@ impl Verifier {
         Self {
             state,
             violations: Vec::new(),
+            knows_policy: true,
             due,
             also_due: Vec::new(),
         }
@@ -240,8 +262,19 @@ impl Verifier {
     pub(super) fn midway() -> Self {
         Self {
             due: Due::ANYTHING,
+            knows_policy: false,
             ..Self::resume(State::default())
         }
+    }
+
+    /// If `step` is a run that breaks the policy: its newest commit and its
+    /// length. Its entries must come one by one, so that each is named.
+    pub(super) fn must_split(&self, step: &Step) -> Option<(CommitId, u64)> {
+        let (link, Place::Commit(newest)) = (step.link?, step.end) else {
+            return None;
+        };
+        (link.last.seq > link.seq && self.state.breach(link.seal?, None).is_some())
+            .then(|| (newest, link.last.seq - link.seq + 1))
     }
 
     /// Judges the next step. It fails only for a ledger of a later format.
@@ -267,6 +300,13 @@ impl Verifier {
             }
             self.check_link(link, &mut faults);
         }
+        let seal = step.link.and_then(|link| link.seal);
+        // A chain whose start is out of reach has unknown signers.
+        let breach = seal
+            .filter(|_| self.knows_policy)
+            .and_then(|seal| self.state.breach(seal, act.as_ref()));
+        let act = act.filter(|_| breach.is_none());
+        faults.extend(breach.map(|why| (ViolationKind::BadSignature, why)));
         if let Some(excuse) = excuse.filter(|_| !faults.is_empty()) {
             self.state.left_out.push(excuse);
             return Ok(());
@@ -286,6 +326,7 @@ impl Verifier {
                     seq,
                     commit: step.commit(),
                 },
+                seal.and_then(Seal::key),
             );
         }
         self.advance(step.link, true_hash);

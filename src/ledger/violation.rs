@@ -26,6 +26,8 @@ pub enum ViolationKind {
     BadEntry,
     /// The ledger has lost a head that was remembered.
     HistoryRewritten,
+    /// The signer policy is not met.
+    BadSignature,
 }
 
 impl fmt::Display for ViolationKind {
@@ -37,6 +39,7 @@ impl fmt::Display for ViolationKind {
             Self::ParseError => "parse-error",
             Self::CommitShape => "commit-shape",
             Self::BadGenesis => "bad-genesis",
+            Self::BadSignature => "bad-signature",
             Self::BadEntry => "bad-entry",
             Self::HistoryRewritten => "history-rewritten",
         })

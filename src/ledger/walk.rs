@@ -9,6 +9,7 @@ use crate::Result;
 use crate::entry::Entry;
 use crate::entry::act::Act;
 use crate::entry::commit::{self, Dialect};
+use crate::entry::seal::Seal;
 use crate::store::{Objects, Unread};
 
 /// A commit, and all that it shows by itself.
@@ -16,14 +17,17 @@ pub(super) struct Inspected {
     pub commit: CommitId,
     pub entry: Option<Entry>,
     pub step: Step,
+    pub has_signature: bool,
 }
 
 pub(super) fn inspect(id: CommitId, bytes: &[u8], dialect: &Dialect) -> Inspected {
     let place = Place::Commit(id);
+    let mut has_signature = false;
     let (entry, step) = match commit::decode(bytes, dialect) {
         Err(why) => (None, Step::unreadable(place, why)),
         Ok(decoded) => {
             let mut step = Step::of(&decoded.entry, place);
+            has_signature = decoded.has_signature;
             for flaw in decoded.flaws {
                 step.fault(ViolationKind::CommitShape, flaw);
             }
@@ -35,6 +39,21 @@ pub(super) fn inspect(id: CommitId, bytes: &[u8], dialect: &Dialect) -> Inspecte
 
         entry,
         step,
+        has_signature,
+    }
+}
+
+/// As [`inspect`], with the signature checked too, which takes far longer.
+pub(super) fn examine(id: CommitId, bytes: &[u8], dialect: &Dialect) -> Inspected {
+    let found = inspect(id, bytes, dialect);
+    let seal = if found.has_signature {
+        Seal::of(bytes, dialect)
+    } else {
+        Seal::Unsigned
+    };
+    Inspected {
+        step: found.step.sealed(seal),
+        ..found
     }
 }
 
@@ -146,6 +165,13 @@ impl Walk<'_> {
             Err(Unread::Damaged(why)) => Obstacle::Unreadable(id, why),
         });
         Ok(None)
+    }
+
+    pub(super) fn examine_next(&mut self) -> Result<Option<Inspected>> {
+        let dialect = self.ledger.store.dialect();
+        Ok(self
+            .read_next()?
+            .map(|(id, bytes)| examine(id, bytes, dialect)))
     }
 
     pub(super) fn inspect_next(&mut self) -> Result<Option<Inspected>> {

@@ -1,6 +1,7 @@
 //! The one way in which entries reach a ledger.
 
 use super::marks::Mark;
+use super::signing::Pen;
 use super::state::{Head, State};
 use super::tip::View;
 use super::verifier::{Place, Step, Verifier};
@@ -21,7 +22,8 @@ pub(crate) struct Writer<'l> {
     tip: Option<CommitId>,
     verifier: Verifier,
     objects: ObjectWriter<'l>,
-    pub people: People,
+    pen: Pen<'l>,
+    people: People,
 }
 
 /// What a writer must know of the entries before its own.
@@ -49,7 +51,15 @@ impl Ledger {
 
     /// Fails as a write would fail now, so that slow work need not start.
     pub fn ensure_writable(&self) -> Result<()> {
-        self.write(Needs::Head, |_| Ok(()))
+        self.write(Needs::Head, |writer| {
+            let seal = writer
+                .pen
+                .seal_for(crate::entry::act::VERDICT, &writer.verifier.state)?;
+            writer
+                .state()
+                .breach(seal, None)
+                .map_or(Ok(()), |why| Err(breach_error(&why)))
+        })
     }
 
     /// A writer on the tip. Whatever this clone has not seen is verified first.
@@ -72,9 +82,10 @@ impl Ledger {
     }
 
     fn head_only(&self, tip: CommitId) -> Result<Option<State>> {
+        // Every entry after the first signer is signed, so this ledger has no policy.
         let sound = self
             .inspect(tip)?
-            .filter(|tip| tip.step.own_violations().is_empty());
+            .filter(|tip| !tip.has_signature && tip.step.own_violations().is_empty());
         Ok(sound.and_then(|tip| tip.entry).map(|entry| State {
             entries: entry.seq() + 1,
             head: Some(Head {
@@ -103,6 +114,7 @@ impl<'l> Writer<'l> {
             tip: base,
             verifier: Verifier::resume(state.unwrap_or_default()),
             objects: ObjectWriter::new(&ledger.store),
+            pen: Pen::new(ledger),
             people: ledger.store.people(),
         }
     }
@@ -134,6 +146,29 @@ impl<'l> Writer<'l> {
         self.write(Entry::new(seq, timestamp, kind, payload, prev_hash)?)
     }
 
+    /// For entries that others wrote: no name and no key of this clone goes on them.
+    pub(super) fn anonymous(mut self) -> Self {
+        self.people = People::fallback();
+        self.pen.sign_always(false);
+        self
+    }
+
+    /// Why the entry in `commit` may not be said again here.
+    pub(super) fn objection(
+        &mut self,
+        entry: &Entry,
+        commit: CommitId,
+        author: Option<&Identity>,
+    ) -> Result<Option<String>> {
+        let is_own = author == Some(&self.people.author);
+        self.pen.objection(
+            entry,
+            self.ledger.seal_of(commit)?,
+            is_own,
+            &self.verifier.state,
+        )
+    }
+
     /// Adds the claim of an entry from another chain, under its author's name.
     pub(super) fn say_again(&mut self, entry: &Entry, author: Option<Identity>) -> Result<Record> {
         let ours = self.people.author.clone();
@@ -150,10 +185,14 @@ impl<'l> Writer<'l> {
     /// Adds an entry, if the verifier accepts it as the next one.
     pub(crate) fn write(&mut self, entry: Entry) -> Result<Record> {
         let bytes = commit::encode(&entry, self.tip, &self.people, self.ledger.store.dialect());
+        let (bytes, seal) = self.pen.sign(bytes, &entry, &self.verifier.state)?;
         let commit = self.objects.add(bytes)?;
         self.verifier
-            .feed(Step::of(&entry, Place::Commit(commit)))?;
+            .feed(Step::of(&entry, Place::Commit(commit)).sealed(seal))?;
         if let Some(violation) = self.verifier.violations.first() {
+            if violation.kind == super::ViolationKind::BadSignature {
+                return Err(breach_error(&violation.detail));
+            }
             return Err(Error::input(format!(
                 "the entry would be a {}: {}",
                 violation.kind, violation.detail
@@ -161,7 +200,9 @@ impl<'l> Writer<'l> {
         }
         self.tip = Some(commit);
         self.ledger.progress().advance(1);
-        Ok(Record::new(entry, commit))
+        let mut record = Record::new(entry, commit);
+        record.name_signer(seal, self.state());
+        Ok(record)
     }
 
     /// Makes the objects durable, then the ref, and then remembers the head.
@@ -254,4 +295,9 @@ impl Ledger {
         )
         .with_hint("nothing was written; try again"))
     }
+}
+
+fn breach_error(why: &str) -> Error {
+    Error::refused(format!("the entry would break the signer policy: {why}"))
+        .with_hint("nothing was written; `git meta signer list` shows who may do what")
 }

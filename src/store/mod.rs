@@ -15,6 +15,7 @@ mod pack;
 mod packed;
 mod ref_lock;
 mod refs;
+mod signing;
 mod transport;
 mod write;
 
@@ -29,6 +30,7 @@ pub(crate) use id::IdHashing;
 pub(crate) use objects::{Objects, Unread};
 pub(crate) use ref_lock::{RefValue, Slot};
 pub(crate) use refs::is_valid_ref_name;
+pub(crate) use signing::SigningKey;
 pub(crate) use transport::{Upload, WHOLE_DEPTH};
 pub(crate) use write::ObjectWriter;
 
@@ -40,6 +42,7 @@ pub(crate) struct Store {
     repo: gix::Repository,
     /// Where objects are written first, then where else they are read.
     object_dirs: Vec<PathBuf>,
+    databases: std::cell::OnceCell<Vec<gix::odb::Handle>>,
     /// Whether it was found as git would find it, with `GIT_DIR` and its kin.
     from_environment: bool,
     /// Where the paths that a user types start.
@@ -106,6 +109,7 @@ impl Store {
         Ok(Self {
             repo,
             object_dirs,
+            databases: Default::default(),
             from_environment,
             opened_in: folder.to_owned(),
         })

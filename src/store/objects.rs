@@ -40,14 +40,27 @@ impl Store {
         let open = |folder: &PathBuf| {
             let options = gix::odb::store::init::Options {
                 alloc_limit_bytes: Some(MAX_OBJECT_BYTES),
+                // Each fetch of a long push may add a pack.
+                slots: gix::odb::store::init::Slots::AsNeededByDiskState {
+                    multiplier: 1.1,
+                    minimum: 160,
+                },
                 ..Default::default()
             };
             let database = gix::odb::at_opts(folder, self.repo.object_hash(), None, options)
                 .map_err(|cause| Error::file("open", folder, cause))?;
             Ok(database.with_pack_cache(|| Box::new(DeltaBases::default())))
         };
+        // Clones share their mapped indexes, and look for new packs when they miss.
+        let databases = match self.databases.get() {
+            Some(databases) => databases,
+            None => {
+                let opened = self.object_dirs.iter().map(open).collect::<Result<_>>()?;
+                self.databases.get_or_init(|| opened)
+            }
+        };
         Ok(Objects {
-            databases: self.object_dirs.iter().map(open).collect::<Result<_>>()?,
+            databases: databases.clone(),
             buffer: Vec::new(),
             folders: self.object_dirs.clone(),
             hash: self.repo.object_hash(),

@@ -147,7 +147,12 @@ fn take_in(
     );
     let theirs = theirs
         .map_err(|error| error.with_hint(format!("check that `git ls-remote {remote}` works")))?;
-    ledger.require_kept(remote, expected, theirs)?;
+    if let Err(loss) = ledger.require_kept(remote, expected, theirs) {
+        let rewritten = theirs.filter(|_| loss.kind() == ErrorKind::Refused);
+        if !rewritten.map_or(Ok(false), |tip| ledger.follow_admins(tip))? {
+            return Err(loss);
+        }
+    }
     theirs
         .map(|tip| Ok((tip, ledger.receive(remote, tip, allow_foreign)?)))
         .transpose()

@@ -16,6 +16,14 @@ impl<'a> Scanner<'a> {
         Self { text, at: 0 }
     }
 
+    pub(crate) fn position(&self) -> usize {
+        self.at
+    }
+
+    pub(crate) fn at_object(&self) -> bool {
+        self.rest().starts_with(b"{")
+    }
+
     pub(crate) fn at_end(&self) -> bool {
         self.at == self.text.len()
     }

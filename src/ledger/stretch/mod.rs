@@ -10,7 +10,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::verifier::Step;
-use super::walk::inspect;
+use super::walk::{examine, inspect};
 use super::{CommitId, Ledger};
 use crate::entry::Seq;
 use crate::entry::act::Act;
@@ -67,9 +67,7 @@ impl Ledger {
                     .unwrap_or(0),
             );
         }
-        let threads = std::thread::available_parallelism()
-            .map_or(1, usize::from)
-            .min(MOST_THREADS);
+
         let (dialect, mut objects) = (self.store.dialect(), self.store.objects()?);
         // Among much code, most samples miss. They may cost a small part of the walk.
         let samples = ((top - floor) / (pace.stretch / 16).max(1)).min(MOST_SAMPLES);
@@ -87,19 +85,49 @@ impl Ledger {
         anchors.sort_unstable_by(|a, b| b.cmp(a));
         anchors.dedup();
 
+        let anchors = anchors.into_iter().map(|(_, commit)| commit).collect();
+        Ok(self.walk_from(anchors, &[borders, floors].concat(), objects))
+    }
+
+    /// For a signed chain, where following the parents first costs little beside
+    /// the signatures, and divides loose commits too.
+    pub(super) fn signed_stretches(
+        &self,
+        top: CommitId,
+        borders: &[CommitId],
+        floors: &[CommitId],
+    ) -> Result<HashMap<CommitId, Stretch>> {
+        const LENGTH: usize = 32;
+        let (mut walk, mut anchors, mut passed) = (self.walk(top)?, Vec::new(), 0);
+        while let Some((commit, _)) = walk
+            .read_next()?
+            .filter(|(commit, _)| !floors.contains(commit))
+        {
+            anchors.extend(Some(commit).filter(|_| passed % LENGTH == 0));
+            passed += 1;
+        }
+        Ok(self.walk_from(anchors, &[borders, floors].concat(), self.store.objects()?))
+    }
+
+    fn walk_from(
+        &self,
+        anchors: Vec<CommitId>,
+        borders: &[CommitId],
+        objects: Objects,
+    ) -> HashMap<CommitId, Stretch> {
+        let threads = std::thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(MOST_THREADS);
+        let dialect = self.store.dialect();
         let work = Work {
-            ends: anchors
-                .iter()
-                .map(|(_, commit)| *commit)
-                .chain(borders.iter().chain(floors).copied())
-                .collect(),
+            ends: anchors.iter().chain(borders).copied().collect(),
             anchors,
             taken: AtomicUsize::new(0),
             dialect,
             progress: &self.progress,
         };
         let readers = (1..threads).map(|_| objects.another()).collect::<Vec<_>>();
-        Ok(std::thread::scope(|scope| {
+        std::thread::scope(|scope| {
             let start = |reader| {
                 std::thread::Builder::new()
                     .spawn_scoped(scope, || work.run(reader))
@@ -114,12 +142,12 @@ impl Ledger {
                 .flatten()
                 .chain(ours)
                 .collect()
-        }))
+        })
     }
 }
 
 struct Work<'a> {
-    anchors: Vec<(Seq, CommitId)>,
+    anchors: Vec<CommitId>,
     ends: HashSet<CommitId, crate::store::IdHashing>,
     taken: AtomicUsize,
     dialect: &'a Dialect,
@@ -129,8 +157,7 @@ struct Work<'a> {
 impl Work<'_> {
     fn run(&self, mut objects: Objects) -> Vec<(CommitId, Stretch)> {
         let mut done = Vec::new();
-        while let Some(&(_, anchor)) = self.anchors.get(self.taken.fetch_add(1, Ordering::Relaxed))
-        {
+        while let Some(&anchor) = self.anchors.get(self.taken.fetch_add(1, Ordering::Relaxed)) {
             done.extend(
                 self.walk(anchor, &mut objects)
                     .map(|stretch| (anchor, stretch)),
@@ -155,7 +182,7 @@ impl Work<'_> {
             let Ok(Ok(bytes)) = objects.commit(commit) else {
                 break;
             };
-            let step = inspect(commit, bytes, self.dialect).step;
+            let step = examine(commit, bytes, self.dialect).step;
             if step.seq().is_none() || matches!(step.act(), Some(Act::DamageAccepted { .. })) {
                 break;
             }

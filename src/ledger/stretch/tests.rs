@@ -81,7 +81,7 @@ fn plain_walk(ledger: &Ledger, tip: CommitId) -> Verifier {
     while let Some(commit) = next {
         let mut objects = ledger.store.objects().unwrap();
         let bytes = objects.commit(commit).unwrap().unwrap();
-        let mut step = inspect(commit, bytes, ledger.store.dialect()).step;
+        let mut step = examine(commit, bytes, ledger.store.dialect()).step;
         if let Some(excuse) = excuses.meet(&step) {
             step.excuse(excuse);
         }

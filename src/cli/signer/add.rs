@@ -1,0 +1,39 @@
+use std::path::PathBuf;
+
+use git_meta_ledger::{Outcome, trust};
+
+use super::Context;
+use crate::cli::append::print_written;
+
+/// Add a signer; from the first one on, every entry must be signed
+#[derive(clap::Args)]
+pub struct Args {
+    /// What `log` calls them
+    name: String,
+    /// Their OpenSSH public key
+    public_key_file: PathBuf,
+    /// What they may do [default: admin for the first, then writer]
+    #[arg(long)]
+    role: Option<Role>,
+    /// Print the entry as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Role {
+    /// Anything
+    Admin,
+    /// Add to the record, but never excuse a change
+    Writer,
+}
+
+pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    let role = args.role.map(|role| match role {
+        Role::Admin => trust::Role::Admin,
+        Role::Writer => trust::Role::Writer,
+    });
+    let record = trust::add_signer(&context.ledger()?, &args.name, &args.public_key_file, role)?;
+    print_written(&mut context.ui, &record, args.json);
+    Ok(Outcome::Holds)
+}
