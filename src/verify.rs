@@ -5,7 +5,8 @@ use std::io::Read;
 use serde::Serialize;
 
 use crate::guard::{BindingsReport, Scope, check_bindings};
-use crate::ledger::{self, ChainReport, Depth, Ledger};
+use crate::ledger::{self, Anchor, ChainReport, Depth, Ledger};
+use crate::trust::Checkpoint;
 use crate::{Outcome, Result};
 
 /// What to verify.
@@ -18,6 +19,18 @@ pub struct Options {
     pub scope: Scope,
     /// Take the bindings as of this entry, named as for [`Ledger::find`].
     pub at: Option<String>,
+    /// A checkpoint that the ledger must extend, after what the report is to call
+    /// it. It takes the place of a committed `config/ledger.checkpoint`.
+    pub checkpoint: Option<(String, Checkpoint)>,
+}
+
+impl Options {
+    fn anchor(&self, repository: Option<&Ledger>) -> Option<Anchor> {
+        match &self.checkpoint {
+            Some((source, checkpoint)) => Some(Anchor::given(source, checkpoint)),
+            None => Anchor::committed(repository?, self.scope.rev.as_deref()),
+        }
+    }
 }
 
 /// The result of `verify`.
@@ -81,8 +94,9 @@ pub fn repository(ledger: &Ledger, options: &Options) -> Result<Verification> {
         .map(|entry| ledger.find(entry))
         .transpose()?;
     let at = at.map(|record| record.entry.seq());
+    let anchor = options.anchor(Some(ledger));
     let mut result = Verification::new(
-        ledger.verify_chain(options.depth, at)?,
+        ledger.verify_chain_against(options.depth, at, anchor.as_ref())?,
         Some(ledger),
         &options.scope,
     )?;
@@ -95,7 +109,12 @@ pub fn repository(ledger: &Ledger, options: &Options) -> Result<Verification> {
 }
 
 /// Verifies a JSON Lines ledger. Its guards, if it has any, are compared with
-/// the files of `repository`.
-pub fn file(input: impl Read, repository: Option<&Ledger>, scope: &Scope) -> Result<Verification> {
-    Verification::new(ledger::verify_file(input)?, repository, scope)
+/// the files of `repository`. All of it is checked, whatever the `depth` and `at`.
+pub fn file(
+    input: impl Read,
+    repository: Option<&Ledger>,
+    options: &Options,
+) -> Result<Verification> {
+    let chain = ledger::verify_file(input, options.anchor(repository).as_ref())?;
+    Verification::new(chain, repository, &options.scope)
 }

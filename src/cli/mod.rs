@@ -69,6 +69,7 @@ mod accept_damage;
 mod accept_rewrite;
 mod append;
 mod check;
+mod checkpoint;
 mod compose;
 mod contract;
 mod demo;
@@ -80,12 +81,14 @@ mod import;
 mod init;
 mod log;
 mod mcp;
+mod prove;
 mod push;
 mod retract;
 mod show;
 mod signer;
 mod sources;
 mod verify;
+mod verify_proof;
 
 commands! {
     Init => init,
@@ -103,6 +106,9 @@ commands! {
     Signer => signer,
     AcceptRewrite => accept_rewrite,
     AcceptDamage => accept_damage,
+    Checkpoint => checkpoint,
+    Prove => prove,
+    VerifyProof => verify_proof,
     Check => check,
     Sources => sources,
     Compose => compose,
@@ -117,7 +123,7 @@ impl Command {
     /// during which git may ask for a password.
     fn activity(&self) -> Option<&'static str> {
         match self {
-            Self::Verify(_) => Some("verifying"),
+            Self::Verify(_) | Self::Checkpoint(_) | Self::Prove(_) => Some("verifying"),
             Self::Append(_) | Self::Retract(_) => Some("appending"),
             Self::Import(_) => Some("importing"),
             Self::Export(_) => Some("exporting"),

@@ -6,7 +6,7 @@ use git_meta_ledger::ledger::{ChainReport, Depth};
 use git_meta_ledger::verify::{self, Options, Verification};
 
 use super::guard::{MOST_LISTED, print_bindings};
-use super::{Context, Ui, input};
+use super::{Context, Ui, checkpoint, input};
 
 /// Check that nothing in the ledger was altered, and that its guards are intact
 #[derive(clap::Args)]
@@ -14,7 +14,7 @@ pub struct Args {
     /// Check only what follows the last head that this clone verified
     #[arg(long)]
     quick: bool,
-    /// Read the guards from this commit, not from the work tree
+    /// Read the guards and the checkpoint from this commit, not from the work tree
     #[arg(long)]
     rev: Option<String>,
     /// Fail only for guards that changed since the merge base with REV
@@ -26,6 +26,9 @@ pub struct Args {
     /// Check a JSON Lines ledger instead; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with = "quick")]
     file: Option<PathBuf>,
+    /// Fail unless the ledger extends this checkpoint [default: config/ledger.checkpoint]
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -39,10 +42,13 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         Depth::Full
     };
     (options.scope.rev, options.scope.base, options.at) = (args.rev, args.base, args.at);
+    if let Some(path) = &args.checkpoint {
+        options.checkpoint = Some((input::name(path), checkpoint::read(path)?));
+    }
     let result = match &args.file {
         Some(path) => {
             let repository = context.ledger().ok();
-            verify::file(input::open(path)?, repository.as_ref(), &options.scope)
+            verify::file(input::open(path)?, repository.as_ref(), &options)
                 .map_err(input::blame(path))?
         }
         None => verify::repository(&context.ledger()?, &options)?,
@@ -68,7 +74,11 @@ fn print(ui: &mut Ui, result: &Verification) {
     print_bindings(ui, &result.bindings, |guard| {
         is_few || guard.status != Status::Intact
     });
-    ui.line(match result.outcome() {
+    print_verdict(ui, result.outcome());
+}
+
+pub fn print_verdict(ui: &mut Ui, outcome: Outcome) {
+    ui.line(match outcome {
         Outcome::Holds => "verdict: PASS",
         Outcome::Finding => "verdict: FAIL",
         Outcome::Unverified => "verdict: UNVERIFIED",
@@ -98,5 +108,12 @@ fn print_chain(ui: &mut Ui, chain: &ChainReport) {
     }
     for why in &chain.unverified {
         ui.line(format_args!("  UNVERIFIED: {why}"));
+    }
+    if let Some(report) = &chain.checkpoint {
+        let size = report.checkpoint.size();
+        ui.line(format_args!(
+            "checkpoint: ok={} entries={size} ({})",
+            report.ok, report.source
+        ));
     }
 }

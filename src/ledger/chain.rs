@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::ancestry::Fork;
+use super::anchor::{Anchor, CheckpointReport};
 use super::audit::{Audit, Plan};
 use super::marks::Mark;
 use super::state::State;
@@ -43,6 +44,9 @@ pub struct ChainReport {
     pub left_out: Vec<LeftOut>,
     /// After a quick check: entries up to this seq were not read again.
     pub checked_after: Option<Seq>,
+    /// The checkpoint that it was compared with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checkpoint: Option<CheckpointReport>,
     /// What could not be checked, and why.
     pub unverified: Vec<String>,
     /// What a reader should know beside the result.
@@ -108,6 +112,16 @@ impl Ledger {
     ///
     /// With `state_at`, the report carries the state as of that entry.
     pub(crate) fn verify_chain(&self, depth: Depth, state_at: Option<Seq>) -> Result<ChainReport> {
+        self.verify_chain_against(depth, state_at, None)
+    }
+
+    /// As [`verify_chain`](Self::verify_chain), and the chain must also extend `anchor`.
+    pub(crate) fn verify_chain_against(
+        &self,
+        depth: Depth,
+        state_at: Option<Seq>,
+        anchor: Option<&Anchor>,
+    ) -> Result<ChainReport> {
         let view = match self.view() {
             Err(error) if error.kind() == ErrorKind::Unverified => return Ok(unchecked(&error)),
             view => view?,
@@ -174,6 +188,9 @@ impl Ledger {
             } else {
                 self.report_loss(&mut report, head, remote)?;
             }
+        }
+        if let Some(anchor) = anchor.filter(|_| audit.is_complete) {
+            anchor.check(self, tip, &mut report)?;
         }
         report.notes.extend(divergence);
         self.add_notes(&mut report, &view, depth)?;
@@ -309,7 +326,7 @@ impl Ledger {
 
     fn add_notes(&self, report: &mut ChainReport, view: &View, depth: Depth) -> Result<()> {
         let notes = &mut report.notes;
-        if view.seen.is_none() {
+        if view.seen.is_none() && report.checkpoint.is_none() {
             notes.push("this clone remembered no head yet, so it could not have seen a truncation or a full re-hash".to_owned());
         }
         match (depth, report.checked_after) {

@@ -4,20 +4,30 @@ use std::io::Read;
 
 use super::state::State;
 use super::verifier::{Place, Step, Verifier};
-use super::{ChainReport, Violation, ViolationKind};
+use super::{Anchor, ChainReport, Violation, ViolationKind};
 use crate::Result;
 use crate::entry::{Entry, Payload};
 use crate::text::Lines;
+use crate::trust::tree::Tree;
 
 /// Verifies the chain in a JSON Lines ledger. It needs no repository.
-pub(crate) fn verify_file(input: impl Read) -> Result<ChainReport> {
-    let verifier = read(input, |_| Ok(()))?;
+pub(crate) fn verify_file(input: impl Read, anchor: Option<&Anchor>) -> Result<ChainReport> {
+    let mut tree = Tree::default();
+    let verifier = read(input, |entry| {
+        if anchor.is_some() {
+            tree.push(&entry);
+        }
+        Ok(())
+    })?;
     let has_policy = verifier.state.has_policy();
     let mut report = ChainReport::new(verifier.state, verifier.violations);
     if has_policy {
         report.cannot_check(&unsigned_error());
     }
-    report.notes.push("a file cannot show its own truncation or a full re-hash: compare its head with one that you trust".to_owned());
+    match anchor.filter(|_| report.violations.is_empty()) {
+        Some(anchor) => anchor.compare(&tree, &mut report),
+        None => report.notes.push("a file cannot show its own truncation or a full re-hash: compare its head with one that you trust".to_owned()),
+    }
     Ok(report.concluded())
 }
 

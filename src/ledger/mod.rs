@@ -5,6 +5,7 @@
 
 mod accept;
 mod ancestry;
+mod anchor;
 mod append;
 mod audit;
 mod batch;
@@ -35,6 +36,8 @@ mod writer;
 use std::path::Path;
 
 pub use accept::Acceptance;
+pub(crate) use anchor::Anchor;
+pub use anchor::CheckpointReport;
 pub use append::{Appended, Init};
 pub use chain::{ChainReport, Depth};
 pub use damage::AcceptedDamage;

@@ -1,0 +1,65 @@
+use std::path::{Path, PathBuf};
+
+use git_meta_ledger::Outcome;
+use git_meta_ledger::ledger::Ledger;
+use git_meta_ledger::trust::{Checkpoint, CheckpointKey, Prover};
+use serde_json::json;
+
+use super::{Context, input};
+
+/// Verify the ledger, and print a checkpoint that it must extend from now on
+#[derive(clap::Args)]
+pub struct Args {
+    /// An Ed25519 private key [default: git config meta.signingKey, else user.signingKey]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+    /// Do not sign it, as for config/ledger.checkpoint
+    #[arg(long, conflicts_with = "key")]
+    unsigned: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    let ledger = context.ledger()?;
+    let key = (!args.unsigned).then(|| signing_key(&ledger, args.key.as_deref()));
+    let key = key.transpose().map_err(|error| {
+        let hint = error.hint().unwrap_or_default().to_owned();
+        error.with_hint(hint + "\n--unsigned needs no key")
+    })?;
+    let checkpoint = Prover::new(&ledger)?.checkpoint(key.as_ref())?;
+    let verifier = key.map(|key| key.verifier_key(checkpoint.origin()));
+    let verifier = verifier.transpose()?.map(|key| key.to_string());
+    let ui = &mut context.ui;
+    if args.json {
+        let mut result = json!(checkpoint);
+        result["text"] = json!(checkpoint.text());
+        result["verifierKey"] = json!(verifier);
+        ui.json(&result);
+    } else {
+        checkpoint.text().lines().for_each(|line| ui.verbatim(line));
+    }
+    if let Some(verifier) = verifier {
+        ui.note(format_args!("verifier key: {verifier}"));
+    }
+    Ok(Outcome::Holds)
+}
+
+pub fn signing_key(ledger: &Ledger, path: Option<&Path>) -> git_meta_ledger::Result<CheckpointKey> {
+    path.map_or_else(|| CheckpointKey::configured(ledger), CheckpointKey::read)
+}
+
+pub fn read(path: &Path) -> anyhow::Result<Checkpoint> {
+    Ok(Checkpoint::read(input::open(path)?).map_err(input::blame(path))?)
+}
+
+/// A checkpoint in a line of a report.
+pub fn describe(checkpoint: &Checkpoint) -> String {
+    format!(
+        "origin={} entries={} root={}",
+        checkpoint.origin(),
+        checkpoint.size(),
+        checkpoint.root()
+    )
+}
