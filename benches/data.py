@@ -89,9 +89,7 @@ class Data:
             with (path / "lines").open("w") as lines:
                 for seq in range(1, entries):
                     kind = "rare" if seq in RARE_SEQS else "claim"
-                    print(
-                        json.dumps({"kind": kind, "payload": payload(seq)}), file=lines
-                    )
+                    print(json.dumps({"kind": kind, "payload": payload(seq)}), file=lines)
 
         return self.kept(f"batch-{entries}", build) / "lines"
 
@@ -101,6 +99,21 @@ class Data:
             run(path, self.binary, "append", "--batch", self.batch(entries))
 
         return self.kept(f"ledger-{entries}", build)
+
+    def signed(self, entries: int) -> Path:
+        """A genesis and that many signed entries, with git's list of keys in `allowed`."""
+
+        def build(path: Path) -> None:
+            self.start(path)
+            run(path, "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key")
+            run(path, "git", "config", "user.signingKey", path / "key")
+            run(path, self.binary, "signer", "add", "bench", "key.pub")
+            run(path, self.binary, "append", "--batch", self.batch(entries))
+            allowed = run(path, self.binary, "signer", "list", "--allowed-signers")
+            (path / "allowed").write_text(allowed + "\n")
+            run(path, "git", "config", "--unset", "user.signingKey")
+
+        return self.kept(f"ledger-{entries}-signed", build)
 
     def repacked(self, entries: int, *command: str) -> Path:
         def build(path: Path) -> None:
@@ -156,9 +169,7 @@ class Data:
         def build(path: Path) -> None:
             with closing(sqlite3.connect(path / "a.db")) as db, db:
                 db.execute(f"CREATE TABLE items (id {key} PRIMARY KEY, body TEXT)")
-                values = (
-                    (row_id(n, key), f"item {n}: {noise(n)}") for n in range(rows)
-                )
+                values = ((row_id(n, key), f"item {n}: {noise(n)}") for n in range(rows))
                 db.executemany("INSERT INTO items VALUES (?, ?)", values)
             for other in ("same", "changed"):
                 shutil.copy(path / "a.db", path / f"{other}.db")

@@ -12,9 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # The user's git settings must help or hinder neither side.
-ENV = {
-    key: value for key, value in os.environ.items() if not key.startswith("GIT_")
-} | {
+ENV = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")} | {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_AUTHOR_NAME": "bench",
@@ -39,9 +37,7 @@ def run(folder: Path, *argv: str | Path, stdin: str = "", status: int = 0) -> st
         check=False,
     )
     if done.returncode != status:
-        raise Failure(
-            f"{shlex.join(map(str, argv))} exited {done.returncode}: {done.stderr}"
-        )
+        raise Failure(f"{shlex.join(map(str, argv))} exited {done.returncode}: {done.stderr}")
     return done.stdout.strip()
 
 
@@ -49,9 +45,7 @@ def run(folder: Path, *argv: str | Path, stdin: str = "", status: int = 0) -> st
 class Job:
     folder: Path
     command: str
-    is_right: Callable[
-        [str], bool
-    ]  # judges stdout, and may inspect what the command wrote
+    is_right: Callable[[str], bool]  # judges stdout, and may inspect what the command wrote
     runs: int = 40
     prepare: str = "true"  # a shell command, run untimed before every run
     status: int = 0
@@ -70,9 +64,7 @@ def measure(job: Job) -> Result:
     """The checked run comes first, and so also warms caches and indexes."""
     with tempfile.TemporaryDirectory() as name:
         kibibytes = checked_run(job, Path(name))
-        return Result(
-            median_time(job, Path(name)), kibibytes * 1024 / 1e6, job.maps_packs
-        )
+        return Result(median_time(job, Path(name)), kibibytes * 1024 / 1e6, job.maps_packs)
 
 
 def checked_run(job: Job, scratch: Path) -> int:

@@ -67,13 +67,9 @@ def targets(row: Row, ours: Result, peer: Result | None) -> dict[str, bool]:
     """Each of the row's targets in words, and whether it is met."""
     met = {}
     if row.faster:
-        met[f"{row.faster}× faster"] = bool(
-            peer and peer.seconds >= row.faster * ours.seconds
-        )
+        met[f"{row.faster}× faster"] = bool(peer and peer.seconds >= row.faster * ours.seconds)
     if row.at_most:
-        met[f"at most {row.at_most}×"] = bool(
-            peer and ours.seconds <= row.at_most * peer.seconds
-        )
+        met[f"at most {row.at_most}×"] = bool(peer and ours.seconds <= row.at_most * peer.seconds)
     if row.megabytes:
         met[f"{row.megabytes} MB"] = ours.megabytes <= row.megabytes
     return met
@@ -110,14 +106,12 @@ def main() -> int:
     args = arguments()
     missing = [
         tool
-        for tool in ("git", "hyperfine", "sqldiff", "time")
+        for tool in ("git", "hyperfine", "sqldiff", "ssh-keygen", "time")
         if not shutil.which(tool)
     ]
     if missing:
         raise Failure(f"install {', '.join(missing)} first: see docs/performance.md")
-    data = Data(
-        (args.binary or release_binary()).resolve(), args.data.resolve(), args.small
-    )
+    data = Data((args.binary or release_binary()).resolve(), args.data.resolve(), args.small)
     rows = (ROWS[name](data) for name in args.only or ROWS)
     try:
         if args.setup:

@@ -38,9 +38,7 @@ def tip(repo: Path) -> str:
 def passes(out: str, entries: int, quick: bool = False) -> bool:
     report = json.loads(out)
     resumed = report["chain"]["checkedAfter"] is not None
-    return bool(
-        report["ok"] and report["chain"]["entries"] == entries and resumed == quick
-    )
+    return bool(report["ok"] and report["chain"]["entries"] == entries and resumed == quick)
 
 
 def verifying(data: Data, repo: Path, entries: int, runs: int) -> Job:
@@ -50,18 +48,14 @@ def verifying(data: Data, repo: Path, entries: int, runs: int) -> Job:
 
 def against_log(data: Data, state: str, repo: Path, faster: float | None) -> Row:
     n = data.size(LARGE)
-    log = Job(
-        repo, f"git log --format=%B {BRANCH}", lambda out: out.count('"seq":') == n, 3
-    )
+    log = Job(repo, f"git log --format=%B {BRANCH}", lambda out: out.count('"seq":') == n, 3)
     work = f"`verify`, {n:,} entries, {state}"
     return Row(work, verifying(data, repo, n, 5), "`git log --format=%B`", log, faster)
 
 
 @row
 def verify(data: Data) -> Row:
-    return against_log(
-        data, "as `append --batch` wrote them", data.ledger(data.size(LARGE)), 2
-    )
+    return against_log(data, "as `append --batch` wrote them", data.ledger(data.size(LARGE)), 2)
 
 
 @row
@@ -116,10 +110,23 @@ def verify_guards(data: Data) -> Row:
     def is_right(out: str) -> bool:
         return passes(out, n + 1) and json.loads(out)["bindings"]["intact"] == n
 
-    ours = Job(
-        data.guarded(n), data.meta("verify --json"), is_right, 5, maps_packs=True
-    )
+    ours = Job(data.guarded(n), data.meta("verify --json"), is_right, 5, maps_packs=True)
     return Row(f"`verify`, {n:,} bound tests", ours)
+
+
+@row
+def verify_signed(data: Data) -> Row:
+    n = data.size(THOUSAND)
+    repo = data.signed(n)
+    peer = Job(
+        repo,
+        f"git -c gpg.ssh.allowedSignersFile=allowed log --format=%G? {BRANCH}",
+        lambda out: out.split() == ["G"] * n + ["N"],
+        2,
+    )
+    work = f"`verify`, {n:,} signed entries"
+    ours = verifying(data, repo, n + 1, 10)
+    return Row(work, ours, "`git log --format=%G?`", peer, faster=20)
 
 
 def appending(data: Data, n: int) -> Job:
@@ -170,19 +177,13 @@ def batch(data: Data) -> Row:
         prepare=f"{fresh}; {data.meta('init')}",
     )
     command = f"git fast-import --quiet < {shlex.quote(str(data.import_stream(n)))}"
-    peer = Job(
-        repo, command, lambda _: tip(repo) == tip(data.ledger(n)), 2, fresh, shell=True
-    )
-    return Row(
-        f"`append --batch`, {n:,} entries", ours, "`git fast-import`", peer, faster=4
-    )
+    peer = Job(repo, command, lambda _: tip(repo) == tip(data.ledger(n)), 2, fresh, shell=True)
+    return Row(f"`append --batch`, {n:,} entries", ours, "`git fast-import`", peer, faster=4)
 
 
 def flat(data: Data, work: str, job: Callable[[int], Job]) -> Row:
     many, few = data.size(MILLION), data.size(THOUSAND)
-    return Row(
-        f"{work}, at {many:,}", job(many), f"the same at {few:,}", job(few), at_most=1.5
-    )
+    return Row(f"{work}, at {many:,}", job(many), f"the same at {few:,}", job(few), at_most=1.5)
 
 
 @row
@@ -202,10 +203,7 @@ def flat_quick(data: Data) -> Row:
 
 def querying(data: Data, n: int, arguments: str, seqs: list[int]) -> Job:
     def is_right(out: str) -> bool:
-        found = [
-            (entry["seq"], entry["payload"])
-            for entry in map(json.loads, out.splitlines())
-        ]
+        found = [(entry["seq"], entry["payload"]) for entry in map(json.loads, out.splitlines())]
         return found == [(seq, payload(seq)) for seq in seqs]
 
     run(data.ledger(n), data.binary, *arguments.split())  # builds the index
@@ -214,9 +212,7 @@ def querying(data: Data, n: int, arguments: str, seqs: list[int]) -> Job:
 
 @row
 def flat_show(data: Data) -> Row:
-    return flat(
-        data, "`show` of an old seq", lambda n: querying(data, n, "show 7", [7])
-    )
+    return flat(data, "`show` of an old seq", lambda n: querying(data, n, "show 7", [7]))
 
 
 @row
@@ -281,9 +277,7 @@ def comparing(data: Data, key: str) -> Row:
     )
     sqldiff = "sqldiff --primarykey --summary"
     summary = f"0 changes, 0 inserts, 0 deletes, {n} unchanged"
-    peer = Job(
-        data.tables(n, key), f"{sqldiff} a.db same.db", lambda out: summary in out, 2
-    )
+    peer = Job(data.tables(n, key), f"{sqldiff} a.db same.db", lambda out: summary in out, 2)
     work = f"`check`, two SQLite copies of {n:,} rows, {key} key"
     return Row(work, ours, f"`{sqldiff}`", peer, faster=4, megabytes=64)
 
@@ -294,20 +288,14 @@ def detailing(data: Data, key: str) -> Row:
 
     def is_right(out: str) -> bool:
         found = json.loads(out)["divergence"]
-        return (
-            found["changed_count"] == len(ids)
-            and sorted(map(str, found["changed"])) == ids
-        )
+        return found["changed_count"] == len(ids) and sorted(map(str, found["changed"])) == ids
 
     command = data.meta("check --no-record --json --detail --registry changed.yaml")
     ours = Job(data.tables(n, key), command, is_right, 5, status=1)
     sqldiff = "sqldiff --primarykey"
 
     def updates(out: str) -> bool:
-        return (
-            sorted(line.rpartition("id=")[2].strip("';") for line in out.splitlines())
-            == ids
-        )
+        return sorted(line.rpartition("id=")[2].strip("';") for line in out.splitlines()) == ids
 
     peer = Job(data.tables(n, key), f"{sqldiff} a.db changed.db", updates, 2)
     work = f"`check --detail`, {CHANGED_ROWS} of {n:,} rows differing, {key} key"
