@@ -7,10 +7,12 @@ mod mcp_pins;
 mod mcp_sdks;
 mod mcp_servers;
 mod reftable;
+mod rfc6962;
 mod suite_go;
 mod suite_javascript;
 mod suite_python;
 mod suite_rust;
+mod tlog;
 mod vectors;
 
 use std::path::PathBuf;
