@@ -13,6 +13,7 @@ mod suite_javascript;
 mod suite_python;
 mod suite_rust;
 mod tlog;
+mod trust_docs;
 mod vectors;
 
 use std::path::PathBuf;
