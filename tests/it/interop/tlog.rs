@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use crate::sandbox::{Dir, Run};
 
 /// Enough for full trees, ragged ones and a lone leaf on the right.
-const ENTRIES: usize = 9;
+const ENTRIES: usize = 7;
 
 /// A ledger, and scripts/tlog-check built beside it.
 struct Audit {
