@@ -10,6 +10,7 @@ mod ledger;
 mod long_ledger;
 mod mcp_client;
 mod mcp_server;
+mod proofs;
 mod remote_heads;
 mod sandbox;
 mod self_audit;
