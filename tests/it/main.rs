@@ -15,5 +15,6 @@ mod remote_heads;
 mod sandbox;
 mod self_audit;
 mod server;
+mod signers;
 mod sync;
 mod tamper;

@@ -8,6 +8,7 @@ mod mcp_sdks;
 mod mcp_servers;
 mod reftable;
 mod rfc6962;
+mod ssh;
 mod suite_go;
 mod suite_javascript;
 mod suite_python;
