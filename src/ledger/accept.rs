@@ -7,9 +7,9 @@ use super::state::State;
 use super::tip::View;
 use super::writer::Writer;
 use super::{CommitId, Ledger, Record, Replay, required_reason};
-use crate::Result;
 use crate::entry::Seq;
 use crate::entry::act::Act;
+use crate::{ErrorKind, Result};
 
 /// How one loss was accepted.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -35,6 +35,11 @@ impl Ledger {
     /// remote's ledger, with this clone's unpublished entries replayed on it. The
     /// result is empty if nothing is lost.
     pub fn accept_rewrite(&self, reason: &str) -> Result<Vec<Acceptance>> {
+        self.accept_losses(reason, true)
+    }
+
+    /// Without `theirs_win`, an entry that cannot be replayed stops it.
+    fn accept_losses(&self, reason: &str, theirs_win: bool) -> Result<Vec<Acceptance>> {
         let reason = required_reason(reason)?;
         let lock = self.store.lock()?;
         let view = self.view()?;
@@ -69,7 +74,7 @@ impl Ledger {
                 theirs: usual.tracking?,
                 remote,
                 lost: Some(head),
-                theirs_win: true,
+                theirs_win,
             })
         });
         let base = match &route {
@@ -139,15 +144,22 @@ impl Ledger {
             return Ok(false);
         }
         let remembered = self.catch_up_to(head)?;
-        let mut by_admins = State {
-            rewrites: state.rewrites.clone(),
-            ..State::default()
-        };
-        by_admins.rewrites.retain(|rewrite| {
-            rewrite
-                .signed_by
-                .is_some_and(|key| remembered.state.is_admin(key))
-        });
+        // A chain that lacks a remembered acceptance may be the one that it gave up.
+        let is_later = (remembered.state.rewrites.iter()).all(|it| state.rewrites.contains(it));
+        let mut by_admins = State::default();
+        for rewrite in &state.rewrites {
+            let is_by_admin = (rewrite.signed_by).is_some_and(|key| remembered.state.is_admin(key));
+            let Some(entry) = rewrite.origin.commit.filter(|_| is_by_admin) else {
+                continue;
+            };
+            // One key may serve many ledgers, so an acceptance that does not name
+            // this head must at least stand in this ledger.
+            if rewrite.lost_head == head.to_string()
+                || is_later && remembered.is_complete && self.fork(head, entry)?.base.is_some()
+            {
+                by_admins.rewrites.push(rewrite.clone());
+            }
+        }
         let seq = self.entry_at(head)?.map(|entry| entry.seq());
         Ok(remembered.is_complete && self.recorded_loss(&by_admins, view, head, seq)?.is_some())
     }
@@ -178,9 +190,11 @@ impl Ledger {
                 return Ok(false);
             }
         }
-        Ok(!self
-            .accept_rewrite("an admin accepted this loss")?
-            .is_empty())
+        match self.accept_losses("an admin accepted this loss", false) {
+            // Dropping an entry is the user's decision, and `accept-rewrite` reports it.
+            Err(conflict) if conflict.kind() == ErrorKind::Refused => Ok(false),
+            accepted => Ok(!accepted?.is_empty()),
+        }
     }
 
     /// The seq of an entry that records the loss of `head`: one that names it,

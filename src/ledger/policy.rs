@@ -66,7 +66,9 @@ impl State {
                 return Some("it is not signed, and the ledger has signers".to_owned());
             }
             Seal::Broken => {
-                return Some("its signature is not a valid SSH signature of this commit".to_owned());
+                return Some(
+                    "its signature is not a valid SSH signature of this commit".to_owned(),
+                );
             }
             Seal::By(key) => key,
         };
@@ -97,7 +99,7 @@ impl State {
     }
 
     /// What `act` does that a writer may not.
-    fn admins_business(&self, act: &Act) -> Option<&'static str> {
+    pub(super) fn admins_business(&self, act: &Act) -> Option<&'static str> {
         // Carrying out an approval changes the digest, and nothing else that decides what is checked.
         let rebinds = |name: &String, digest, test: Option<(&String, &String)>| {
             let old = self.bindings.get(name)?;

@@ -163,12 +163,16 @@ impl Ledger {
             .unwrap_or(parted);
         let mut meanwhile = self.meanwhile(route.theirs, parted.base)?;
         let (mut shared, sharer) = self.shared_elsewhere(view, route, start)?;
-        let strays: HashSet<_> = self
-            .catch_up_to(route.ours)?
+        let ours = self.catch_up_to(route.ours)?;
+        let strays: HashSet<_> = ours
             .state
             .left_out
             .iter()
             .map(|stray| stray.commit)
+            .collect();
+        // To say a forged entry again would give it a right hash, and our signature.
+        let unsound: HashMap<_, _> = (ours.violations.iter())
+            .filter_map(|found| Some((found.commit?, found.kind)))
             .collect();
 
         let mut replay = Replay::default();
@@ -180,6 +184,9 @@ impl Ledger {
                 return Ok(ControlFlow::Continue(()));
             };
             let fate = match meanwhile.fate(&entry, author.clone(), writer.state()) {
+                Fate::Replay if unsound.contains_key(&commit) => {
+                    Fate::Conflict(format!("it does not verify: {}", unsound[&commit]))
+                }
                 Fate::Replay if is_shared => {
                     Fate::Conflict(format!("'{sharer}' has it already, at this seq"))
                 }

@@ -94,12 +94,22 @@ impl<'l> Pen<'l> {
             self.sign_always(true);
         }
         let seal = self.seal_for(entry.kind(), state)?;
+        let act = Act::of(entry).ok().flatten();
+        // Anyone can write an author's name, so it must not earn an admin's signature.
+        if was == Seal::Unsigned
+            && state.has_policy()
+            && let Some(what) = act.as_ref().and_then(|act| state.admins_business(act))
+        {
+            return Ok(Some(format!(
+                "it is not signed, and only an admin may {what}"
+            )));
+        }
         Ok(match was {
             Seal::Unsigned if seal != was && !is_own => {
                 Some("someone else wrote it, and this clone's key would sign it".to_owned())
             }
             Seal::By(_) | Seal::Broken if seal != was => Some("another key signed it".to_owned()),
-            _ => state.breach(seal, Act::of(entry).ok().flatten().as_ref()),
+            _ => state.breach(seal, act.as_ref()),
         })
     }
 }
