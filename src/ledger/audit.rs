@@ -58,6 +58,9 @@ impl Ledger {
     }
 
     pub(crate) fn audit(&self, tip: CommitId, plan: Plan) -> Result<Audit> {
+        if !plan.may_resume {
+            self.store.forget_objects();
+        }
         let stops = if plan.may_resume {
             self.snapshot_commits()
         } else {

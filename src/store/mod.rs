@@ -42,7 +42,7 @@ pub(crate) struct Store {
     repo: gix::Repository,
     /// Where objects are written first, then where else they are read.
     object_dirs: Vec<PathBuf>,
-    databases: std::cell::OnceCell<Vec<gix::odb::Handle>>,
+    databases: std::cell::Cell<Option<Vec<gix::odb::Handle>>>,
     /// Whether it was found as git would find it, with `GIT_DIR` and its kin.
     from_environment: bool,
     /// Where the paths that a user types start.

@@ -36,6 +36,11 @@ pub(crate) struct Objects {
 const READS_BEFORE_SHORTCUT: u64 = 64;
 
 impl Store {
+    /// Lets go of mapped packs, which outlive a change to their files.
+    pub(crate) fn forget_objects(&self) {
+        self.databases.set(None);
+    }
+
     pub(crate) fn objects(&self) -> Result<Objects> {
         let open = |folder: &PathBuf| {
             let options = gix::odb::store::init::Options {
@@ -52,15 +57,11 @@ impl Store {
             Ok(database.with_pack_cache(|| Box::new(DeltaBases::default())))
         };
         // Clones share their mapped indexes, and look for new packs when they miss.
-        let databases = match self.databases.get() {
-            Some(databases) => databases,
-            None => {
-                let opened = self.object_dirs.iter().map(open).collect::<Result<_>>()?;
-                self.databases.get_or_init(|| opened)
-            }
-        };
+        let opened = self.databases.take();
+        let databases = opened.map_or_else(|| self.object_dirs.iter().map(open).collect(), Ok)?;
+        self.databases.set(Some(databases.clone()));
         Ok(Objects {
-            databases: databases.clone(),
+            databases,
             buffer: Vec::new(),
             folders: self.object_dirs.clone(),
             hash: self.repo.object_hash(),
