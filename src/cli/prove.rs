@@ -24,6 +24,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    if let Some(path) = args.output.as_ref().filter(|path| holds_a_key(path)) {
+        anyhow::bail!(
+            "{} holds a private key: give -o another file",
+            path.display()
+        );
+    }
     let ledger = context.ledger()?;
     let key = checkpoint::signing_key(&ledger, args.key.as_deref())?;
     let ui = &mut context.ui;
@@ -50,4 +56,8 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     }
     ui.note(format_args!("verifier key: {verifier}"));
     Ok(Outcome::Holds)
+}
+
+fn holds_a_key(path: &std::path::Path) -> bool {
+    path.is_file() && git_meta_ledger::trust::CheckpointKey::read(path).is_ok()
 }

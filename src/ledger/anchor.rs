@@ -64,10 +64,6 @@ impl Anchor {
         anchor(format!("{rev}:{COMMITTED}"), in_commit(ledger, rev))
     }
 
-    pub(crate) fn is_readable(&self) -> bool {
-        self.checkpoint.is_ok()
-    }
-
     /// How many entries the comparison needs.
     fn size(&self) -> u64 {
         self.checkpoint.as_ref().map_or(0, Checkpoint::size)
@@ -90,7 +86,7 @@ impl Anchor {
         let checkpoint = match &self.checkpoint {
             Ok(checkpoint) => checkpoint,
             Err(error) => {
-                let hint = "restore it, or replace it with what `git meta checkpoint` prints";
+                let hint = "restore it, or commit its removal and then make a new one";
                 return report.cannot_check(&error.clone().at(source).with_hint(hint));
             }
         };

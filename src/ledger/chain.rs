@@ -332,7 +332,7 @@ impl Ledger {
         match (depth, report.checked_after) {
             (Depth::Full, _) => {}
             (_, Some(seq)) => notes.push(format!(
-                "quick: entries up to seq {seq} were verified before, and not read again"
+                "quick: entries up to seq {seq} were verified before, and not checked again"
             )),
             (_, None) => notes.push(
                 "quick: there is no verified head to start from, so every entry was checked"

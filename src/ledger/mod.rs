@@ -89,11 +89,7 @@ impl Ledger {
         let ref_option = name
             .map(|name| format!(" --ref {}", shell_word(name)))
             .unwrap_or_default();
-        let name = match name.map(str::to_owned).or_else(|| store.config("meta.ref")) {
-            None => DEFAULT_REF.to_owned(),
-            Some(name) if name.starts_with("refs/") => name,
-            Some(branch) => format!("refs/heads/{branch}"),
-        };
+        let name = full_name(name.map(str::to_owned).or_else(|| store.config("meta.ref")));
         let taken = [
             marks::NAMESPACE,
             "refs/remotes/",
@@ -125,6 +121,11 @@ impl Ledger {
         !self.ref_option.is_empty()
     }
 
+    /// Whether this is the ledger that commands use without `--ref`.
+    pub(crate) fn is_configured_one(&self) -> bool {
+        self.name == full_name(self.store.config("meta.ref"))
+    }
+
     /// How far the work on this ledger has got.
     pub fn progress(&self) -> &Progress {
         &self.progress
@@ -137,6 +138,14 @@ impl Ledger {
 
     fn branch(&self) -> Option<&str> {
         self.name.strip_prefix("refs/heads/")
+    }
+}
+
+fn full_name(given: Option<String>) -> String {
+    match given {
+        None => DEFAULT_REF.to_owned(),
+        Some(name) if name.starts_with("refs/") => name,
+        Some(branch) => format!("refs/heads/{branch}"),
     }
 }
 

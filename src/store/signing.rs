@@ -15,6 +15,12 @@ const MAX_KEY_BYTES: usize = 64 << 10;
 const KEY_HINT: &str =
     "name an SSH key: git config meta.signingKey ~/.ssh/id_ed25519 (or user.signingKey)";
 
+pub(crate) enum ConfiguredKey {
+    File(PathBuf),
+    /// Spelled out, for a key that an agent holds.
+    Public(String),
+}
+
 pub(crate) struct SigningKey {
     id: Option<KeyId>,
     method: Method,
@@ -41,39 +47,53 @@ impl Store {
         Ok(value.unwrap_or(false))
     }
 
+    fn config_path(&self, key: &str) -> Option<PathBuf> {
+        self.repo.config_snapshot().trusted_path(key).ok().flatten()
+    }
+
+    /// The setting that gives the signing key, and what it says.
+    pub(crate) fn configured_key(&self) -> Option<(&'static str, ConfiguredKey)> {
+        let names = ["meta.signingKey", "user.signingKey"];
+        let (setting, value) = names
+            .into_iter()
+            .find_map(|name| Some((name, self.config(name)?)))?;
+        let bare = Some(&*value).filter(|value| value.starts_with("ssh-") && value.contains(' '));
+        let key = match value.strip_prefix("key::").or(bare) {
+            Some(public) => ConfiguredKey::Public(public.to_owned()),
+            None => {
+                let path = self.config_path(setting).unwrap_or_else(|| value.into());
+                ConfiguredKey::File(self.work_tree().unwrap_or(Path::new(".")).join(path))
+            }
+        };
+        Some((setting, key))
+    }
+
     /// `None` if no key is configured.
     pub(crate) fn signing_key(&self) -> Result<Option<SigningKey>> {
-        let names = ["meta.signingKey", "user.signingKey"];
-        let Some((setting, value)) = names
-            .into_iter()
-            .find_map(|name| Some((name, self.config(name)?)))
-        else {
+        let Some((setting, configured)) = self.configured_key() else {
             return Ok(None);
         };
-        let path_at = |key: &str| self.repo.config_snapshot().trusted_path(key).ok().flatten();
-        let program = path_at("gpg.ssh.program").unwrap_or_else(|| "ssh-keygen".into());
-        if let Some(public) = value
-            .strip_prefix("key::")
-            .or(Some(&*value).filter(|value| value.starts_with("ssh-") && value.contains(' ')))
-        {
-            let mut file = NamedTempFile::new()
-                .map_err(|cause| Error::io("create a temporary file", cause))?;
-            file.write_all(public.as_bytes())
-                .map_err(|cause| Error::file("write", file.path(), cause))?;
-            let method = Method::Program {
-                program,
-                key_file: file.path().to_owned(),
-                literal: Some(file),
-            };
-            return Ok(Some(SigningKey {
-                id: KeyId::of_text(public.trim()),
-                method,
-            }));
-        }
-        let key_file = self
-            .work_tree()
-            .unwrap_or(Path::new("."))
-            .join(path_at(setting).unwrap_or_else(|| value.into()));
+        let program = self
+            .config_path("gpg.ssh.program")
+            .unwrap_or_else(|| "ssh-keygen".into());
+        let key_file = match configured {
+            ConfiguredKey::File(path) => path,
+            ConfiguredKey::Public(public) => {
+                let mut file = NamedTempFile::new()
+                    .map_err(|cause| Error::io("create a temporary file", cause))?;
+                file.write_all(public.as_bytes())
+                    .map_err(|cause| Error::file("write", file.path(), cause))?;
+                let method = Method::Program {
+                    program,
+                    key_file: file.path().to_owned(),
+                    literal: Some(file),
+                };
+                return Ok(Some(SigningKey {
+                    id: KeyId::of_text(public.trim()),
+                    method,
+                }));
+            }
+        };
         let content = text::read_file(&key_file, MAX_KEY_BYTES)
             .map_err(|error| error.at(setting).with_hint(KEY_HINT))?;
         let private = PrivateKey::from_openssh(&content).ok();

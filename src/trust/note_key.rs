@@ -1,7 +1,7 @@
 //! The Ed25519 keys that sign and verify checkpoints, as C2SP signed notes.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use signed_note::{Note, NoteError, StandardSigner, StandardVerifier, VerifierList};
@@ -44,20 +44,12 @@ impl CheckpointKey {
 
     /// The key file that `meta.signingKey` names, else `user.signingKey`.
     pub fn configured(ledger: &Ledger) -> Result<Self> {
-        let setting = |name| Some((name, ledger.store.config(name)?));
-        let (name, value) = (setting("meta.signingKey").or_else(|| setting("user.signingKey")))
-            .ok_or_else(|| {
-                Error::input("there is no key to sign the checkpoint with").with_hint(KEY_HINT)
-            })?;
-        if value.starts_with("key::") || value.starts_with("ssh-") {
+        let (name, key) = ledger.store.configured_key().ok_or_else(|| {
+            Error::input("there is no key to sign the checkpoint with").with_hint(KEY_HINT)
+        })?;
+        let crate::store::ConfiguredKey::File(path) = key else {
             let why = format!("{name} is a public key, and an agent cannot sign a checkpoint");
             return Err(Error::input(why).with_hint(KEY_HINT));
-        }
-        let path = match (value.strip_prefix("~/"), std::env::home_dir()) {
-            (Some(rest), Some(home)) => home.join(rest),
-            _ => (ledger.store.work_tree().map(PathBuf::from))
-                .unwrap_or_default()
-                .join(value),
         };
         Self::read(&path).map_err(|error| error.at(name))
     }

@@ -17,9 +17,8 @@ impl Prover {
     /// on its remote, and one that does not extend the checkpoint in `HEAD`.
     pub fn new(ledger: &Ledger) -> Result<Self> {
         // The work tree's copy is of no use: a shell empties it to take the new
-        // one. And a named ref is most likely a second ledger, which it is not about.
-        let anchor = Anchor::committed(ledger, Some("HEAD"))
-            .filter(|anchor| anchor.is_readable() && !ledger.is_named());
+        // one. And the committed file is about the configured ledger alone.
+        let anchor = Anchor::committed(ledger, Some("HEAD")).filter(|_| ledger.is_configured_one());
         let report = ledger.verify_chain_against(Depth::Full, None, anchor.as_ref())?;
         let hints = report.hints.join("\n");
         refuse_any(&report.violations, "the ledger").map_err(|error| error.with_hint(&hints))?;

@@ -182,6 +182,14 @@ fn a_flipped_bit_never_passes() {
 }
 
 #[test]
+fn a_proof_is_not_written_over_the_key() {
+    let repo = with_key(&Chain::with_claims(1));
+    let key = repo.read("key");
+    repo.meta(&["prove", "1", "-o", "key"]).exits(2);
+    assert_eq!(repo.read("key"), key);
+}
+
+#[test]
 fn a_proof_reveals_no_other_entry() {
     let shown = |proof: &str| format!("{proof}{}", String::from_utf8(carried(proof).0).unwrap());
     for (seq, commit) in Chain::with_claims(6).commits.iter().enumerate() {

@@ -115,6 +115,9 @@ fn an_unreadable_checkpoint_never_passes() {
         repo.meta(&["verify", "--rev", "HEAD"]).exits(3);
         repo.meta(&["verify", "--checkpoint", COMMITTED]).exits(2);
         repo.meta(&["verify", "--checkpoint", "absent"]).exits(2);
+        repo.meta(&["checkpoint", "--unsigned"]).exits(3);
+        repo.meta(&["--ref", "meta-ledger", "checkpoint", "--unsigned"])
+            .exits(3);
         assert_eq!(marks(&repo), "");
     }
     let repo = Chain::with_claims(6).repo();
