@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::state::State;
+use super::step::{Place, Step};
 use super::stretch::{Pace, Stretch};
-use super::verifier::{Place, Step, Verifier};
+use super::verifier::Verifier;
 use super::walk::{Excuses, Obstacle};
 use super::{CommitId, Ledger, LeftOut, Violation};
 use crate::Result;

@@ -1,18 +1,14 @@
-//! The chain half of `verify`: the audit, the remembered heads, and the report.
-
-use serde::Serialize;
+//! The chain half of `verify`: the audit, then the remembered heads.
 
 use super::ancestry::Fork;
-use super::anchor::{Anchor, CheckpointReport};
+use super::anchor::Anchor;
 use super::audit::{Audit, Plan};
-use super::marks::Mark;
 use super::state::State;
 use super::tip::View;
 use super::violation::refuse_any;
-use super::{CommitId, Ledger, LeftOut, Violation, ViolationKind};
-use crate::entry::{Digest, Seq};
+use super::{ChainReport, CommitId, Ledger};
+use crate::entry::Seq;
 use crate::store::Lock;
-use crate::text::shell_word;
 use crate::{Error, ErrorKind, Outcome, Result};
 
 /// How much of a chain to check.
@@ -23,88 +19,6 @@ pub enum Depth {
     Full,
     /// Only what follows the last head that this clone verified.
     Quick,
-}
-
-/// What verifying a chain found.
-#[derive(Clone, Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct ChainReport {
-    /// Whether all of it was checked, and holds.
-    pub ok: bool,
-    /// How many entries it has.
-    pub entries: u64,
-    /// The hash of its newest entry.
-    pub head: Option<Digest>,
-    /// Its newest commit.
-    pub head_commit: Option<CommitId>,
-    /// Every broken rule, oldest first.
-    pub violations: Vec<Violation>,
-    /// Stray commits that an entry accepts as damage.
-    pub left_out: Vec<LeftOut>,
-    /// After a quick check: entries up to this seq were not read again.
-    pub checked_after: Option<Seq>,
-    /// The checkpoint that it was compared with.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub checkpoint: Option<CheckpointReport>,
-    /// What could not be checked, and why.
-    pub unverified: Vec<String>,
-    /// What a reader should know beside the result.
-    pub notes: Vec<String>,
-    /// What to do next.
-    pub hints: Vec<String>,
-    /// `None` if the chain's start was out of reach.
-    #[serde(skip)]
-    pub(crate) state: Option<State>,
-}
-
-impl ChainReport {
-    /// How the check ended.
-    pub fn outcome(&self) -> Outcome {
-        if !self.violations.is_empty() {
-            Outcome::Finding
-        } else if !self.unverified.is_empty() {
-            Outcome::Unverified
-        } else {
-            Outcome::Holds
-        }
-    }
-
-    pub(super) fn new(state: State, violations: Vec<Violation>) -> Self {
-        let mut report = Self {
-            entries: state.entries,
-            head: state.head.map(|head| head.hash),
-            left_out: state.left_out.clone(),
-            violations,
-            ..Self::default()
-        };
-        if let Err(error) = state.understood() {
-            report.cannot_check(&error);
-        }
-        report.state = Some(state);
-        report
-    }
-
-    pub(super) fn cannot_check(&mut self, why: &Error) {
-        self.unverified.push(why.to_string());
-        self.hints.extend(why.hint().map(str::to_owned));
-    }
-
-    pub(super) fn concluded(mut self) -> Self {
-        self.ok = self.outcome() == Outcome::Holds;
-        self
-    }
-}
-
-impl State {
-    /// Fails if the chain has rules that this release cannot apply.
-    pub(super) fn understood(&self) -> Result<()> {
-        let Some(kind) = self.unknown_kinds.first() else {
-            return Ok(());
-        };
-        let message = format!("the ledger holds the kind '{kind}', from a later release");
-        Err(Error::new(ErrorKind::Unverified, message).with_hint("upgrade git meta"))
-    }
 }
 
 impl Ledger {
@@ -215,88 +129,6 @@ impl Ledger {
         }
     }
 
-    /// Each remembered head that is gone, with the remote that lost it.
-    fn losses<'v>(
-        &self,
-        view: &'v View,
-        tip: CommitId,
-        audit: &Audit,
-    ) -> Result<Vec<(CommitId, Option<&'v str>)>> {
-        let mut losses = Vec::new();
-        if let Some(seen) = view.seen
-            && self.has_lost(tip, seen, audit)?
-        {
-            losses.push((seen, None));
-        }
-        losses.extend(
-            self.remote_losses(view)?
-                .into_iter()
-                .map(|(remote, head)| (head, Some(remote))),
-        );
-        Ok(losses)
-    }
-
-    /// Whether `head` is known to be gone from the chain that ends at `tip`.
-    pub(super) fn has_lost(&self, tip: CommitId, head: CommitId, audit: &Audit) -> Result<bool> {
-        Ok(match audit.resumed_after {
-            _ if audit.met.contains(&head) => false,
-            Some(_) => self.contains(tip, head)? == Some(false),
-            None => audit.is_complete,
-        })
-    }
-
-    /// The remotes whose last fetched tip lacks the head remembered for them.
-    pub(crate) fn remote_losses<'v>(&self, view: &'v View) -> Result<Vec<(&'v str, CommitId)>> {
-        let mut losses = Vec::new();
-        for remote in &view.remotes {
-            let Some(head) = remote.remembered else {
-                continue;
-            };
-            let is_lost = match remote.tracking {
-                Some(tracking) => self.contains(tracking, head)? == Some(false),
-                // `git fetch --prune` saw the ledger deleted there.
-                None => self.store.remotes().contains(&remote.name),
-            };
-            if is_lost {
-                losses.push((remote.name.as_str(), head));
-            }
-        }
-        Ok(losses)
-    }
-
-    /// The violation for a lost head, and the ways out.
-    pub(crate) fn loss(&self, head: CommitId, remote: Option<&str>) -> Result<(Violation, String)> {
-        let (detail, restore) = match remote {
-            None => (
-                "the ledger no longer contains this head, which this clone remembers".to_owned(),
-                format!("git update-ref {} {head}", shell_word(&self.name)),
-            ),
-            Some(remote) => (
-                format!(
-                    "the ledger on '{remote}' no longer contains this head, which this clone saw there"
-                ),
-                format!(
-                    "git push {} {}",
-                    shell_word(remote),
-                    shell_word(&format!("{head}:{}", self.name))
-                ),
-            ),
-        };
-        let violation = Violation {
-            kind: ViolationKind::HistoryRewritten,
-            seq: self.entry_at(head)?.map(|entry| entry.seq()),
-            commit: Some(head),
-            line: None,
-            detail,
-        };
-        let hint = format!(
-            "to put the lost history back: {restore}\n\
-             to go on without it: {}",
-            self.command("accept-rewrite --reason '…'")
-        );
-        Ok((violation, hint))
-    }
-
     fn report_loss(
         &self,
         report: &mut ChainReport,
@@ -317,11 +149,6 @@ impl Ledger {
             .retain(|hint| !hint.contains(" accept-damage "));
         report.hints.push(hint);
         Ok(())
-    }
-
-    pub(crate) fn lost_head_error(&self, head: CommitId, remote: Option<&str>) -> Result<Error> {
-        let (violation, hint) = self.loss(head, remote)?;
-        Ok(Error::refused(violation.to_string()).with_hint(hint))
     }
 
     fn add_notes(&self, report: &mut ChainReport, view: &View, depth: Depth) -> Result<()> {
@@ -351,49 +178,6 @@ impl Ledger {
             }
         }
         Ok(())
-    }
-
-    /// Moves the marks to a tip that holds. Returns whether it could.
-    fn remember(&self, view: &View, tip: CommitId, audit: &Audit) -> bool {
-        self.save_snapshot(tip, &audit.state);
-        let moves = self.mark_moves(view, tip, audit);
-        moves.is_empty()
-            || self
-                .store
-                .try_lock()
-                .is_some_and(|lock| self.move_marks(&lock, moves))
-    }
-
-    fn mark_moves(&self, view: &View, tip: CommitId, audit: &Audit) -> Vec<MarkMove> {
-        let remotes = view.remotes.iter().filter_map(|remote| {
-            let tracking = remote
-                .tracking
-                .filter(|&tracking| Some(tracking) != remote.remembered)?;
-            let holds = |tip, head| self.fork(tip, head).is_ok_and(|fork| fork.behind == 0);
-            let is_verified = audit.met.contains(&tracking)
-                || audit.resumed_after.is_some() && holds(tip, tracking);
-            (is_verified
-                && remote.remembered.is_none_or(|head| {
-                    holds(tracking, head)
-                        || self.is_honoured(&audit.state, view, head).unwrap_or(false)
-                }))
-            .then_some((Mark::Remote(&remote.name), remote.remembered, tracking))
-        });
-        [
-            (Mark::Seen, view.seen, tip),
-            (Mark::Verified, view.verified, tip),
-        ]
-        .into_iter()
-        .chain(remotes)
-        .filter(|(_, old, new)| *old != Some(*new))
-        .map(|(mark, old, new)| (self.mark_ref(mark), old, new))
-        .collect()
-    }
-
-    /// A mark that another process has moved meanwhile stays where that put it.
-    fn move_marks(&self, lock: &Lock, moves: Vec<MarkMove>) -> bool {
-        (moves.into_iter())
-            .all(|(name, old, new)| self.store.swap_mark(lock, &name, old, new).is_ok())
     }
 
     /// The state at `tip`, for a writer: verified from the last verified head on.
@@ -433,9 +217,6 @@ impl Ledger {
         audit.state.understood()
     }
 }
-
-/// A mark's ref, its value when it was read, and its new value.
-type MarkMove = (String, Option<CommitId>, CommitId);
 
 fn unchecked(why: &Error) -> ChainReport {
     let mut report = ChainReport::default();

@@ -3,7 +3,8 @@
 use std::io::Read;
 
 use super::state::State;
-use super::verifier::{Place, Step, Verifier};
+use super::step::{Place, Step};
+use super::verifier::Verifier;
 use super::{Anchor, ChainReport, Violation, ViolationKind};
 use crate::Result;
 use crate::entry::{Entry, Payload};

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use super::index::{Index, Unusable};
 use super::marks::Mark;
-use super::verifier::{Place, Step};
+use super::step::{Place, Step};
 use super::walk::{Excuses, Obstacle};
 use super::{CommitId, Ledger, Query, Record, Retraction, Violation, ViolationKind};
 use crate::entry::{Digest, Seq};

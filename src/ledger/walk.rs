@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::state::LeftOut;
-use super::verifier::{Place, Step};
+use super::step::{Place, Step};
 use super::{CommitId, Ledger, ViolationKind};
 use crate::Result;
 use crate::entry::Entry;

@@ -3,8 +3,9 @@
 use super::marks::Mark;
 use super::signing::Pen;
 use super::state::{Head, State};
+use super::step::{Place, Step};
 use super::tip::View;
-use super::verifier::{Place, Step, Verifier};
+use super::verifier::Verifier;
 use super::{CommitId, Ledger, Record, now};
 use crate::entry::act::Act;
 use crate::entry::commit::{self, Identity, People};

@@ -9,7 +9,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::verifier::Step;
+use super::step::Step;
 use super::walk::{examine, inspect};
 use super::{CommitId, Ledger};
 use crate::entry::Seq;
