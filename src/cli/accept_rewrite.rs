@@ -1,6 +1,7 @@
 use git_meta_ledger::Outcome;
+use git_meta_ledger::ledger::Acceptance;
 
-use super::Context;
+use super::{Context, Ui};
 
 /// Record that the ledger lost a remembered head, and go on without it
 #[derive(clap::Args)]
@@ -23,7 +24,12 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     if accepted.is_empty() {
         ui.line("nothing to accept: the ledger holds every head that this clone remembers");
     }
-    for loss in &accepted {
+    print_accepted(ui, &accepted);
+    Ok(Outcome::Holds)
+}
+
+pub fn print_accepted(ui: &mut Ui, accepted: &[Acceptance]) {
+    for loss in accepted {
         let already = if loss.entry.is_some() { "" } else { "already " };
         ui.line(format_args!(
             "accepted the loss of {}, {already}recorded at seq {}",
@@ -33,5 +39,4 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         super::push::print_replay(ui, &loss.replay);
         ui.note(format_args!("the lost history is kept at {}", loss.kept_at));
     }
-    Ok(Outcome::Holds)
 }

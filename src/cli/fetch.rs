@@ -18,6 +18,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     if args.json {
         ui.json(&done);
     } else {
+        super::accept_rewrite::print_accepted(ui, &done.accepted);
         ui.line(format_args!(
             "fetched {} new entries from {}",
             done.fetched, done.remote

@@ -28,6 +28,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     if args.json {
         ui.json(&done);
     } else {
+        super::accept_rewrite::print_accepted(ui, &done.accepted);
         print_replay(ui, &done.replay);
         ui.line(format_args!(
             "pushed {} entries to {}",

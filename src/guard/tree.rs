@@ -183,8 +183,9 @@ impl<'l> Tree<'l> {
             return Err(error);
         }
         let tests = tests.map_err(|error| {
-            Error::input(format!("line {}: {}", error.line, error.problem))
-                .with_hint("make the file parse")
+            Error::input(format!("line {}: {}", error.line, error.problem)).with_hint(
+                "fix the syntax; if the file is valid, move the tests to one that can be read",
+            )
         });
         let of_test = |test: super::syntax::Test| {
             let form = Form::Test {

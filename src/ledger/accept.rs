@@ -165,8 +165,8 @@ impl Ledger {
     }
 
     /// Adopts a remote's rewritten history if every loss here is honoured. That
-    /// writes no entry. Returns whether it did.
-    pub(crate) fn follow_admins(&self, theirs: CommitId) -> Result<bool> {
+    /// writes no entry. The result is empty if it did not.
+    pub(crate) fn follow_admins(&self, theirs: CommitId) -> Result<Vec<Acceptance>> {
         let (view, audit) = (self.view()?, self.catch_up_to(theirs)?);
         let mut lost: Vec<_> = self
             .remote_losses(&view)?
@@ -187,13 +187,13 @@ impl Ledger {
                 || self.require_whole(&audit).is_err()
                 || !self.is_honoured(&audit.state, &view, head)?
             {
-                return Ok(false);
+                return Ok(Vec::new());
             }
         }
         match self.accept_losses("an admin accepted this loss", false) {
             // Dropping an entry is the user's decision, and `accept-rewrite` reports it.
-            Err(conflict) if conflict.kind() == ErrorKind::Refused => Ok(false),
-            accepted => Ok(!accepted?.is_empty()),
+            Err(conflict) if conflict.kind() == ErrorKind::Refused => Ok(Vec::new()),
+            accepted => accepted,
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::ledger::{CommitId, Ledger, Mark, Received, Replay};
+use crate::ledger::{Acceptance, CommitId, Ledger, Mark, Received, Replay};
 use crate::store::Upload;
 use crate::{Error, ErrorKind, Result};
 
@@ -26,6 +26,8 @@ pub struct Fetched {
     pub unpushed: u64,
     /// How many of the remote's entries it lacks, until a push joins the two.
     pub unread: u64,
+    /// Rewrites of the remote that an admin accepted, and that this clone followed.
+    pub accepted: Vec<Acceptance>,
 }
 
 /// What a push did.
@@ -39,6 +41,8 @@ pub struct Pushed {
     /// What became of them, if someone else was first.
     #[serde(flatten)]
     pub replay: Replay,
+    /// Rewrites of the remote that an admin accepted, and that this clone followed.
+    pub accepted: Vec<Acceptance>,
 }
 
 /// What to do where this clone and the remote contradict each other.
@@ -57,7 +61,8 @@ pub enum OnConflict {
 pub fn fetch(ledger: &Ledger, remote: Option<&str>) -> Result<Fetched> {
     let remote = remote_name(ledger, remote)?;
     let _alone = ledger.store.lock_transfers()?;
-    let (_, received) = take_in(ledger, &remote, false)?.ok_or_else(|| {
+    let mut accepted = Vec::new();
+    let (_, received) = take_in(ledger, &remote, false, &mut accepted)?.ok_or_else(|| {
         Error::new(
             ErrorKind::NoLedger,
             format!("'{remote}' has no ledger at {}", ledger.ref_name()),
@@ -73,6 +78,7 @@ pub fn fetch(ledger: &Ledger, remote: Option<&str>) -> Result<Fetched> {
         fetched: received.gained,
         unpushed: received.ahead,
         unread: received.behind,
+        accepted,
     })
 }
 
@@ -82,10 +88,10 @@ pub fn push(ledger: &Ledger, remote: Option<&str>, on_conflict: OnConflict) -> R
     let remote = remote_name(ledger, remote)?;
     let theirs_win = on_conflict == OnConflict::Theirs;
     let _alone = ledger.store.lock_transfers()?;
-    let mut replay = Replay::default();
+    let (mut replay, mut accepted) = (Replay::default(), Vec::new());
     let (mut refused_on, mut plain_refusals) = (None, 0);
     for attempt in 1..=MOST_ATTEMPTS {
-        let theirs = take_in(ledger, &remote, theirs_win)?.map(|(tip, _)| tip);
+        let theirs = take_in(ledger, &remote, theirs_win, &mut accepted)?.map(|(tip, _)| tip);
         let (ours, this_time) = ledger.reconcile(&remote, theirs, theirs_win)?;
         if this_time.backup.is_some() {
             replay = replay.then(this_time);
@@ -105,6 +111,7 @@ pub fn push(ledger: &Ledger, remote: Option<&str>, on_conflict: OnConflict) -> R
                 remote,
                 pushed,
                 replay,
+                accepted,
             });
         };
         plain_refusals = if refused_on.replace(theirs) == Some(theirs) {
@@ -136,6 +143,7 @@ fn take_in(
     ledger: &Ledger,
     remote: &str,
     allow_foreign: bool,
+    accepted: &mut Vec<Acceptance>,
 ) -> Result<Option<(CommitId, Received)>> {
     let expected = ledger.expected_on(remote)?;
     let landing = ledger.mark_ref(Mark::Incoming(remote));
@@ -149,9 +157,11 @@ fn take_in(
         .map_err(|error| error.with_hint(format!("check that `git ls-remote {remote}` works")))?;
     if let Err(loss) = ledger.require_kept(remote, expected, theirs) {
         let rewritten = theirs.filter(|_| loss.kind() == ErrorKind::Refused);
-        if !rewritten.map_or(Ok(false), |tip| ledger.follow_admins(tip))? {
+        let followed = rewritten.map_or(Ok(Vec::new()), |tip| ledger.follow_admins(tip))?;
+        if followed.is_empty() {
             return Err(loss);
         }
+        accepted.extend(followed);
     }
     theirs
         .map(|tip| Ok((tip, ledger.receive(remote, tip, allow_foreign)?)))

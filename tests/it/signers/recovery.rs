@@ -41,7 +41,8 @@ fn an_admins_acceptance_is_honoured_by_fetch_and_verify() {
     ann.meta(&["fetch"]).exits(1);
     ann.meta(ACCEPT).ok();
     ann.meta(&["push"]).ok();
-    bob.meta(&["fetch"]).ok();
+    bob.meta(&["fetch"]).ok().says("accepted the loss of");
+    bob.meta(&["fetch"]).ok().never_says("loss");
     bob.meta(&["verify"]).ok();
     claim(bob, "going on").ok();
     bob.meta(&["push"]).ok();
