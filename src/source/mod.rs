@@ -7,10 +7,12 @@
 //! A [`Failure`]'s cause is recorded in the ledger. It never holds a path, an
 //! expanded variable or a message from the store: those go in its detail.
 
+mod command;
 mod fingerprint;
 mod mcp_stdio;
 mod parallel;
 mod placeholder;
+mod program;
 pub(crate) mod rows;
 mod sqlite;
 mod summary;
@@ -30,7 +32,12 @@ use crate::Result;
 use crate::process::{Cancel, Failure};
 use crate::yaml::Fields;
 
-pub(crate) const KINDS: &[Kind] = &[sqlite::KIND, mcp_stdio::KIND, placeholder::KIND];
+pub(crate) const KINDS: &[Kind] = &[
+    sqlite::KIND,
+    mcp_stdio::KIND,
+    command::KIND,
+    placeholder::KIND,
+];
 
 /// A value of `kind` in the registry.
 pub(crate) struct Kind {

@@ -1,6 +1,7 @@
 //! The registry and its checks.
 
 mod basis;
+mod command;
 mod compose;
 mod detail;
 mod hashes;

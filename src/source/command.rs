@@ -1,0 +1,38 @@
+//! A command that prints one JSON value, which describes the object.
+
+use super::program::Program;
+use super::summary::Pointers;
+use super::{Kind, Probe, Reading, Source};
+use crate::Result;
+use crate::process::{Failure, output};
+use crate::text::read_text;
+use crate::yaml::Fields;
+
+pub(super) const KIND: Kind = Kind {
+    name: "command",
+    configure,
+};
+
+struct Command {
+    program: Program,
+    pointers: Pointers,
+}
+
+fn configure(config: &mut Fields, _identity_key: &str) -> Result<Box<dyn Source>> {
+    Ok(Box::new(Command {
+        program: Program::read(config)?,
+        pointers: Pointers::read(config)?,
+    }))
+}
+
+impl Source for Command {
+    fn probe(&self, probe: &Probe) -> Result<Reading, Failure> {
+        let bytes = output(&self.program.launch(probe)?, probe.cancel)?;
+        // UTF-16 grows by at most a half on its way to UTF-8.
+        let text = read_text(&bytes[..], 2 * bytes.len())
+            .map_err(|error| Failure::new("the output is not text").with_detail(error))?;
+        let payload = serde_json::from_str(&text)
+            .map_err(|error| Failure::new("the output is not one JSON value").with_detail(error))?;
+        Ok(self.pointers.summarise(payload))
+    }
+}
