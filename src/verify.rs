@@ -96,7 +96,7 @@ pub fn repository(ledger: &Ledger, options: &Options) -> Result<Verification> {
     let at = at.map(|record| record.entry.seq());
     let anchor = options.anchor(Some(ledger));
     let mut result = Verification::new(
-        ledger.verify_chain_against(options.depth, at, anchor.as_ref())?,
+        ledger.verify_chain(options.depth, at, anchor.as_ref())?,
         Some(ledger),
         &options.scope,
     )?;

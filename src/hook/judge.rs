@@ -6,6 +6,7 @@ use std::io::{BufRead, BufReader, Read};
 use crate::guard::check_push;
 use crate::ledger::state::State;
 use crate::ledger::{CommitId, Ledger};
+use crate::store::full_ref_name;
 use crate::{Error, Result};
 
 const MOST_REASONS: usize = 20;
@@ -57,7 +58,10 @@ pub fn pre_receive(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
         change.name = real(std::mem::take(&mut change.name));
     }
     let guarded = ledger.store.config_values("meta.guardBranch");
-    let guarded: Vec<_> = guarded.iter().map(|name| real(full_name(name))).collect();
+    let guarded: Vec<_> = guarded
+        .iter()
+        .map(|name| real(full_ref_name(name)))
+        .collect();
     let tip = ledger.store.read_ref(ledger.ref_name())?;
     let mut refusals = judge_ledger(ledger, &changes, tip)?;
     refusals.extend(look_alikes(&changes, &guarded));
@@ -119,14 +123,6 @@ fn read_changes(
         })?);
     }
     Ok(changes)
-}
-
-fn full_name(branch: &str) -> String {
-    if branch.starts_with("refs/") {
-        branch.to_owned()
-    } else {
-        format!("refs/heads/{branch}")
-    }
 }
 
 /// On some file systems, two names that differ only in case are one ref.

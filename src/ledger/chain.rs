@@ -25,12 +25,8 @@ impl Ledger {
     /// Verifies the chain. If it holds, the remembered heads move up to its tip.
     ///
     /// With `state_at`, the report carries the state as of that entry.
-    pub(crate) fn verify_chain(&self, depth: Depth, state_at: Option<Seq>) -> Result<ChainReport> {
-        self.verify_chain_against(depth, state_at, None)
-    }
-
-    /// As [`verify_chain`](Self::verify_chain), and the chain must also extend `anchor`.
-    pub(crate) fn verify_chain_against(
+    /// With `anchor`, the chain must also extend that.
+    pub(crate) fn verify_chain(
         &self,
         depth: Depth,
         state_at: Option<Seq>,
@@ -196,7 +192,7 @@ impl Ledger {
 
     /// What the ledger adds up to, for a reader: verified from the last verified head on.
     pub(crate) fn state(&self) -> Result<State> {
-        let report = self.verify_chain(Depth::Quick, None)?;
+        let report = self.verify_chain(Depth::Quick, None, None)?;
         refuse_any(&report.violations, "the ledger")?;
         let kind = if report.head_commit.is_some() {
             ErrorKind::Unverified

@@ -61,7 +61,7 @@ pub(crate) use writer::{Needs, Writer};
 pub use crate::store::CommitId;
 
 use crate::entry::Timestamp;
-use crate::store::{Store, is_valid_ref_name};
+use crate::store::{Store, full_ref_name, is_valid_ref_name};
 use crate::text::shell_word;
 use crate::{Error, Progress, Result};
 
@@ -146,11 +146,7 @@ impl Ledger {
 }
 
 fn full_name(given: Option<String>) -> String {
-    match given {
-        None => DEFAULT_REF.to_owned(),
-        Some(name) if name.starts_with("refs/") => name,
-        Some(branch) => format!("refs/heads/{branch}"),
-    }
+    full_ref_name(given.as_deref().unwrap_or(DEFAULT_REF))
 }
 
 pub(crate) fn now() -> Result<Timestamp> {

@@ -11,7 +11,7 @@ pub(crate) use cancel::Deadline;
 pub(crate) use child::{Child, Ending};
 pub(crate) use failure::Failure;
 pub(crate) use launch::{Launch, REPOSITORY_VARIABLES};
-pub(crate) use output::output;
+pub(crate) use output::{output, output_text};
 
 /// Runs `work` to its end on this thread.
 pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {

@@ -7,6 +7,7 @@ use tokio::io::AsyncReadExt;
 use tokio::process::ChildStdout;
 
 use super::{Cancel, Child, Deadline, Failure, Launch, block_on};
+use crate::text::read_text;
 
 const MAX_OUTPUT_MIB: usize = 16;
 
@@ -34,6 +35,14 @@ pub(crate) fn output(launch: &Launch, cancel: &Cancel) -> Result<Vec<u8>, Failur
             status => Err(ending.explain(Failure::new(format!("the command failed ({status})")))),
         }
     })
+}
+
+/// As [`output`], for a program that must print text.
+pub(crate) fn output_text(launch: &Launch, cancel: &Cancel) -> Result<String, Failure> {
+    let bytes = output(launch, cancel)?;
+    // UTF-16 grows by at most a half on its way to UTF-8.
+    read_text(&bytes[..], 2 * bytes.len())
+        .map_err(|error| Failure::new("the output is not text").with_detail(error))
 }
 
 async fn finish(

@@ -4,8 +4,7 @@ use super::program::Program;
 use super::summary::Pointers;
 use super::{Kind, Probe, Reading, Source};
 use crate::Result;
-use crate::process::{Failure, output};
-use crate::text::read_text;
+use crate::process::{Failure, output_text};
 use crate::yaml::Fields;
 
 pub(super) const KIND: Kind = Kind {
@@ -27,10 +26,7 @@ fn configure(config: &mut Fields, _identity_key: &str) -> Result<Box<dyn Source>
 
 impl Source for Command {
     fn probe(&self, probe: &Probe) -> Result<Reading, Failure> {
-        let bytes = output(&self.program.launch(probe)?, probe.cancel)?;
-        // UTF-16 grows by at most a half on its way to UTF-8.
-        let text = read_text(&bytes[..], 2 * bytes.len())
-            .map_err(|error| Failure::new("the output is not text").with_detail(error))?;
+        let text = output_text(&self.program.launch(probe)?, probe.cancel)?;
         let payload = serde_json::from_str(&text)
             .map_err(|error| Failure::new("the output is not one JSON value").with_detail(error))?;
         Ok(self.pointers.summarise(payload))

@@ -29,7 +29,7 @@ pub use id::CommitId;
 pub(crate) use id::IdHashing;
 pub(crate) use objects::{Objects, Unread};
 pub(crate) use ref_lock::{RefValue, Slot};
-pub(crate) use refs::is_valid_ref_name;
+pub(crate) use refs::{full_ref_name, is_valid_ref_name};
 pub(crate) use signing::{ConfiguredKey, SigningKey};
 pub(crate) use transport::{Upload, WHOLE_DEPTH};
 pub(crate) use write::ObjectWriter;

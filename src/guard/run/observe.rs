@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use crate::entry::json;
 use crate::guard::spec::Driver;
-use crate::process::{Cancel, Failure, Launch, output};
-use crate::text::read_text;
+use crate::process::{Cancel, Failure, Launch, output_text};
 
 /// The values of a whole sweep are held at once.
 const MAX_VALUE_KIB: usize = 64;
@@ -31,9 +30,7 @@ pub(super) fn observe(
         env,
         timeout: driver.timeout,
     };
-    let bytes = output(&launch, cancel)?;
-    let text = read_text(&bytes[..], 2 * bytes.len())
-        .map_err(|error| Failure::new("the output is not text").with_detail(error))?;
+    let text = output_text(&launch, cancel)?;
     let seen = match (text.trim(), &driver.extract) {
         ("", _) => return Err(Failure::new("the command printed nothing")),
         (text, Some(pointer)) => Observation {
