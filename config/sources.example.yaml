@@ -23,6 +23,8 @@ objects:
     # The warehouse below can never be read. Without this line, every check
     # would exit 3, and an outage of another source would look the same.
     min_sources: 3
+    # `git meta status` exits 3 once the last verdict is older than this.
+    max_age: 36h
 
 # Where the copies are.
 sources:

@@ -1,6 +1,7 @@
 /// How a check ended. The order is by rank, so `max` combines outcomes: a
 /// finding outranks what could not be established, which outranks a pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// Everything was checked, and holds.
     Holds,

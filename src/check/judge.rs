@@ -21,6 +21,7 @@ pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &P
         standing: Standing {
             registry_digest: Some(object.digest.clone()),
             min_sources: object.min_sources,
+            max_age: object.max_age.clone(),
             took_part: match reached.len() {
                 1 => 1,
                 _ => comparison.compared.len(),

@@ -7,6 +7,7 @@
 mod compare;
 mod compose;
 pub(crate) mod contract;
+mod environment;
 mod judge;
 mod listing;
 mod report;
@@ -14,6 +15,7 @@ mod verdict;
 
 pub use compose::{Composition, compose};
 pub use contract::{Drift, Finding, Pins};
+pub use environment::Environment;
 pub use listing::{Listing, ObjectListing, SourceListing, list_sources};
 pub use report::{Basis, Disagreement, Divergence, FailOn, Report, SourceReport, Status};
 
@@ -32,6 +34,8 @@ pub struct Options {
     pub detail: bool,
     /// The tools that MCP sources are held to.
     pub pins: Pins,
+    /// Where this check runs, for its reports' label.
+    pub env: Option<Environment>,
 }
 
 /// Checks the objects called `names`, and gives their reports in that order.
@@ -55,7 +59,8 @@ pub fn run(registry: &Registry, names: &[&str], options: &Options, cancel: &Canc
         }
         None => Report::new(name, Status::UnknownObject),
     };
-    names.iter().zip(objects()).map(report).collect()
+    let reports = names.iter().zip(objects()).map(report);
+    reports.map(|it| it.labelled(options.env.clone())).collect()
 }
 
 /// A source, and what came of asking it.

@@ -4,8 +4,9 @@ use std::fmt::{self, Display};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Finding, Fingerprint, RowDifference};
+use super::{Environment, Finding, Fingerprint, RowDifference};
 use crate::Outcome;
+use crate::registry::MaxAge;
 
 /// What a check found out about one object.
 #[derive(Clone, Debug, Serialize)]
@@ -13,6 +14,9 @@ use crate::Outcome;
 pub struct Report {
     /// The object's name.
     pub object: String,
+    /// Where the check ran, if it was told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub env: Option<Environment>,
     /// The result in a word.
     pub status: Status,
     /// When the sources had answered, in UTC.
@@ -35,6 +39,7 @@ pub struct Report {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Standing {
     pub(super) registry_digest: Option<String>,
+    pub(super) max_age: Option<MaxAge>,
     pub(super) min_sources: Option<usize>,
     /// The sources that were compared, or the only one that answered.
     pub(super) took_part: usize,
@@ -137,6 +142,7 @@ impl Report {
     pub(super) fn new(object: &str, status: Status) -> Self {
         Self {
             object: object.to_owned(),
+            env: None,
             status,
             checked_at: format!("{:.3}", jiff::Timestamp::now()),
             sources: Vec::new(),

@@ -2,17 +2,21 @@
 
 use serde_json::{Value, json};
 
-use super::Report;
+use super::{Environment, FailOn, Report};
 use crate::text::{excerpt, without_paths};
 
 /// Half of what an entry may hold.
 const ROOMY_BYTES: usize = 512 << 10;
 
 impl Report {
+    pub(super) fn labelled(self, env: Option<Environment>) -> Self {
+        Self { env, ..self }
+    }
+
     /// The payload of this report's `verdict` entry; none for an unknown object.
     ///
-    /// It has `registryDigest` and `summary` added. The ids of differing rows
-    /// are left out, as is whatever an error says about this machine.
+    /// It has `registryDigest`, `outcome`, `maxAge` and `summary` added. The ids of
+    /// differing rows are left out, as is whatever an error says about this machine.
     pub fn verdict(&self) -> Option<Value> {
         let digest = self.standing.registry_digest.as_ref()?;
         let mut shared = self.clone();
@@ -31,6 +35,11 @@ impl Report {
         hide_paths(&mut payload["divergence"]);
         hide_paths(&mut payload["sources"]);
         payload["registryDigest"] = digest.as_str().into();
+        // At the default level: a lenient run must not make `status` lenient.
+        payload["outcome"] = json!(self.outcome(FailOn::default()));
+        if let Some(max_age) = &self.standing.max_age {
+            payload["maxAge"] = json!(max_age);
+        }
         if let Some(summary) = self.summary() {
             payload["summary"] = summary.into();
         }

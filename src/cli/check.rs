@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use git_meta_ledger::check::{self, Divergence, FailOn, Fingerprint, Options, Report};
+use git_meta_ledger::check::{self, Divergence, Environment, FailOn, Fingerprint, Options, Report};
 use git_meta_ledger::registry::Registry;
 use git_meta_ledger::{Error, ErrorKind, Outcome, pin};
 use serde_json::Value;
@@ -24,6 +24,9 @@ pub struct Args {
     /// Write nothing to the ledger; needs no repository
     #[arg(long)]
     no_record: bool,
+    /// Label the verdicts with where they were taken [default: $GIT_META_ENV]
+    #[arg(long, value_name = "NAME")]
+    env: Option<String>,
     /// The mildest result that fails
     #[arg(long, value_name = "LEVEL", default_value = "unchecked")]
     fail_on: Level,
@@ -79,6 +82,10 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
 
     let mut options = Options::default();
     options.detail = args.detail;
+    options.env = match &args.env {
+        Some(label) => Some(label.parse()?),
+        None => Environment::from_variable()?,
+    };
     options.pins = pin::read(context.ledger().as_ref(), &registry);
     let reports = check::run(&registry, &names, &options, &interrupt::cancel_on_signal());
     interrupt::exit_if_interrupted();

@@ -46,6 +46,7 @@ pub use chain::Depth;
 pub use damage::AcceptedDamage;
 pub(crate) use file::verify_file;
 pub use filter::Query;
+pub(crate) use filter::age_millis;
 pub use import::Imported;
 pub(crate) use marks::Mark;
 pub(crate) use receive::Received;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Map, Value, json};
 
-use super::{Contract, Declared, Object, unknown};
+use super::{Contract, Declared, MaxAge, Object, unknown};
 use crate::entry::json::digest;
 use crate::source::{KINDS, Kind, Template};
 use crate::yaml::{Fields, Member, Node, error_at};
@@ -85,6 +85,9 @@ impl<'a> Loader<'a> {
             identity_key: fields.text("identity_key")?.unwrap_or("id").to_owned(),
             contract: contract(&mut fields)?,
             min_sources: fields.read("min_sources", "a whole number from 1 up", count)?,
+            max_age: fields.read("max_age", "an age such as 90m, 36h, 7d or 2w", |node| {
+                MaxAge::parse(node.as_text()?)
+            })?,
             sources: Vec::new(),
             digest: String::new(),
         };

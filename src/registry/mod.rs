@@ -2,11 +2,15 @@
 //! expected of them. Its owner writes it; this tool only reads it.
 
 mod load;
+mod max_age;
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+
+pub(crate) use max_age::MaxAge;
 
 use crate::source::{Source, Template};
 use crate::store::work_tree_of;
@@ -31,6 +35,7 @@ pub(crate) struct Object {
     pub(crate) identity_key: String,
     pub(crate) contract: Contract,
     pub(crate) min_sources: Option<usize>,
+    pub(crate) max_age: Option<MaxAge>,
     pub(crate) sources: Vec<Declared>,
     /// Of the object and its sources as written, with no variable expanded.
     pub(crate) digest: String,
@@ -71,12 +76,7 @@ impl Registry {
     /// Reads `config/sources.yaml`: the one in `dir`, else the one at the root
     /// of the work tree that holds `dir`.
     pub fn discover(dir: &Path) -> Result<Self> {
-        let here = dir.join(DEFAULT_PATH);
-        if here.exists() {
-            return Self::load(here.strip_prefix(".").unwrap_or(&here));
-        }
-        let dir = absolute(dir)?;
-        let path = work_tree_of(&dir).unwrap_or(dir).join(DEFAULT_PATH);
+        let path = default_path(dir)?;
         if path.exists() {
             return Self::load(&path);
         }
@@ -84,6 +84,15 @@ impl Registry {
             Error::input(format!("there is no registry at {}", path.display()))
                 .with_hint("list your objects and sources there, or name a file with --registry"),
         )
+    }
+
+    /// As [`discover`](Self::discover), for a caller that can do without one.
+    pub fn discover_if_any(dir: &Path) -> Result<Option<Self>> {
+        let path = default_path(dir)?;
+        // A link that leads nowhere is a broken registry, not an absent one.
+        let is_absent = (path.symlink_metadata())
+            .is_err_and(|cause| matches!(cause.kind(), NotFound | NotADirectory));
+        (!is_absent).then(|| Self::load(&path)).transpose()
     }
 
     /// Keys that were not understood, each with its file and line.
@@ -111,6 +120,15 @@ impl Registry {
         let found = all().find(|source| source.name == name);
         found.ok_or_else(|| unknown("source", name, all().map(|source| source.name.as_str())))
     }
+}
+
+fn default_path(dir: &Path) -> Result<PathBuf> {
+    let here = dir.join(DEFAULT_PATH);
+    if here.exists() {
+        return Ok(here.strip_prefix(".").unwrap_or(&here).to_owned());
+    }
+    let dir = absolute(dir)?;
+    Ok(work_tree_of(&dir).unwrap_or(dir).join(DEFAULT_PATH))
 }
 
 fn absolute(path: &Path) -> Result<PathBuf> {

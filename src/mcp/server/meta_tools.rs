@@ -79,6 +79,7 @@ fn check_coherence(call: &mut Call) -> Result<Value> {
     let options = check::Options {
         detail: call.arguments.value("detail") == true,
         pins: pin::read(ledger.as_ref(), &registry),
+        env: check::Environment::from_variable()?,
     };
     let report = check::run(&registry, &[name], &options, &call.cancel).pop();
     let report = report.ok_or_else(|| Error::io("check the object", "there is no report"))?;
