@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Environment, FailOn, Report};
-use crate::text::{excerpt, without_paths};
+use crate::text::{excerpt, hide_paths};
 
 /// Half of what an entry may hold.
 const ROOMY_BYTES: usize = 512 << 10;
@@ -32,6 +32,7 @@ impl Report {
             payload = json!(shared);
             payload["abridged"] = true.into();
         }
+        // A store may use paths as its ids.
         hide_paths(&mut payload["divergence"]);
         hide_paths(&mut payload["sources"]);
         payload["registryDigest"] = digest.as_str().into();
@@ -59,15 +60,5 @@ impl Report {
         for text in texts.chain(&mut self.basis.cannot_detect) {
             *text = excerpt(text, 200).into_owned();
         }
-    }
-}
-
-/// A store may use paths as its ids.
-fn hide_paths(value: &mut Value) {
-    match value {
-        Value::String(text) => *text = without_paths(text),
-        Value::Array(items) => items.iter_mut().for_each(hide_paths),
-        Value::Object(members) => members.values_mut().for_each(hide_paths),
-        _ => {}
     }
 }

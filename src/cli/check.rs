@@ -2,10 +2,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use git_meta_ledger::check::{self, Divergence, Environment, FailOn, Fingerprint, Options, Report};
+use git_meta_ledger::ledger::Ledger;
 use git_meta_ledger::registry::Registry;
 use git_meta_ledger::{Error, ErrorKind, Outcome, pin};
 use serde_json::Value;
 
+use super::ci::{Case, FormatArg, Results, Standing};
 use super::{Context, Ui, interrupt};
 
 /// Compare the copies of each object, and record the verdicts
@@ -30,9 +32,8 @@ pub struct Args {
     /// The mildest result that fails
     #[arg(long, value_name = "LEVEL", default_value = "unchecked")]
     fail_on: Level,
-    /// Print one JSON report a line
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: FormatArg,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -43,6 +44,16 @@ enum Level {
     Unchecked,
     /// Also a contract warning, with exit 1
     Warning,
+}
+
+impl From<Level> for FailOn {
+    fn from(level: Level) -> Self {
+        match level {
+            Level::Finding => Self::Finding,
+            Level::Unchecked => Self::Unchecked,
+            Level::Warning => Self::Warning,
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -71,10 +82,17 @@ impl RegistryArg {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    args.format.report("check", context, |context, results| {
+        compare(&args, context, results)
+    })
+}
+
+fn compare(args: &Args, context: &mut Context, results: &mut Results) -> anyhow::Result<Outcome> {
     let registry = args.registry.load(&mut context.ui)?;
     let names = chosen(&args.objects, &registry);
+    let opened = context.ledger();
     let writable = || {
-        let ledger = context.ledger()?;
+        let ledger = opened.as_ref().map_err(Error::clone)?;
         ledger.ensure_writable().map(|()| ledger)
     };
     let ledger = (!args.no_record).then(writable).transpose();
@@ -86,32 +104,42 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         Some(label) => Some(label.parse()?),
         None => Environment::from_variable()?,
     };
-    options.pins = pin::read(context.ledger().as_ref(), &registry);
+    options.pins = pin::read(opened.as_ref(), &registry);
     let reports = check::run(&registry, &names, &options, &interrupt::cancel_on_signal());
     interrupt::exit_if_interrupted();
 
     // A ledger that cannot be written must not hide what was found.
     let ui = &mut context.ui;
+    let fail_on = args.fail_on.into();
     for report in &reports {
-        if args.json {
-            ui.json(report);
-        } else {
-            print(report, ui);
-        }
+        results.show(report, print, ui);
+        let lines = ui.capture(|ui| print(report, ui));
+        let case = Case::new("object", &report.object, standing(report, fail_on), lines);
+        results.add(case.at(
+            registry.path_in_work_tree(),
+            registry.line_of(&report.object),
+        ));
     }
-    for report in &reports {
-        if let Some((ledger, verdict)) = ledger.as_ref().zip(report.verdict()) {
-            let seq = ledger.record_verdict(&verdict)?.entry.seq();
-            ui.note(format_args!(
-                "recorded the verdict on {} at seq {seq}",
-                report.object
-            ));
-        }
-    }
+    let recorded = ledger.map_or(Ok(()), |ledger| record(ledger, &reports, ui));
+    let outcome = outcome(&reports, fail_on, results, ui);
+    let outcome = results.conclude(outcome, recorded, ui)?;
     for name in names {
         registry.ensure_object(name)?;
     }
-    Ok(outcome(&reports, args.fail_on, ui))
+    Ok(outcome)
+}
+
+fn record(ledger: &Ledger, reports: &[Report], ui: &mut Ui) -> anyhow::Result<()> {
+    for report in reports {
+        if let Some(verdict) = report.verdict() {
+            let seq = ledger.record_verdict(&verdict)?.entry.seq();
+            let object = &report.object;
+            ui.note(format_args!(
+                "recorded the verdict on {object} at seq {seq}"
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn chosen<'a>(given: &'a [String], registry: &'a Registry) -> Vec<&'a str> {
@@ -133,19 +161,24 @@ pub fn offer_no_record(error: Error) -> Error {
     error.with_hint(hint)
 }
 
-fn outcome(reports: &[Report], level: Level, ui: &mut Ui) -> Outcome {
-    let fail_on = match level {
-        Level::Finding => FailOn::Finding,
-        Level::Unchecked => FailOn::Unchecked,
-        Level::Warning => FailOn::Warning,
-    };
+/// `--fail-on finding` lets the command pass, but not what went unchecked.
+fn standing(report: &Report, fail_on: FailOn) -> Standing {
+    match (report.outcome(fail_on), report.outcome(FailOn::Unchecked)) {
+        (Outcome::Holds, Outcome::Unverified) => Standing::Excused,
+        (outcome, _) => outcome.into(),
+    }
+}
+
+fn outcome(reports: &[Report], fail_on: FailOn, results: &mut Results, ui: &mut Ui) -> Outcome {
     let worst = reports.iter().map(|report| report.outcome(fail_on)).max();
     worst.unwrap_or_else(|| {
-        ui.warning("the registry declares no object, so nothing was checked");
-        match fail_on {
-            FailOn::Finding => Outcome::Holds,
-            _ => Outcome::Unverified,
-        }
+        let (outcome, standing) = match fail_on {
+            FailOn::Finding => (Outcome::Holds, Standing::Excused),
+            _ => (Outcome::Unverified, Standing::NotChecked),
+        };
+        let why = "the registry declares no object, so nothing was checked";
+        results.found_nothing(why, standing, ui);
+        outcome
     })
 }
 

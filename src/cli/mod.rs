@@ -1,5 +1,6 @@
 //! The command line. Each command is one file, and one line in `commands!`.
 
+mod ci;
 mod input;
 mod interrupt;
 mod meter;
@@ -136,7 +137,10 @@ impl Command {
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return Ui::usage(&error),
+    };
     if let Some(activity) = cli.command.activity() {
         meter::start(activity);
     }

@@ -1,5 +1,5 @@
 //! Everything that the user sees passes through here, so that no text from a
-//! payload, a file or a server can steer the terminal.
+//! payload, a file or a server can steer the terminal or a CI runner.
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
@@ -20,6 +20,8 @@ pub struct Ui {
     stdout: BufWriter<Stdout>,
     failure: Option<io::Error>,
     has_results: bool,
+    /// Takes the lines in place of stdout, during [`Ui::capture`].
+    captured: Option<Vec<String>>,
 }
 
 impl Ui {
@@ -28,12 +30,24 @@ impl Ui {
             stdout: BufWriter::with_capacity(1 << 16, io::stdout()),
             failure: None,
             has_results: false,
+            captured: None,
         }
     }
 
     /// One line of the result. Line breaks inside it are escaped.
     pub fn line(&mut self, text: impl Display) {
-        self.verbatim(&printable(&text.to_string()));
+        let text = text.to_string();
+        match &mut self.captured {
+            Some(lines) => lines.push(text),
+            None => self.verbatim(&printable(&text)),
+        }
+    }
+
+    /// The lines that `print` would show, not yet escaped.
+    pub fn capture(&mut self, print: impl FnOnce(&mut Self)) -> Vec<String> {
+        let outer = self.captured.replace(Vec::new());
+        print(self);
+        std::mem::replace(&mut self.captured, outer).unwrap_or_default()
     }
 
     /// One JSON value on one line.
@@ -76,6 +90,24 @@ impl Ui {
         self.aside("warning", text);
     }
 
+    /// An error, and its hint.
+    pub fn error(&mut self, error: &anyhow::Error) {
+        self.aside("error", format_args!("{error:#}"));
+        let hint = error.downcast_ref().and_then(Error::hint);
+        self.hint(hint.unwrap_or_default());
+    }
+
+    /// Help, or a usage error, which may quote an argument.
+    pub fn usage(error: &clap::Error) -> ExitCode {
+        if !error.use_stderr() {
+            error.exit();
+        }
+        for line in error.to_string().lines() {
+            drop(writeln!(io::stderr(), "{}", printable(line)));
+        }
+        ExitCode::from(2)
+    }
+
     /// What to do next. Each line of `text` is labelled.
     pub fn hint(&mut self, text: &str) {
         for line in text.lines() {
@@ -102,10 +134,8 @@ impl Ui {
         let mut code = match result {
             Ok(outcome) => outcome.exit_code(),
             Err(error) => {
-                self.aside("error", format_args!("{error:#}"));
-                let ours = error.downcast_ref::<Error>();
-                self.hint(ours.and_then(Error::hint).unwrap_or_default());
-                ours.map_or(2, Error::exit_code)
+                self.error(&error);
+                error.downcast_ref().map_or(2, Error::exit_code)
             }
         };
         let lost = self.failure.take();

@@ -5,7 +5,8 @@ use git_meta_ledger::guard::Status;
 use git_meta_ledger::ledger::{ChainReport, Depth};
 use git_meta_ledger::verify::{self, Options, Verification};
 
-use super::guard::{MOST_LISTED, print_bindings};
+use super::ci::{Case, FormatArg, Results, Standing};
+use super::guard::{MOST_LISTED, print_bindings, print_guard};
 use super::{Context, Ui, checkpoint, input};
 
 /// Check that nothing in the ledger was altered, and that its guards are intact
@@ -29,19 +30,26 @@ pub struct Args {
     /// Fail unless the ledger extends this checkpoint [default: config/ledger.checkpoint]
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: FormatArg,
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    args.format.report("verify", context, |context, results| {
+        examine(&args, context, results)
+    })
+}
+
+fn examine(args: &Args, context: &mut Context, results: &mut Results) -> anyhow::Result<Outcome> {
     let mut options = Options::default();
     options.depth = if args.quick {
         Depth::Quick
     } else {
         Depth::Full
     };
-    (options.scope.rev, options.scope.base, options.at) = (args.rev, args.base, args.at);
+    options.scope.rev.clone_from(&args.rev);
+    options.scope.base.clone_from(&args.base);
+    options.at.clone_from(&args.at);
     if let Some(path) = &args.checkpoint {
         options.checkpoint = Some((input::name(path), checkpoint::read(path)?));
     }
@@ -57,18 +65,39 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     for note in result.chain.notes.iter().chain(&result.bindings.notes) {
         ui.note(note);
     }
-    if args.json {
-        ui.json(&result);
-    } else {
-        print(ui, &result);
-    }
+    results.show(&result, print, ui);
+    add_cases(&result, results, ui);
     for hint in result.chain.hints.iter().chain(&result.bindings.hints) {
         ui.hint(hint);
     }
     Ok(result.outcome())
 }
 
-fn print(ui: &mut Ui, result: &Verification) {
+fn add_cases(result: &Verification, results: &mut Results, ui: &mut Ui) {
+    let Verification {
+        chain, bindings, ..
+    } = result;
+    let lines = ui.capture(|ui| print_chain(ui, chain));
+    results.add(Case::new("ledger", "chain", chain.outcome().into(), lines));
+    if !bindings.unverified.is_empty() {
+        let why = bindings.unverified.clone();
+        results.add(Case::new("ledger", "bindings", Standing::NotChecked, why));
+    }
+    for guard in &bindings.guards {
+        let standing = match guard.status {
+            _ if guard.fails => Standing::Failed,
+            Status::Intact | Status::Approved => Standing::Passed,
+            // Only a comparison with the base can excuse a change.
+            _ if bindings.unverified.is_empty() => Standing::Excused,
+            _ => Standing::NotChecked,
+        };
+        let lines = ui.capture(|ui| print_guard(ui, guard));
+        let case = Case::new("binding", &guard.name, standing, lines);
+        results.add(case.at(Some(&guard.path), guard.line));
+    }
+}
+
+fn print(result: &Verification, ui: &mut Ui) {
     print_chain(ui, &result.chain);
     let is_few = result.bindings.total <= MOST_LISTED;
     print_bindings(ui, &result.bindings, |guard| {

@@ -81,6 +81,7 @@ impl<'a> Loader<'a> {
         };
         let object = Object {
             name: key.clone(),
+            line: *line,
             description: fields.text("description")?.map(str::to_owned),
             identity_key: fields.text("identity_key")?.unwrap_or("id").to_owned(),
             contract: contract(&mut fields)?,

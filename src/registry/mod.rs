@@ -25,12 +25,14 @@ pub struct Registry {
     /// Where relative paths start.
     pub(crate) base: PathBuf,
     pub(crate) objects: Vec<Object>,
+    path_in_work_tree: Option<String>,
     warnings: Vec<String>,
 }
 
 /// Something of which there are copies.
 pub(crate) struct Object {
     pub(crate) name: String,
+    line: usize,
     pub(crate) description: Option<String>,
     pub(crate) identity_key: String,
     pub(crate) contract: Contract,
@@ -68,6 +70,7 @@ impl Registry {
         let in_file = |warning| format!("{}: {warning}", path.display());
         Ok(Self {
             base: base_of(path)?,
+            path_in_work_tree: path_in_work_tree(path),
             objects,
             warnings: warnings.into_iter().map(in_file).collect(),
         })
@@ -103,6 +106,16 @@ impl Registry {
     /// The objects' names, in the file's order.
     pub fn object_names(&self) -> impl Iterator<Item = &str> {
         self.objects.iter().map(|object| object.name.as_str())
+    }
+
+    /// The file, from the root of the work tree that holds it, if one does.
+    pub fn path_in_work_tree(&self) -> Option<&str> {
+        self.path_in_work_tree.as_deref()
+    }
+
+    /// The line on which the object `name` is declared, from 1.
+    pub fn line_of(&self, name: &str) -> Option<usize> {
+        Some(self.object(name).ok()?.line)
     }
 
     /// Fails, with a suggestion, unless an object is called `name`.
@@ -141,6 +154,13 @@ fn base_of(file: &Path) -> Result<PathBuf> {
     // Through `..` or a link, a path can pass a work tree that does not hold it.
     let folder = folder.canonicalize().unwrap_or(folder);
     Ok(work_tree_of(&folder).unwrap_or(folder))
+}
+
+fn path_in_work_tree(file: &Path) -> Option<String> {
+    let file = file.canonicalize().ok()?;
+    let inside = file.strip_prefix(work_tree_of(file.parent()?)?).ok()?;
+    let parts: Option<Vec<_>> = inside.iter().map(|part| part.to_str()).collect();
+    Some(parts?.join("/"))
 }
 
 fn unknown<'a>(noun: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {

@@ -1,22 +1,53 @@
 use std::borrow::Cow;
 
-/// Makes text safe as part of one line in a terminal or a CI log: control
-/// characters, line breaks and direction overrides become `\uXXXX`.
+use serde_json::Value;
+
+/// Makes text safe as one line in a terminal or a CI log. Control characters,
+/// line breaks and direction overrides become `\uXXXX`, as does the last
+/// character of what starts a GitHub Actions command: a leading `::`, or `##[`.
 ///
 /// That is also their JSON spelling, so compact JSON stays the same JSON.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(steers_display) {
-        return Cow::Borrowed(text);
-    }
-    let mut safe = String::with_capacity(text.len() + 8);
-    for c in text.chars() {
-        if steers_display(c) {
+    let mut before = Before::Start;
+    let (mut safe, mut copied) = (String::new(), 0);
+    for (at, c) in text.char_indices() {
+        before = before.and(c);
+        if before == Before::Command || steers_display(c) {
+            safe.push_str(&text[copied..at]);
             safe.push_str(&format!("\\u{:04x}", u32::from(c)));
-        } else {
-            safe.push(c);
+            (before, copied) = (Before::Text, at + c.len_utf8());
         }
     }
-    Cow::Owned(safe)
+    if copied == 0 {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(safe + &text[copied..])
+}
+
+/// How much of the start of a workflow command a line has shown so far.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Before {
+    Start,
+    Colon,
+    Hash,
+    Hashes,
+    Command,
+    Text,
+}
+
+impl Before {
+    fn and(self, c: char) -> Self {
+        match (self, c) {
+            // The runner trims Unicode spaces, and searches by the rules of a
+            // culture, which can pass over invisible characters.
+            (_, '\u{80}'..) | (Self::Start, ' ') => self,
+            (Self::Start, ':') => Self::Colon,
+            (Self::Colon, ':') | (Self::Hashes, '[') => Self::Command,
+            (Self::Hash | Self::Hashes, '#') => Self::Hashes,
+            (_, '#') => Self::Hash,
+            _ => Self::Text,
+        }
+    }
 }
 
 fn steers_display(c: char) -> bool {
@@ -52,6 +83,21 @@ pub(crate) fn without_paths(text: &str) -> String {
         .collect()
 }
 
+/// Applies [`without_paths`] to every string and key in `value`.
+pub(crate) fn hide_paths(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = without_paths(text),
+        Value::Array(items) => items.iter_mut().for_each(hide_paths),
+        Value::Object(members) => {
+            for (key, mut member) in std::mem::take(members) {
+                hide_paths(&mut member);
+                members.insert(without_paths(&key), member);
+            }
+        }
+        _ => {}
+    }
+}
+
 /// Quotes `word` for a POSIX shell, for commands that users will paste.
 pub(crate) fn shell_word(word: &str) -> Cow<'_, str> {
     let plain = |c: char| c.is_ascii_alphanumeric() || "_-./:@+=,".contains(c);
@@ -59,5 +105,38 @@ pub(crate) fn shell_word(word: &str) -> Cow<'_, str> {
         Cow::Borrowed(word)
     } else {
         Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_start_of_a_command_is_escaped() {
+        for (text, shown) in [
+            ("::error::x", r":\u003aerror::x"),
+            (" \u{a0}:\u{200b}:x", " \u{a0}:\u{200b}\\u003ax"),
+            ("a ###[error]##[x", r"a ###\u005berror]##\u005bx"),
+            ("\t::x\u{1b}[0m", r"\u0009::x\u001b[0m"),
+            ("a.py::test #[test] ## [é]", "a.py::test #[test] ## [é]"),
+        ] {
+            assert_eq!(printable(text), shown);
+        }
+    }
+
+    #[test]
+    fn any_text_is_inert_and_any_json_keeps_its_value() {
+        let mut random = fastrand::Rng::with_seed(8);
+        let alphabet = [':', '#', '[', ' ', '\\', '"', '\n', '\u{85}', '\u{3000}'];
+        for _ in 0..20_000 {
+            let text: String = (0..6).filter_map(|_| random.choice(alphabet)).collect();
+            let safe = printable(&text);
+            assert!(!safe.trim_start().starts_with("::") && !safe.contains("##["));
+            assert_eq!(printable(&safe), safe);
+            let value = serde_json::json!({&text: [[&text]]});
+            let read: Value = serde_json::from_str(&printable(&value.to_string())).unwrap();
+            assert_eq!(read, value);
+        }
     }
 }

@@ -6,5 +6,5 @@ mod suggest;
 
 pub(crate) use decode::{Lines, read_file, read_text};
 pub use escape::printable;
-pub(crate) use escape::{excerpt, shell_word, without_paths};
+pub(crate) use escape::{excerpt, hide_paths, shell_word, without_paths};
 pub(crate) use suggest::nearest;

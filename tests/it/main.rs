@@ -2,6 +2,7 @@
 //! program, so that it is linked once.
 
 mod check;
+mod ci;
 mod demo;
 mod guard;
 mod hooks;

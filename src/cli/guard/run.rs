@@ -1,8 +1,10 @@
 use git_meta_ledger::Outcome;
 use git_meta_ledger::guard::{RunPlan, RunReport, RunRow, RunStatus};
+use git_meta_ledger::ledger::Ledger;
 use serde_json::Value;
 
 use crate::cli::check::offer_no_record;
+use crate::cli::ci::{Case, FormatArg, Results, Standing};
 use crate::cli::{Context, Ui, interrupt};
 
 /// How much of a value a table shows.
@@ -19,12 +21,18 @@ pub struct Args {
     /// Write nothing to the ledger; needs no ledger
     #[arg(long)]
     no_record: bool,
-    /// Print one JSON report a line
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: FormatArg,
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    args.format
+        .report("guard run", context, |context, results| {
+            run_specs(&args, context, results)
+        })
+}
+
+fn run_specs(args: &Args, context: &mut Context, results: &mut Results) -> anyhow::Result<Outcome> {
     let ledger = context.ledger()?;
     if !args.no_record {
         ledger.ensure_writable().map_err(offer_no_record)?;
@@ -34,19 +42,14 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let mut reports = Vec::new();
     for report in plan.run(&interrupt::cancel_on_signal()) {
         interrupt::exit_if_interrupted();
-        show(&report, args.json, ui);
+        show(&report, results, ui);
         reports.push(report);
     }
     for name in plan.missing() {
-        ui.warning(format_args!(
-            "MISSING: {name} is bound, but its spec is gone, so it was not run"
-        ));
-    }
-    // Last, since a ledger that cannot be written must not hide what was found.
-    for report in reports.iter().filter(|_| !args.no_record) {
-        let seq = ledger.record_verdict(&report.verdict())?.entry.seq();
-        let name = &report.name;
-        ui.note(format_args!("recorded the verdict on {name} at seq {seq}"));
+        let why = format!("MISSING: {name} is bound, but its spec is gone, so it was not run");
+        ui.warning(&why);
+        let case = Case::new("guard", name, Standing::NotChecked, vec![why]);
+        results.add(case.at(plan.bound_path(name), None));
     }
     let unchecked = plan.missing().iter().map(|_| Outcome::Unverified);
     let worst = reports
@@ -54,19 +57,33 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         .map(RunReport::outcome)
         .chain(unchecked)
         .max();
-    Ok(worst.unwrap_or_else(|| {
-        ui.warning("there is no guard spec, so nothing was run");
+    let outcome = worst.unwrap_or_else(|| {
+        let why = "there is no guard spec, so nothing was run";
+        results.found_nothing(why, Standing::NotChecked, ui);
         ui.hint("write one in a file named *.guard.yaml");
         Outcome::Unverified
-    }))
+    });
+    if args.no_record {
+        return Ok(outcome);
+    }
+    // Last, since a ledger that cannot be written must not hide what was found.
+    results.conclude(outcome, record(&ledger, &reports, ui), ui)
 }
 
-fn show(report: &RunReport, json: bool, ui: &mut Ui) {
-    if json {
-        ui.json(report);
-    } else {
-        print(report, ui);
+fn record(ledger: &Ledger, reports: &[RunReport], ui: &mut Ui) -> anyhow::Result<()> {
+    for report in reports {
+        let seq = ledger.record_verdict(&report.verdict())?.entry.seq();
+        let name = &report.name;
+        ui.note(format_args!("recorded the verdict on {name} at seq {seq}"));
     }
+    Ok(())
+}
+
+fn show(report: &RunReport, results: &mut Results, ui: &mut Ui) {
+    results.show(report, print, ui);
+    let lines = ui.capture(|ui| print(report, ui));
+    let case = Case::new("guard", &report.name, report.outcome().into(), lines);
+    results.add(case.at(Some(&report.path), Some(report.line)));
     for warning in &report.warnings {
         ui.warning(warning);
     }

@@ -12,7 +12,7 @@ use self::observe::Observation;
 pub use self::report::{RunReport, RunRow, RunStatus};
 use self::sweep::Sweep;
 use super::spec::Spec;
-use super::{LiveSpec, Scope, Status, list, live_specs};
+use super::{GuardReport, LiveSpec, Scope, Status, list, live_specs};
 use crate::ledger::Ledger;
 use crate::process::{Cancel, Failure};
 use crate::text::{excerpt, nearest};
@@ -22,8 +22,8 @@ use crate::{Error, ErrorKind, Result};
 pub struct RunPlan {
     root: PathBuf,
     specs: Vec<LiveSpec>,
-    /// The status of each bound spec.
-    bindings: BTreeMap<String, Status>,
+    /// Each bound spec, by name.
+    bindings: BTreeMap<String, GuardReport>,
     missing: Vec<String>,
 }
 
@@ -35,7 +35,9 @@ impl RunPlan {
             Error::input("guards cannot run without a work tree").with_hint("run them in a clone")
         })?;
         let (mut specs, bindings) = (live_specs(ledger)?, bound_specs(ledger)?);
-        let missing = bindings.iter().filter(|(_, it)| **it == Status::Missing);
+        let missing = bindings
+            .iter()
+            .filter(|(_, it)| it.status == Status::Missing);
         let mut missing: Vec<_> = missing.map(|(name, _)| name.clone()).collect();
         if !names.is_empty() {
             let live = specs.iter().map(|live| &live.spec.name);
@@ -56,11 +58,17 @@ impl RunPlan {
         &self.missing
     }
 
+    /// The file of the bound spec `name`; for a missing one, where it was bound.
+    pub fn bound_path(&self, name: &str) -> Option<&str> {
+        Some(&self.bindings.get(name)?.path)
+    }
+
     /// Runs each spec's command when the iterator reaches it, in order of name.
     /// Blocks, so it must not be used from within an async runtime.
     pub fn run<'a>(&'a self, cancel: &'a Cancel) -> impl Iterator<Item = RunReport> + 'a {
         self.specs.iter().map(|live| {
-            let mut report = RunReport::new(live, self.bindings.get(&live.spec.name).copied());
+            let binding = self.bindings.get(&live.spec.name);
+            let mut report = RunReport::new(live, binding.map(|it| it.status));
             if let Err(reason) = measure(&live.spec, &self.root, cancel, &mut report) {
                 report.reason = Some(reason);
             }
@@ -69,13 +77,13 @@ impl RunPlan {
     }
 }
 
-fn bound_specs(ledger: &Ledger) -> Result<BTreeMap<String, Status>> {
+fn bound_specs(ledger: &Ledger) -> Result<BTreeMap<String, GuardReport>> {
     let guards = match list(ledger, &Scope::default()) {
         Err(error) if error.kind() == ErrorKind::NoLedger => Vec::new(),
         report => report?.guards,
     };
     let specs = guards.into_iter().filter(|it| !it.name.contains("::"));
-    Ok(specs.map(|guard| (guard.name, guard.status)).collect())
+    Ok(specs.map(|guard| (guard.name.clone(), guard)).collect())
 }
 
 fn ensure_known(names: &[String], known: HashSet<&str>) -> Result<()> {

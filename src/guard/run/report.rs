@@ -9,7 +9,7 @@ use super::sweep::as_text;
 use crate::Outcome;
 use crate::entry::Digest;
 use crate::guard::{LiveSpec, Status};
-use crate::text::{excerpt, without_paths};
+use crate::text::{excerpt, hide_paths};
 
 /// Short enough that a recorded value cannot nest past an entry's limit either.
 const MAX_RECORDED_CHARS: usize = 120;
@@ -40,6 +40,9 @@ pub struct RunReport {
     pub reason: Option<String>,
     /// Its file, from the root of the work tree.
     pub path: String,
+    /// Its line there, from 1.
+    #[serde(skip)]
+    pub line: usize,
     /// The digest of the spec as it was run.
     pub spec_digest: Digest,
     /// How the spec compares with its binding, if it has one.
@@ -81,6 +84,7 @@ impl RunReport {
             status: RunStatus::NotRun,
             reason: None,
             path: path.clone(),
+            line: spec.line,
             spec_digest: spec.digest,
             binding,
             sweep_variable: None,
@@ -126,24 +130,13 @@ impl RunReport {
 }
 
 fn recordable(value: &Value) -> Value {
-    let value = hide_paths(value);
+    let mut value = value.clone();
+    hide_paths(&mut value);
     let text = as_text(&value);
     if text.len() > MAX_RECORDED_CHARS {
         return excerpt(&text, MAX_RECORDED_CHARS).into();
     }
     value
-}
-
-fn hide_paths(value: &Value) -> Value {
-    match value {
-        Value::String(text) => without_paths(text).into(),
-        Value::Array(items) => items.iter().map(hide_paths).collect(),
-        Value::Object(members) => members
-            .iter()
-            .map(|(key, value)| (without_paths(key), hide_paths(value)))
-            .collect(),
-        _ => value.clone(),
-    }
 }
 
 impl fmt::Display for RunStatus {

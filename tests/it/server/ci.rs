@@ -1,4 +1,4 @@
-//! The CI recipes of docs/servers.md, as they are printed there.
+//! The scripts of docs/ci.md, as they are printed there.
 
 use super::{GUARD, Site, commit_test};
 use crate::sandbox::Run;
@@ -8,7 +8,7 @@ const PULL_REQUEST: &str = "### On a pull request";
 
 /// Runs the script under `heading` in a new shallow clone, which has no identity.
 fn job(site: &Site, heading: &str, branch: &str) -> Run {
-    let page = include_str!("../../../docs/servers.md");
+    let page = include_str!("../../../docs/ci.md");
     let section = page.split_once(heading).unwrap().1;
     let block = section.split_once("```sh\n").unwrap().1;
     let script = block.split_once("```").unwrap().0;

@@ -1,0 +1,120 @@
+//! `--format`: a command lists its results as cases, which a CI service is
+//! given in its own notation.
+
+mod case;
+mod github;
+mod junit;
+
+use anyhow::ensure;
+use git_meta_ledger::Outcome;
+use serde::Serialize;
+
+pub use self::case::{Case, Standing};
+use super::{Context, Ui};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// Lines for people
+    Text,
+    /// One JSON report a line
+    Json,
+    /// One JUnit XML document
+    Junit,
+    /// The text, then annotations for GitHub Actions
+    Github,
+}
+
+#[derive(clap::Args)]
+pub struct FormatArg {
+    /// How to print the results [default: text]
+    #[arg(long)]
+    format: Option<Format>,
+    /// The same as --format json
+    #[arg(long)]
+    json: bool,
+}
+
+impl FormatArg {
+    /// Runs `command`, then prints its cases. An error that ends it is a case
+    /// too, so that a CI service never sees an empty or a passing report of it.
+    pub fn report(
+        &self,
+        suite: &'static str,
+        context: &mut Context,
+        command: impl FnOnce(&mut Context, &mut Results) -> anyhow::Result<Outcome>,
+    ) -> anyhow::Result<Outcome> {
+        let mut results = Results {
+            format: self.chosen()?,
+            suite,
+            cases: Vec::new(),
+        };
+        let result = command(context, &mut results);
+        if let Err(error) = &result {
+            results.add(Case::of_error(suite, error));
+        }
+        match results.format {
+            Format::Text | Format::Json => {}
+            Format::Junit => junit::print(suite, &results.cases, &mut context.ui)?,
+            Format::Github => github::print(&results.cases, &mut context.ui),
+        }
+        result
+    }
+
+    fn chosen(&self) -> anyhow::Result<Format> {
+        if !self.json {
+            return Ok(self.format.unwrap_or(Format::Text));
+        }
+        ensure!(
+            matches!(self.format, None | Some(Format::Json)),
+            "--json cannot be used with another --format: give one of them"
+        );
+        Ok(Format::Json)
+    }
+}
+
+/// What a command has found so far.
+pub struct Results {
+    format: Format,
+    suite: &'static str,
+    cases: Vec<Case>,
+}
+
+impl Results {
+    /// Prints `report` now, if the format is not one of cases alone.
+    pub fn show<R: Serialize>(&self, report: &R, as_text: fn(&R, &mut Ui), ui: &mut Ui) {
+        match self.format {
+            Format::Text | Format::Github => as_text(report, ui),
+            Format::Json => ui.json(report),
+            Format::Junit => {}
+        }
+    }
+
+    pub fn add(&mut self, case: Case) {
+        if matches!(self.format, Format::Junit | Format::Github) {
+            self.cases.push(case);
+        }
+    }
+
+    /// Warns that the command had nothing to work on.
+    pub fn found_nothing(&mut self, why: &str, standing: Standing, ui: &mut Ui) {
+        ui.warning(why);
+        self.add(Case::of_command(self.suite, standing, vec![why.to_owned()]));
+    }
+
+    /// A finding keeps its exit code when its verdict could not be recorded.
+    pub fn conclude(
+        &mut self,
+        outcome: Outcome,
+        recorded: anyhow::Result<()>,
+        ui: &mut Ui,
+    ) -> anyhow::Result<Outcome> {
+        match recorded {
+            Err(error) if outcome == Outcome::Finding => {
+                ui.error(&error);
+                self.add(Case::of_error(self.suite, &error));
+                Ok(outcome)
+            }
+            recorded => recorded.map(|()| outcome),
+        }
+    }
+}
