@@ -74,9 +74,17 @@ impl Child {
         // A process that left the group may hold the pipe open for ever.
         let _ = tokio::time::timeout(GRACE / 10, &mut self.drain).await;
         let stderr = self.stderr.lock().map(|tail| tail.clone());
+        let stderr = stderr.unwrap_or_default();
+        // The mark lets a secret that was cut in two be recognised.
+        let cut = if stderr.len() == STDERR_BYTES {
+            "…"
+        } else {
+            ""
+        };
+        let text = String::from_utf8_lossy(&stderr);
         Ending {
             status,
-            stderr: String::from_utf8_lossy(&stderr.unwrap_or_default()).into_owned(),
+            stderr: format!("{cut}{}", text.trim_start_matches('\u{fffd}')),
         }
     }
 

@@ -15,9 +15,12 @@ pub(crate) use output::{output, output_text};
 
 /// Runs `work` to its end on this thread.
 pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
-    tokio::runtime::Builder::new_current_thread()
+    let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
-        .map_err(|error| Failure::new("the system is out of resources").with_detail(error))?
-        .block_on(work)
+        .map_err(|error| Failure::new("the system is out of resources").with_detail(error))?;
+    let result = runtime.block_on(work);
+    // A plain drop would wait for a name lookup that hangs.
+    runtime.shutdown_background();
+    result
 }

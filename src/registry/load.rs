@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Contract, Declared, MaxAge, Object, unknown};
 use crate::entry::json::digest;
+use crate::source::secrets::{self, Secrets};
 use crate::source::{KINDS, Kind, Template};
 use crate::yaml::{Fields, Member, Node, error_at};
 use crate::{Error, ErrorKind, Result};
@@ -22,6 +23,7 @@ pub(super) fn objects(root: &Node) -> Result<(Vec<Object>, Vec<String>)> {
     let objects = objects.ok_or_else(|| fields.missing("objects"))?;
     let mut loader = Loader {
         warnings: fields.unknown_keys(),
+        secrets: Secrets::named_by(sources.unwrap_or_default()),
         ..Loader::default()
     };
     for member in objects {
@@ -53,6 +55,7 @@ struct Loader<'a> {
     drafts: Vec<Draft>,
     draft_index: HashMap<&'a str, usize>,
     source_lines: HashMap<&'a str, usize>,
+    secrets: Secrets,
     warnings: Vec<String>,
 }
 
@@ -117,13 +120,16 @@ impl<'a> Loader<'a> {
         draft.object.sources.push(Declared {
             name: name.to_owned(),
             kind: kind.name,
-            source: (kind.configure)(&mut config, &draft.object.identity_key)?,
+            source: self
+                .secrets
+                .guard((kind.configure)(&mut config, &draft.object.identity_key)?),
             git_repo: Template::read(&mut freshness, "git_repo")?,
             input_schema: config.get("input_schema").map(Node::to_json).transpose()?,
             output_schema: config.get("output_schema").map(Node::to_json).transpose()?,
         });
         let written = node.to_json_lossless();
         draft.written_sources.insert(name.to_owned(), written);
+        self.warnings.extend(secrets::written_out(node, name));
         for map in [fields, config, freshness] {
             self.warnings.extend(map.unknown_keys());
         }

@@ -9,14 +9,17 @@
 
 mod command;
 mod fingerprint;
+mod mcp_http;
 mod mcp_stdio;
 mod parallel;
 mod placeholder;
 mod program;
 pub(crate) mod rows;
+pub(crate) mod secrets;
 mod sqlite;
 mod summary;
 mod template;
+mod tool_call;
 
 use std::path::Path;
 use std::time::Duration;
@@ -35,6 +38,7 @@ use crate::yaml::Fields;
 pub(crate) const KINDS: &[Kind] = &[
     sqlite::KIND,
     mcp_stdio::KIND,
+    mcp_http::KIND,
     command::KIND,
     placeholder::KIND,
 ];

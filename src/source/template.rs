@@ -60,6 +60,15 @@ impl Template {
         Ok(out)
     }
 
+    /// The names of the variables in it.
+    pub(super) fn variables(&self) -> impl Iterator<Item = &str> {
+        let pieces = pieces(&self.0).into_iter().flatten();
+        pieces.filter_map(|piece| match piece {
+            Piece::Variable(name) => Some(name),
+            Piece::Text(_) => None,
+        })
+    }
+
     pub(crate) fn path(&self, base: &Path) -> Result<PathBuf, Failure> {
         Ok(base.join(self.expand()?))
     }

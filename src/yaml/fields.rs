@@ -82,6 +82,8 @@ impl<'a> Fields<'a> {
                 Some(known) => format!("did you mean '{known}'?"),
                 None => format!("the keys are {}", self.known.join(", ")),
             };
+            // In `{password:abc}`, the key has swallowed its value.
+            let key = key.split_inclusive([':', '=']).next().unwrap_or(key);
             let (key, title) = (excerpt(key, 80), &self.title);
             format!("line {line}: unknown key '{key}' in {title}; {advice}")
         };

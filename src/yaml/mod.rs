@@ -121,6 +121,8 @@ impl Node {
     pub(crate) fn mismatch(&self, name: impl Display, wanted: &str) -> Error {
         let found = match &*self.content {
             _ if self.is_null() => "empty".to_owned(),
+            // Headers, arguments or a URL, written as one line, may hold a password.
+            Content::Scalar { .. } if matches!(wanted, "a map" | "a list") => "text".to_owned(),
             Content::Scalar { text, .. } => format!("'{}'", excerpt(text, 40)),
             Content::List(_) => "a list".to_owned(),
             Content::Map(_) => "a map".to_owned(),

@@ -7,13 +7,10 @@ use serde_json::{Map, Value};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::process::ChildStdout;
 
-use super::Answer;
 use super::session::{Fault, Opening, converse};
+use super::{Answer, MAX_OUTPUT_MIB};
 use crate::process::{Cancel, Child, Deadline, Ending, Failure, Launch, block_on};
 use crate::text::excerpt;
-
-/// For all that a server prints on stdout, so that paging cannot get round it.
-const MAX_OUTPUT_MIB: u64 = 16;
 
 /// Starts the server, calls `tool`, and stops the server with all its children.
 /// Blocks, so it must not be called from within an async runtime.

@@ -4,6 +4,7 @@
 mod bound_suite;
 mod ci;
 mod gitea;
+mod mcp_http;
 mod mcp_pins;
 mod mcp_sdks;
 mod mcp_servers;

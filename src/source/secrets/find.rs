@@ -1,0 +1,193 @@
+//! Which values in a registry are secret.
+
+use std::collections::BTreeSet;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use percent_encoding::percent_decode_str;
+
+use super::mask::{LONG, Secret};
+use crate::source::Template;
+use crate::text::excerpt;
+use crate::yaml::Node;
+
+/// A name with a word that ends in one of these is that of a credential.
+const CREDENTIAL_WORDS: &[&str] = &[
+    "auth",
+    "authorization",
+    "cookie",
+    "credential",
+    "credentials",
+    "key",
+    "pass",
+    "passphrase",
+    "passwd",
+    "password",
+    "secret",
+    "token",
+];
+/// These keys say where data is, which an error has to be able to show.
+const PLACE_KEYS: &[&str] = &["ca_file", "command", "cwd", "path", "table", "tool"];
+/// Stands for a credential that no variable holds.
+const NAMELESS: &str = "***";
+
+/// A text in a source's `config`.
+struct Setting<'a> {
+    /// The key of `config` that it is under.
+    section: &'a str,
+    /// The nearest key, such as a header's name.
+    key: &'a str,
+    text: &'a str,
+    line: usize,
+}
+
+pub(super) fn secrets(sources: &[Node]) -> BTreeSet<Secret> {
+    let mut found = BTreeSet::new();
+    for setting in sources.iter().flat_map(settings) {
+        add_variables(&mut found, &setting);
+        add_credentials(&mut found, &setting);
+    }
+    found
+}
+
+fn add_variables(found: &mut BTreeSet<Secret>, setting: &Setting) {
+    for name in Template::new(setting.text).variables() {
+        let value = std::env::var(name).unwrap_or_default();
+        let label = format!("${{{name}}}");
+        let credential = is_credential(name) || is_credential(setting.key);
+        if credential || !PLACE_KEYS.contains(&setting.section) {
+            add(found, &value, &label, credential);
+        }
+        for inner in embedded_credentials(&value) {
+            add(found, inner, &label, true);
+        }
+    }
+}
+
+/// Those that are known by where they stand, with or without a variable.
+fn add_credentials(found: &mut BTreeSet<Secret>, setting: &Setting) {
+    let whole = setting.section != "url" && setting.is_literal_credential();
+    for text in embedded_credentials(setting.text).chain(whole.then_some(setting.text)) {
+        let template = Template::new(text);
+        let name = template.variables().next();
+        let label = name.map_or(NAMELESS.to_owned(), |name| format!("${{{name}}}"));
+        add(found, &template.expand().unwrap_or_default(), &label, true);
+    }
+    // Over HTTP, a URL's user and password travel in Base64.
+    let url = Template::new(setting.text).expand().unwrap_or_default();
+    if let Some(login) = login(&url) {
+        let mut pair: Vec<u8> = percent_decode_str(login).collect();
+        pair.extend((!login.contains(':')).then_some(b':'));
+        add(found, &STANDARD_NO_PAD.encode(pair), NAMELESS, true);
+    }
+}
+
+/// Adds `value`, and those parts of it that a server may repeat alone.
+fn add(found: &mut BTreeSet<Secret>, value: &str, label: &str, credential: bool) {
+    let value = value.trim();
+    let decoded = percent_decode_str(value).decode_utf8_lossy();
+    let token = value
+        .split_once(' ')
+        .filter(|_| credential)
+        .map(|(_scheme, token)| token);
+    let parts = value.lines().chain(token).map(str::trim);
+    let long_parts = parts.filter(|part| part.len() >= LONG);
+    let forms = [value, &decoded].into_iter().chain(long_parts);
+    found.extend(forms.filter_map(|form| Secret::new(form, label, credential)));
+}
+
+/// A warning for each credential that the source `name` spells out.
+pub(crate) fn written_out(source: &Node, name: &str) -> Vec<String> {
+    let warning = |Setting { key, line, .. }| {
+        format!(
+            "line {line}: '{}' of source '{name}' holds a password or token; \
+             put it in a variable, and write ${{NAME}} here",
+            excerpt(key, 80)
+        )
+    };
+    let settings = settings(source).into_iter();
+    settings
+        .filter(Setting::is_literal_credential)
+        .map(warning)
+        .collect()
+}
+
+impl Setting<'_> {
+    fn is_literal_credential(&self) -> bool {
+        let literal = |text: &str| !text.is_empty() && Template::new(text).variables().count() == 0;
+        match self.section {
+            "url" => embedded_credentials(self.text).any(literal),
+            "password" | "headers" => is_credential(self.key) && literal(self.text),
+            _ => false,
+        }
+    }
+}
+
+fn settings(source: &Node) -> Vec<Setting<'_>> {
+    let members = source.as_map().unwrap_or_default();
+    let config = members.iter().find(|member| member.key == "config");
+    let mut found = Vec::new();
+    for member in config
+        .and_then(|config| config.value.as_map())
+        .unwrap_or_default()
+    {
+        collect(&member.key, &member.key, &member.value, &mut found);
+    }
+    found
+}
+
+fn collect<'a>(section: &'a str, key: &'a str, node: &'a Node, found: &mut Vec<Setting<'a>>) {
+    if let Some(text) = node.as_text().filter(|_| !node.is_null()) {
+        let line = node.line;
+        found.push(Setting {
+            section,
+            key,
+            text,
+            line,
+        });
+    }
+    for item in node.as_list().unwrap_or_default() {
+        collect(section, key, item, found);
+    }
+    for member in node.as_map().unwrap_or_default() {
+        collect(section, &member.key, &member.value, found);
+    }
+}
+
+fn is_credential(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
+    words.any(|word| CREDENTIAL_WORDS.iter().any(|end| word.ends_with(end)))
+}
+
+/// The password of a URL, and the values of `password=…` and the like in a
+/// query or a connection string. `text` need not be a valid URL.
+fn embedded_credentials(text: &str) -> impl Iterator<Item = &str> {
+    let password = login(text).and_then(|login| match login.split_once(':') {
+        Some((_user, password)) => Some(password),
+        None => text.starts_with("http").then_some(login),
+    });
+    let parameters = text.match_indices('=').filter_map(|(at, _)| {
+        let name = text[..at]
+            .trim_end()
+            .rsplit(['?', '&', ';', ' ', '='])
+            .next()?;
+        let rest = text[at + 1..].trim_start();
+        // `sslkey` names a file.
+        if !is_credential(name) || name == "sslkey" {
+            return None;
+        }
+        match rest.strip_prefix('\'') {
+            Some(quoted) => quoted.split('\'').next(),
+            None => rest.split(['&', ';', ' ']).next(),
+        }
+    });
+    password.into_iter().chain(parameters)
+}
+
+/// The `user:password` of a URL.
+fn login(text: &str) -> Option<&str> {
+    let (_scheme, rest) = text.split_once("://")?;
+    let authority = rest.split(['/', '?', '#', ' ']).next()?;
+    Some(authority.rsplit_once('@')?.0)
+}
