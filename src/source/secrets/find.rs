@@ -187,7 +187,32 @@ fn embedded_credentials(text: &str) -> impl Iterator<Item = &str> {
 
 /// The `user:password` of a URL.
 fn login(text: &str) -> Option<&str> {
-    let (_scheme, rest) = text.split_once("://")?;
-    let authority = rest.split(['/', '?', '#', ' ']).next()?;
+    let (scheme, rest) = text.split_once("://")?;
+    // PostgreSQL's clients take a `/` or a `#` in a password as it is.
+    let authority = match scheme {
+        "postgres" | "postgresql" => rest,
+        _ => rest.split(['/', '?', '#', ' ']).next()?,
+    };
     Some(authority.rsplit_once('@')?.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_found_in_urls_and_connection_strings() {
+        for (text, expected) in [
+            ("postgres://me:a/b#c@db:5432/app", &["a/b#c"][..]),
+            ("postgres://me@db/app?password=x&sslkey=file", &["x"]),
+            ("host=db password = 'a b' user=me", &["a b"]),
+            (
+                "https://t0ken@api/mcp?team=a&access_token=b",
+                &["t0ken", "b"],
+            ),
+            ("https://api:8443/users/@me", &[]),
+        ] {
+            assert_eq!(Vec::from_iter(embedded_credentials(text)), expected);
+        }
+    }
 }
