@@ -17,6 +17,7 @@ mod process;
 mod progress;
 pub mod registry;
 mod source;
+pub mod status;
 mod store;
 pub mod sync;
 pub mod text;

@@ -88,6 +88,7 @@ mod retract;
 mod show;
 mod signer;
 mod sources;
+mod status;
 mod verify;
 mod verify_proof;
 
@@ -98,6 +99,7 @@ commands! {
     Log => log,
     Show => show,
     Verify => verify,
+    Status => status,
     Guard => guard,
     Export => export,
     Import => import,
@@ -128,7 +130,7 @@ impl Command {
             Self::Append(_) | Self::Retract(_) => Some("appending"),
             Self::Import(_) => Some("importing"),
             Self::Export(_) => Some("exporting"),
-            Self::Log(_) | Self::Show(_) => Some("reading"),
+            Self::Log(_) | Self::Show(_) | Self::Status(_) => Some("reading"),
             Self::Check(_) | Self::Contract(_) => Some("checking"),
             Self::Guard(_) | Self::AcceptDamage(_) | Self::AcceptRewrite(_) => Some("working"),
             _ => None,

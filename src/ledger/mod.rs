@@ -8,6 +8,7 @@ mod ancestry;
 mod anchor;
 mod append;
 mod audit;
+mod backward;
 mod batch;
 mod chain;
 mod damage;

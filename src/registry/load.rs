@@ -12,7 +12,7 @@ use crate::yaml::{Fields, Member, Node, error_at};
 use crate::{Error, ErrorKind, Result};
 
 /// These two keep every verdict within the size of a ledger entry.
-const MAX_SOURCES: usize = 64;
+pub(crate) const MAX_SOURCES: usize = 64;
 const MAX_NAME_BYTES: usize = 200;
 
 /// The objects, and a warning for each key that was not understood.

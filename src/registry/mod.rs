@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+pub(crate) use load::MAX_SOURCES;
 pub(crate) use max_age::MaxAge;
 
 use crate::source::{Source, Template};
@@ -123,8 +124,12 @@ impl Registry {
         self.object(name).map(drop)
     }
 
+    pub(crate) fn find(&self, name: &str) -> Option<&Object> {
+        self.objects.iter().find(|object| object.name == name)
+    }
+
     pub(crate) fn object(&self, name: &str) -> Result<&Object> {
-        let found = self.objects.iter().find(|object| object.name == name);
+        let found = self.find(name);
         found.ok_or_else(|| unknown("object", name, self.object_names()))
     }
 

@@ -1,0 +1,67 @@
+use std::path::Path;
+
+use git_meta_ledger::registry::Registry;
+use git_meta_ledger::status::Overview;
+use git_meta_ledger::{Error, Outcome};
+
+use super::check::RegistryArg;
+use super::verify::print_verdict;
+use super::{Context, Ui};
+
+/// Show the ledger's health, the guards and each object's last verdict
+///
+/// It probes nothing and runs nothing, and exits as the worst of them did.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Count only the verdicts with this label [default: every environment]
+    #[arg(long, value_name = "NAME")]
+    env: Option<String>,
+    #[command(flatten)]
+    registry: RegistryArg,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    let env = args.env.as_deref().map(str::parse).transpose()?;
+    let ledger = context.ledger()?;
+    let ui = &mut context.ui;
+    let registry = optional_registry(&args.registry, ui);
+    let overview = Overview::read(&ledger, &registry, env)?;
+    let outcome = overview.outcome();
+    if args.json {
+        ui.json(&overview);
+    } else {
+        overview.lines().iter().for_each(|line| ui.line(line));
+        print_verdict(ui, outcome);
+    }
+    print_asides(&overview, ui);
+    match registry {
+        // No trouble with a file may hide a finding.
+        Err(error) if outcome == Outcome::Finding => ui.warning(error),
+        registry => drop(registry?),
+    }
+    Ok(outcome)
+}
+
+/// Only a registry that was asked for by name has to exist.
+pub fn optional_registry(arg: &RegistryArg, ui: &mut Ui) -> Result<Option<Registry>, Error> {
+    let registry = match arg.path() {
+        Some(path) => Some(Registry::load(&path)?),
+        None => Registry::discover_if_any(Path::new("."))?,
+    };
+    let warnings = registry.iter().flat_map(Registry::warnings);
+    warnings.for_each(|warning| ui.warning(warning));
+    Ok(registry)
+}
+
+pub fn print_asides(overview: &Overview, ui: &mut Ui) {
+    let result = overview.verification();
+    for note in result.chain.notes.iter().chain(&result.bindings.notes) {
+        ui.note(note);
+    }
+    for hint in result.chain.hints.iter().chain(&result.bindings.hints) {
+        ui.hint(hint);
+    }
+}

@@ -1,0 +1,231 @@
+//! Where things stand, going by the ledger alone: nothing is probed or run.
+//!
+//! The whole chain is verified first, and only a chain that holds is read.
+
+pub(crate) mod history;
+mod json;
+pub(crate) mod rule;
+mod screen;
+pub(crate) mod track;
+pub(crate) mod verdict;
+pub(crate) mod words;
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use crate::check::Environment;
+use crate::entry::Timestamp;
+use crate::guard::GuardReport;
+use crate::ledger::{self, CommitId, Ledger};
+use crate::registry::{MaxAge, Registry};
+use crate::verify::{self, Verification};
+use crate::{Outcome, Result};
+use history::{History, Reader};
+use rule::{Definition, Standing};
+use track::Track;
+use verdict::Verdict;
+
+/// The ledger's health, the guards and each object's last verdict.
+/// It serialises as `status --json` prints it.
+pub struct Overview {
+    pub(crate) now: Timestamp,
+    pub(crate) verification: Verification,
+    pub(crate) remote: Option<Remote>,
+    pub(crate) registry: RegistryState,
+    env: Option<Environment>,
+    /// In the registry's order, and then those that it lacks.
+    pub(crate) objects: Vec<Row>,
+    pub(crate) runs: Vec<Run>,
+    /// Its tracks and runs have moved to the lists above.
+    pub(crate) history: History,
+}
+
+/// How the ledger compares with the remote's, as of the last fetch or push.
+#[derive(Serialize)]
+pub(crate) struct Remote {
+    name: String,
+    unpushed: u64,
+    unread: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum RegistryState {
+    Read,
+    Empty,
+    Absent,
+    Broken,
+}
+
+/// An object in one environment.
+pub(crate) struct Row {
+    pub object: String,
+    pub env: Option<String>,
+    pub max_age: Option<MaxAge>,
+    pub track: Option<Track>,
+    pub standing: Standing,
+}
+
+/// A bound guard's last run.
+pub(crate) struct Run {
+    pub name: String,
+    pub verdict: Verdict,
+    pub standing: Standing,
+}
+
+impl Row {
+    pub(crate) fn last(&self) -> Option<&Verdict> {
+        Some(self.track.as_ref()?.deciding.verdict())
+    }
+}
+
+impl Overview {
+    /// Verifies `ledger` and reads it. `registry` is what came of looking for one.
+    /// With `env`, the verdicts of other environments are passed over.
+    pub fn read(
+        ledger: &Ledger,
+        registry: &Result<Option<Registry>>,
+        env: Option<Environment>,
+    ) -> Result<Self> {
+        let verification = verify::repository(ledger, &verify::Options::default())?;
+        let mut overview = Self {
+            now: ledger::now()?,
+            verification,
+            remote: None,
+            registry: match registry {
+                Ok(Some(registry)) if registry.objects.is_empty() => RegistryState::Empty,
+                Ok(Some(_)) => RegistryState::Read,
+                Ok(None) => RegistryState::Absent,
+                Err(_) => RegistryState::Broken,
+            },
+            env,
+            objects: Vec::new(),
+            runs: Vec::new(),
+            history: History::default(),
+        };
+        let chain = &overview.verification.chain;
+        if let Some(tip) = chain.head_commit.filter(|_| chain.ok) {
+            let registry = registry.as_ref().ok().and_then(Option::as_ref);
+            let reader = Reader {
+                chain,
+                registry,
+                env: overview.env.as_ref().map(Environment::as_str),
+                now: overview.now,
+            };
+            overview.history = reader.read(ledger)?;
+            overview.remote = remote(ledger, tip, chain.entries)?;
+            overview.judge_objects(registry);
+            overview.judge_runs();
+        }
+        Ok(overview)
+    }
+
+    /// The worst of its parts.
+    pub fn outcome(&self) -> Outcome {
+        let objects = self.objects.iter().map(|row| &row.standing);
+        let standings = objects.chain(self.runs.iter().map(|run| &run.standing));
+        let unseen = (!self.blind_spots().is_empty()).then_some(Outcome::Unverified);
+        let outcomes = standings.filter_map(|it| it.outcome).chain(unseen);
+        outcomes.fold(self.verification.outcome(), Outcome::max)
+    }
+
+    /// What `verify` found.
+    pub fn verification(&self) -> &Verification {
+        &self.verification
+    }
+
+    /// Why the rows may not be the whole story.
+    pub(crate) fn blind_spots(&self) -> Vec<String> {
+        let registry = match (self.registry, &self.env) {
+            (RegistryState::Broken, _) => Some("the registry cannot be read".to_owned()),
+            (RegistryState::Empty, _) => Some("the registry declares no object".to_owned()),
+            (_, Some(env)) if self.objects.is_empty() && self.verification.chain.ok => {
+                Some(format!("nothing was checked in '{env}'"))
+            }
+            _ => None,
+        };
+        let unread = self.remote.as_ref().filter(|remote| remote.unread > 0);
+        let unread = unread.map(|it| format!("'{}' has entries that this ledger lacks", it.name));
+        let overflow = self.history.overflows.then(|| {
+            let most = history::MOST_TRACKS;
+            format!("only the newest {most} pairs of object and environment were read")
+        });
+        [registry, unread, overflow].into_iter().flatten().collect()
+    }
+
+    fn judge_objects(&mut self, registry: Option<&Registry>) {
+        let objects = registry.map_or(&[][..], |registry| &registry.objects);
+        let places: HashMap<_, _> = objects.iter().map(|it| &*it.name).zip(0..).collect();
+        let tracks = std::mem::take(&mut self.history.tracks);
+        let is_checked = |name: &String| {
+            let mut from = tracks.range((name.clone(), None)..);
+            from.next().is_some_and(|((first, _), _)| first == name)
+        };
+        let env = self.env.as_ref().map(Environment::to_string);
+        let unchecked = objects.iter().filter(|object| !is_checked(&object.name));
+        let unchecked: Vec<_> = unchecked
+            .map(|it| ((it.name.clone(), env.clone()), None))
+            .collect();
+        let checked = tracks.into_iter().map(|(key, track)| (key, Some(track)));
+        for ((name, env), track) in checked.chain(unchecked) {
+            let object = places.get(&*name).map(|&place: &usize| &objects[place]);
+            let max_age = object.and_then(|object| object.max_age.clone());
+            let definition = match (object, registry) {
+                (Some(object), _) => Definition::Declared {
+                    digest: &object.digest,
+                    max_age: max_age.as_ref().map(|age| age.millis),
+                },
+                (None, Some(_)) => Definition::Gone,
+                (None, None) => Definition::Unknown,
+            };
+            let last = track.as_ref().map(|track| track.deciding.verdict());
+            let standing = rule::of_object(last, definition, self.now);
+            self.objects.push(Row {
+                object: name,
+                env,
+                max_age,
+                track,
+                standing,
+            });
+        }
+        self.objects
+            .sort_by_key(|row| *places.get(&*row.object).unwrap_or(&usize::MAX));
+    }
+
+    fn judge_runs(&mut self) {
+        let run = |guard: &GuardReport| {
+            let verdict = self.history.runs.remove(&guard.name)?.verdict().clone();
+            let approved = guard.live_digest.filter(|_| guard.approval.is_some());
+            let versions = [guard.bound_digest, approved.unwrap_or(guard.bound_digest)];
+            Some(Run {
+                name: guard.name.clone(),
+                standing: rule::of_run(&verdict, &versions, self.now),
+                verdict,
+            })
+        };
+        self.runs = self
+            .verification
+            .bindings
+            .guards
+            .iter()
+            .filter_map(run)
+            .collect();
+    }
+}
+
+fn remote(ledger: &Ledger, tip: CommitId, entries: u64) -> Result<Option<Remote>> {
+    let (name, unpushed, unread) = match ledger.view()?.upstream() {
+        Some((name, theirs)) => {
+            let fork = ledger.fork(tip, theirs)?;
+            (name.to_owned(), fork.ahead, fork.behind)
+        }
+        None if ledger.store.remotes().is_empty() => return Ok(None),
+        None => (ledger.usual_remote(), entries, 0),
+    };
+    Ok(Some(Remote {
+        name,
+        unpushed,
+        unread,
+    }))
+}
