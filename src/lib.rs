@@ -11,6 +11,7 @@ pub mod hook;
 pub mod ledger;
 pub mod mcp;
 mod outcome;
+pub mod page;
 pub mod pin;
 mod platform;
 mod process;

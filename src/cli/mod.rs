@@ -84,6 +84,7 @@ mod log;
 mod mcp;
 mod prove;
 mod push;
+mod report;
 mod retract;
 mod show;
 mod signer;
@@ -100,6 +101,7 @@ commands! {
     Show => show,
     Verify => verify,
     Status => status,
+    Report => report,
     Guard => guard,
     Export => export,
     Import => import,
@@ -130,7 +132,7 @@ impl Command {
             Self::Append(_) | Self::Retract(_) => Some("appending"),
             Self::Import(_) => Some("importing"),
             Self::Export(_) => Some("exporting"),
-            Self::Log(_) | Self::Show(_) | Self::Status(_) => Some("reading"),
+            Self::Log(_) | Self::Show(_) | Self::Status(_) | Self::Report(_) => Some("reading"),
             Self::Check(_) | Self::Contract(_) => Some("checking"),
             Self::Guard(_) | Self::AcceptDamage(_) | Self::AcceptRewrite(_) => Some("working"),
             _ => None,

@@ -14,7 +14,7 @@ use crate::text::excerpt;
 /// Pairs of an object and an environment.
 pub(super) const MOST_TRACKS: usize = 5000;
 const MOST_RECENT: usize = 200;
-const MOST_EVENTS: usize = 50;
+const MOST_EVENTS: usize = 200;
 const MAX_REASON_CHARS: usize = 500;
 const MAX_PAYLOAD_CHARS: usize = 600;
 

@@ -1,0 +1,77 @@
+//! The history as one HTML page that needs nothing else.
+//!
+//! Each section has a limit, and says what that made it leave out.
+
+mod axis;
+mod chart;
+mod entries;
+mod guards;
+mod objects;
+mod text;
+mod verification;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sha2::{Digest, Sha256};
+
+use crate::status::Overview;
+use crate::status::words::minute;
+
+/// The page that `report` writes. Of a chain that does not verify, it shows only that.
+pub fn render(overview: &Overview) -> String {
+    // A browser hashes them after it has dropped the carriage returns of a checkout.
+    let style = include_str!("style.css").replace('\r', "");
+    let script = include_str!("filter.js").replace('\r', "");
+    let policy = format!(
+        "default-src 'none'; style-src {}; script-src {}; img-src data:; base-uri 'none'; form-action 'none'",
+        hash_source(&style),
+        hash_source(&script)
+    );
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "Ledger report: " (verification::headline(&overview.verification)) }
+                // Without one, a browser asks the server for an icon.
+                link rel="icon" href="data:,";
+                style { (PreEscaped(style)) }
+            }
+            body {
+                (body(overview))
+                script { (PreEscaped(script)) }
+            }
+        }
+    };
+    // A CI runner obeys this anywhere in a line, should the page reach its log.
+    page.into_string().replace("##[", "##&#91;")
+}
+
+fn body(overview: &Overview) -> Markup {
+    let is_read = overview.verification.chain.ok;
+    html! {
+        header {
+            h1 { span.brand { "git meta" } " Ledger report" }
+            p.quiet { "Written " (minute(overview.now)) ". All times are UTC." }
+        }
+        main {
+            (verification::section(&overview.verification))
+            @if is_read {
+                (objects::section(overview))
+                (guards::section(overview))
+                (entries::section(overview))
+            }
+        }
+        footer.quiet {
+            "This page is a picture of one moment, and proves nothing by itself. To check it, run "
+            code { "git meta verify" } " in a clone."
+        }
+    }
+}
+
+fn hash_source(text: &str) -> String {
+    format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(text)))
+}
