@@ -114,7 +114,7 @@ def main(picture: Path, folder: Path) -> None:
     project.meta("--ref", "backdated", "report", "-o", str(page))
     flags = (
         "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-        "--disable-component-update --disable-sync --hide-scrollbars --window-size=1040,720"
+        "--disable-component-update --disable-sync --hide-scrollbars --window-size=1040,692"
     ).split()
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")

@@ -33,12 +33,13 @@ pub(super) fn legend() -> Markup {
             @for (class, words) in kinds {
                 li { svg aria-hidden="true" { rect.span.(class) x="1" y="1" width="22" height="12" {} } (words) }
             }
+            li { svg aria-hidden="true" { path.checks d="M4 4v6m8-6v6m8-6v6" {} } "Checks" }
         }
     }
 }
 
 pub(super) fn timeline(track: &Track, axis: &Axis, now: Timestamp, label: &str) -> Markup {
-    // Findings go on top, so that the shortest stays in sight.
+    // The worst go on top, so that the shortest stays in sight.
     let mut periods: Vec<_> = track.periods.iter().collect();
     periods.sort_by_key(|period| period.outcome);
     let last = track.deciding.verdict().at.min(now);
@@ -99,6 +100,7 @@ fn span(class: &str, times: Range<Timestamp>, axis: &Axis) -> Markup {
 fn bracket(times: Range<Timestamp>, axis: &Axis) -> Markup {
     html! {
         @if let Some(place) = axis.stretch(times.clone()) {
+            line.bracket x1=(percent(place.start)) x2=(percent(place.start)) y1="15" y2="43" {}
             line.bracket x1=(percent(place.start)) x2=(percent(place.end)) y1="15" y2="15" {}
             @if let Some(x) = middle(Some(place), 9.0) {
                 text.length x=(x) y="10" { (between(times.start, times.end)) }

@@ -53,6 +53,7 @@ fn item(entry: &Recent, retraction: Option<&String>) -> Markup {
                             Some(reason) => { s { (shown(&entry.summary)) } " " b { "Retracted: " } (shown(reason)) }
                             None => (shown(&entry.summary)),
                         }
+                        @if let Some(label) = &entry.label { " " span.env { (shown(label)) } }
                     }
                 }
                 " "

@@ -46,8 +46,7 @@ pub fn render(overview: &Overview) -> String {
             }
         }
     };
-    // A CI runner obeys this anywhere in a line, should the page reach its log.
-    page.into_string().replace("##[", "##&#91;")
+    page.into_string()
 }
 
 fn body(overview: &Overview) -> Markup {

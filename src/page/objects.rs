@@ -90,7 +90,10 @@ fn headline(row: &Row, now: Timestamp) -> String {
     };
     match (row.standing.doubts.as_slice(), last.outcome) {
         ([Doubt::LeftRegistry], _) => "No longer in the registry".to_owned(),
-        ([], _) | (_, Outcome::Finding) => period_words(period, now),
+        (_, Outcome::Finding) | ([], Outcome::Unverified) => period_words(period, now),
+        // A pass is credited only with the time up to the last look.
+        ([], _) if period.checks > 1 => period_words(period, last.at),
+        ([], _) => "Held when last checked".to_owned(),
         (doubts, _) if doubts.contains(&Doubt::Stale) => {
             format!("Nobody has looked for {}", between(last.at, now))
         }

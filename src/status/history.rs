@@ -65,6 +65,8 @@ pub(crate) struct Recent {
     pub kind: String,
     pub claim: Digest,
     pub summary: String,
+    /// What its summary does not tell of a verdict.
+    pub label: Option<String>,
     pub payload: String,
 }
 
@@ -142,6 +144,7 @@ impl History {
             kind: entry.kind().to_owned(),
             claim: entry.claim_id(),
             summary: summary.to_owned(),
+            label: (entry.kind() == VERDICT).then(|| label(entry)).flatten(),
             payload: excerpt(&format!("{:#}", entry.payload()), MAX_PAYLOAD_CHARS).into(),
         });
     }
@@ -183,6 +186,14 @@ impl GuardHistory {
         } else {
             self.dropped += 1;
         }
+    }
+}
+
+fn label(verdict: &Entry) -> Option<String> {
+    match Verdict::read(verdict) {
+        Some((Subject::Object { env, .. }, _)) => env,
+        Some((Subject::Guard(_), _)) => Some("guard run".to_owned()),
+        None => Some("not measured".to_owned()),
     }
 }
 

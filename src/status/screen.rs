@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::words::{ago, between, counted, minute};
+use super::words::{ago, counted, minute};
 use super::{Overview, RegistryState, Row, Run};
 use crate::Outcome;
 use crate::guard::Status;
@@ -163,11 +163,10 @@ impl Overview {
             let (last, since) = (track.deciding.verdict(), track.since());
             let weakness = last.summary.as_ref().map(|it| format!(" ({it})"));
             format!(
-                "{}{} since {} UTC ({}), checked {}",
+                "{}{} since {} UTC, checked {}",
                 last.status,
                 weakness.unwrap_or_default(),
                 minute(since),
-                between(since, self.now),
                 ago(last.at, self.now)
             )
         });

@@ -2,6 +2,7 @@
 //! ignored by `cargo test`; `.ci/run` installs what they need and runs them.
 
 mod bound_suite;
+mod chromium;
 mod ci;
 mod gitea;
 mod mcp_http;
