@@ -42,8 +42,9 @@ class Project:
         subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
 
     def meta(self, *args: str, text: str = "") -> str:
+        command = ["git-meta", *args]
         done = subprocess.run(
-            ["git-meta", *args], cwd=self.folder, input=text, text=True, capture_output=True
+            command, cwd=self.folder, input=text, text=True, capture_output=True, check=False
         )
         if done.returncode not in (0, 1, 3):
             sys.exit(done.stderr)
@@ -112,10 +113,17 @@ def main(picture: Path, folder: Path) -> None:
     project.meta("--ref", "backdated", "import", "-", text=backdated(project))
     page = folder / "report.html"
     project.meta("--ref", "backdated", "report", "-o", str(page))
-    flags = (
-        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-        "--disable-component-update --disable-sync --hide-scrollbars --window-size=1040,692"
-    ).split()
+    flags = [
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--hide-scrollbars",
+        "--window-size=1040,692",
+    ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")
     flags += [f"--user-data-dir={folder / 'profile'}", f"--screenshot={picture}"]

@@ -10,7 +10,7 @@ const DAY: i64 = 24 * HOUR;
 
 /// As many labels as a phone has room for.
 const MOST_TICKS: i64 = 6;
-const STEPS: [i64; 14] = [
+const STEPS: [i64; 15] = [
     2 * MINUTE,
     5 * MINUTE,
     15 * MINUTE,
@@ -21,6 +21,7 @@ const STEPS: [i64; 14] = [
     12 * HOUR,
     DAY,
     2 * DAY,
+    4 * DAY,
     7 * DAY,
     14 * DAY,
     28 * DAY,

@@ -25,8 +25,8 @@ pub(crate) fn grouped(number: u64) -> String {
 pub(crate) fn duration(millis: i64) -> String {
     match u64::try_from(millis / 60_000).unwrap_or(0) {
         0 => "under a minute".to_owned(),
-        minutes @ ..120 => counted(minutes, "minute"),
-        minutes @ ..2880 => counted(minutes / 60, "hour"),
+        minutes @ 1..120 => counted(minutes, "minute"),
+        minutes @ 120..2880 => counted(minutes / 60, "hour"),
         minutes => counted(minutes / 1440, "day"),
     }
 }
@@ -38,7 +38,7 @@ pub(crate) fn between(start: Timestamp, end: Timestamp) -> String {
 pub(crate) fn ago(time: Timestamp, now: Timestamp) -> String {
     match now.unix_millis() - time.unix_millis() {
         ..=-60_000 => format!("{} from now", between(now, time)),
-        ..60_000 => "just now".to_owned(),
+        -59_999..60_000 => "just now".to_owned(),
         age => format!("{} ago", duration(age)),
     }
 }
