@@ -106,7 +106,7 @@ def main() -> int:
     args = arguments()
     missing = [
         tool
-        for tool in ("git", "hyperfine", "sqldiff", "ssh-keygen", "time")
+        for tool in ("git", "hyperfine", "openssl", "psql", "sqldiff", "ssh-keygen", "time")
         if not shutil.which(tool)
     ]
     if missing:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from data import BRANCH, CHANGED_ROWS, RARE_SEQS, Data, payload, row_id
 from measure import Job, run
+from postgres import PEER, peer_python, serve_copy
 
 THOUSAND, LARGE, MILLION = 1_000, 100_000, 1_000_000
 
@@ -261,7 +262,7 @@ def flat_hook(data: Data) -> Row:
     return flat(data, "the hook on one new entry", lambda n: receiving(data, n))
 
 
-def comparing(data: Data, key: str) -> Row:
+def coherent(data: Data, folder: Path, registry: str) -> Job:
     n = data.size(MILLION)
 
     def is_right(out: str) -> bool:
@@ -269,12 +270,12 @@ def comparing(data: Data, key: str) -> Row:
         counts = [source["fingerprint"]["record_count"] for source in report["sources"]]
         return report["status"] == "coherent" and counts == [n, n]
 
-    ours = Job(
-        data.tables(n, key),
-        data.meta("check --no-record --json --registry same.yaml"),
-        is_right,
-        5,
-    )
+    return Job(folder, data.meta(f"check --no-record --json --registry {registry}"), is_right, 5)
+
+
+def comparing(data: Data, key: str) -> Row:
+    n = data.size(MILLION)
+    ours = coherent(data, data.tables(n, key), "same.yaml")
     sqldiff = "sqldiff --primarykey --summary"
     summary = f"0 changes, 0 inserts, 0 deletes, {n} unchanged"
     peer = Job(data.tables(n, key), f"{sqldiff} a.db same.db", lambda out: summary in out, 2)
@@ -320,3 +321,26 @@ def check_detail(data: Data) -> Row:
 @row
 def check_detail_integer(data: Data) -> Row:
     return detailing(data, "INTEGER")
+
+
+def across_stores(data: Data, key: str) -> Row:
+    n = data.size(MILLION)
+    database = data.tables(n, key) / "a.db"
+    folder, url = serve_copy(database, key)
+    (folder / "peer.py").write_text(PEER)
+    peer_url = url.replace("postgresql:", "postgresql+psycopg2:")
+    command = shlex.join([str(peer_python(data)), "peer.py", peer_url, str(database)])
+    peer = Job(folder, command, lambda out: out.split() == ["True", str(n)], 2)
+    work = f"`check`, PostgreSQL against SQLite, {n:,} rows, {key} key"
+    ours = coherent(data, folder, "registry.yaml")
+    return Row(work, ours, "datacompy on pandas", peer, faster=5, megabytes=64)
+
+
+@row
+def check_postgres(data: Data) -> Row:
+    return across_stores(data, "TEXT")
+
+
+@row
+def check_postgres_integer(data: Data) -> Row:
+    return across_stores(data, "INTEGER")

@@ -67,11 +67,7 @@ pub fn pin(
         .with_hint("pin an MCP source")
     })?;
     ledger.ensure_writable()?;
-    let listed = server.tools(&Probe {
-        base: &registry.base,
-        cancel,
-        detail: false,
-    });
+    let listed = server.tools(&Probe::new(&registry.base, cancel));
     let unverified = |why: String| {
         Error::new(
             ErrorKind::Unverified,

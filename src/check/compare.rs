@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Basis, Disagreement, Divergence, Reached, name_list};
-use crate::source::Evidence;
+use crate::source::rows::Form;
+use crate::source::{Evidence, MAX_LISTED, bounded};
 
 pub(super) struct Comparison<'a> {
     pub(super) divergence: Option<Divergence>,
@@ -20,10 +21,11 @@ enum Overlap {
     Nothing,
     Count,
     Summary,
+    Ids,
     Rows,
 }
 
-pub(super) fn compare<'a>(reached: &[Reached<'a>]) -> Comparison<'a> {
+pub(super) fn compare<'a>(reached: &[Reached<'a>], form: Form) -> Comparison<'a> {
     let shared = shared_fields(reached);
     let compared = shared.iter().map(|field| field.field.clone()).collect();
     let mut comparison = Comparison {
@@ -62,7 +64,10 @@ pub(super) fn compare<'a>(reached: &[Reached<'a>]) -> Comparison<'a> {
     let blind = &mut comparison.basis.cannot_detect;
     blind.extend(overlaps.iter().filter_map(blind_spot));
     match overlaps.keys().max() {
-        Some(Overlap::Rows) => blind.extend(reached.iter().filter_map(ignored_columns)),
+        Some(Overlap::Rows) => {
+            blind.extend(hidden_by(form, reached).map(str::to_owned));
+            blind.extend(reached.iter().flat_map(unread));
+        }
         Some(_) => {}
         None => blind.push("any difference between copies: none were compared".to_owned()),
     }
@@ -93,6 +98,19 @@ fn divergence(mut fields: Vec<Disagreement>, reached: &[Reached]) -> Option<Dive
             .zip(values.values().skip(1))
             .any(|(a, b)| a != b)
     });
+    let pairs = || {
+        reached
+            .iter()
+            .flat_map(|a| reached.iter().map(move |b| (a, b)))
+    };
+    // Hashes over other columns must differ, which says nothing of the rows.
+    let rows_differ = pairs().any(|(a, b)| {
+        overlap(a, b) == Overlap::Rows && a.fingerprint.content_hash != b.fingerprint.content_hash
+    });
+    fields.retain(|it| it.field != "content_hash" || rows_differ);
+    if pairs().any(|(a, b)| a.has_other_columns_than(b)) {
+        fields.push(column_sets(reached));
+    }
     let counts = reached.iter().filter_map(|it| it.fingerprint.record_count);
     let mut counts: Vec<_> = counts.collect();
     counts.sort_unstable();
@@ -106,6 +124,20 @@ fn divergence(mut fields: Vec<Disagreement>, reached: &[Reached]) -> Option<Dive
     })
 }
 
+fn column_sets(reached: &[Reached]) -> Disagreement {
+    let names = |source: &Reached| {
+        let listed = source.columns()?.content.iter().take(MAX_LISTED);
+        Some((
+            source.name.to_owned(),
+            listed.map(|name| bounded(name)).collect(),
+        ))
+    };
+    Disagreement {
+        field: "columns".to_owned(),
+        values: reached.iter().filter_map(names).collect(),
+    }
+}
+
 fn overlap(a: &Reached, b: &Reached) -> Overlap {
     let fields = a.fingerprint.comparable().into_iter();
     fields
@@ -113,6 +145,7 @@ fn overlap(a: &Reached, b: &Reached) -> Overlap {
         .filter(|((_, ours), (_, theirs))| ours.is_some() && theirs.is_some())
         .map(|((name, _), _)| match name {
             "record_count" => Overlap::Count,
+            "content_hash" if a.has_other_columns_than(b) => Overlap::Ids,
             "content_hash" => Overlap::Rows,
             _ => Overlap::Summary,
         })
@@ -126,6 +159,7 @@ fn blind_spot((overlap, pairs): (&Overlap, &Vec<String>)) -> Option<String> {
         Overlap::Nothing => "any difference",
         Overlap::Count => "a changed or replaced record",
         Overlap::Summary => "a change that leaves the summary the same",
+        Overlap::Ids => "a changed value, while the columns differ",
         Overlap::Rows => return None,
     };
     let mut named = pairs[..pairs.len().min(NAMED)].join(", ");
@@ -135,10 +169,35 @@ fn blind_spot((overlap, pairs): (&Overlap, &Vec<String>)) -> Option<String> {
     Some(format!("{what}, between {named}"))
 }
 
-fn ignored_columns(source: &Reached) -> Option<String> {
-    let Evidence::Rows { columns, .. } = source.evidence else {
-        return None;
+fn hidden_by(form: Form, reached: &[Reached]) -> Option<&'static str> {
+    let retyped = |it: &Reached| matches!(it.evidence, Evidence::Rows { retyped: true, .. });
+    match form {
+        Form::Text => Some(
+            "NULL against empty text, or how a number, boolean, time or JSON value is spelled \
+             (1.10 against 1.1): CSV has no types, so all sources are compared by text form",
+        ),
+        Form::Mixed if reached.iter().any(retyped) => Some(
+            "how a time, a JSON value or bytes are spelled as text: \
+             stores of different kinds are compared by value",
+        ),
+        Form::Mixed | Form::Stored => None,
+    }
+}
+
+/// What a full source holds beside what was hashed.
+fn unread(source: &Reached) -> Vec<String> {
+    let Some(columns) = source.columns() else {
+        return Vec::new();
     };
-    let (name, list) = (source.name, name_list(&columns.ignored));
-    (!columns.ignored.is_empty()).then(|| format!("a change in the columns {list} of {name}"))
+    let ignored = (!columns.ignored.is_empty())
+        .then(|| format!("a change in the columns {}", name_list(&columns.ignored)));
+    let digits = columns
+        .floats
+        .then(|| "a change past a float's precision in the numbers".into());
+    let all = ignored
+        .into_iter()
+        .chain(digits)
+        .chain(columns.unseen.clone());
+    all.map(|what| format!("{what} of {}", source.name))
+        .collect()
 }

@@ -15,7 +15,7 @@ const MAX_CAUSE_CHARS: usize = 300;
 
 pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &Probe) -> Report {
     let reached: Vec<_> = answers.iter().filter_map(Answer::reached).collect();
-    let comparison = compare(&reached);
+    let comparison = compare(&reached, probe.form);
     let mut report = Report {
         sources: answers.iter().map(source_report).collect(),
         standing: Standing {
@@ -43,14 +43,14 @@ pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &P
     };
     (report.divergence, report.basis) = (comparison.divergence, comparison.basis);
     report.warnings.extend(column_warnings(&reached));
+    report.warnings.extend(format_warnings(&reached));
     contract::apply(&object.contract, answers, pins, probe, &mut report);
     if let Some(divergence) = report.divergence.as_mut().filter(|_| probe.detail) {
-        match differing_rows(&reached, probe) {
-            Ok(rows) => divergence.rows = Some(rows),
-            Err(why) => report
-                .warnings
-                .push(format!("DETAIL: no ids are listed: {why}")),
-        }
+        let (rows, shortfall) = differing_rows(&reached, probe);
+        divergence.rows = rows;
+        report
+            .warnings
+            .extend(shortfall.map(|it| format!("DETAIL: {it}")));
     }
     report
 }
@@ -115,40 +115,65 @@ fn coverage_warnings(
     warnings
 }
 
-/// Points to the likely cause when content differs and so do its columns.
+/// Names each source whose columns are not those of an earlier one.
 fn column_warnings(reached: &[Reached]) -> Vec<String> {
-    let mut tables = reached.iter().filter_map(|source| match source.evidence {
-        Evidence::Rows { columns, .. } => Some((source, name_list(&columns.content))),
-        Evidence::Payload { .. } => None,
-    });
-    let Some((first, theirs)) = tables.next() else {
-        return Vec::new();
+    let content = |source: &Reached| name_list(source.columns().iter().flat_map(|it| &it.content));
+    let warning = |(index, source): (usize, &Reached)| {
+        let other = reached[..index]
+            .iter()
+            .find(|it| it.has_other_columns_than(source))?;
+        Some(format!(
+            "COLUMNS: {} — its content is {}, but that of {} is {}",
+            source.name,
+            content(source),
+            other.name,
+            content(other)
+        ))
     };
-    tables
-        .filter(|(source, _)| source.fingerprint.content_hash != first.fingerprint.content_hash)
-        .filter(|(_, own)| !own.eq_ignore_ascii_case(&theirs))
-        .map(|(source, own)| {
-            let (name, other) = (source.name, first.name);
-            format!("COLUMNS: {name} — its content is {own}, but that of {other} is {theirs}")
-        })
-        .collect()
+    reached.iter().enumerate().filter_map(warning).collect()
 }
 
-fn differing_rows(reached: &[Reached], probe: &Probe) -> Result<RowDifference, String> {
-    let sides: Vec<_> = reached.iter().filter_map(side).collect();
-    if sides.len() < 2 {
-        return Err("that takes two sources that give their rows".to_owned());
+/// Points to how a source may have been misread, once its content differs from another's.
+fn format_warnings(reached: &[Reached]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for source in reached {
+        let own = &source.fingerprint.content_hash;
+        let mut hashes = reached.iter().map(|it| &it.fingerprint.content_hash);
+        if hashes.any(|hash| hash.is_some() && hash != own) {
+            let doubts = source.columns().into_iter().flat_map(|it| &it.doubts);
+            warnings.extend(doubts.map(|doubt| format!("FORMAT: {} — {doubt}", source.name)));
+        }
     }
-    rows::difference(&sides, probe).map_err(|failure| failure.cause)
+    warnings
+}
+
+/// The rows that differ, and what is missing from that answer.
+fn differing_rows(reached: &[Reached], probe: &Probe) -> (Option<RowDifference>, Option<String>) {
+    let sides: Vec<_> = reached.iter().filter_map(side).collect();
+    let found = match sides.len() {
+        0 | 1 => Err("that takes two sources that give their rows".to_owned()),
+        _ => rows::difference(&sides, probe).map_err(|failure| failure.cause),
+    };
+    match found {
+        Ok((rows, unnamed)) => {
+            let why = unnamed.map(|it| format!("no columns are named: {}", it.cause));
+            (Some(rows), why)
+        }
+        Err(why) => (None, Some(format!("no ids are listed: {why}"))),
+    }
 }
 
 fn side<'a>(source: &Reached<'a>) -> Option<Side<'a>> {
-    let Evidence::Rows { buckets, .. } = source.evidence else {
+    let Evidence::Rows {
+        buckets, columns, ..
+    } = source.evidence
+    else {
         return None;
     };
     Some(Side {
         name: source.name,
         table: source.declared.source.table()?,
         buckets: buckets.as_ref()?,
+        columns,
     })
 }

@@ -79,23 +79,16 @@ pub fn list_sources(registry: &Registry, object: Option<&str>, cancel: &Cancel) 
         Some(name) => std::slice::from_ref(registry.object(name)?),
         None => &registry.objects,
     };
-    let (base, detail) = (registry.base.as_path(), false);
-    let mut answers = probe_all(
-        objects.iter(),
-        &Probe {
-            base,
-            cancel,
-            detail,
-        },
-    )
-    .into_iter();
+    let mut answers = probe_all(objects.iter(), &Probe::new(&registry.base, cancel)).into_iter();
     let listing = |object: &Object| {
         let own = answers.by_ref().take(object.sources.len());
         ObjectListing {
             name: object.name.clone(),
             description: object.description.clone(),
             identity_key: object.identity_key.clone(),
-            sources: own.map(|answer| source_listing(&answer, base)).collect(),
+            sources: own
+                .map(|answer| source_listing(&answer, &registry.base))
+                .collect(),
         }
     };
     let objects = objects.iter().map(listing).collect();

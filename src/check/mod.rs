@@ -20,10 +20,11 @@ pub use listing::{Listing, ObjectListing, SourceListing, list_sources};
 pub use report::{Basis, Disagreement, Divergence, FailOn, Report, SourceReport, Status};
 
 pub use crate::source::Fingerprint;
-pub use crate::source::rows::RowDifference;
+pub use crate::source::rows::{Change, RowDifference};
 
 use crate::process::{Cancel, Failure};
 use crate::registry::{Declared, Object, Registry};
+use crate::source::rows::{Columns, Form};
 use crate::source::{Evidence, MAX_LISTED, Probe, Reading, bounded, side_by_side};
 
 /// How [`run`] checks.
@@ -45,9 +46,8 @@ pub struct Options {
 /// those still being read count as unreachable.
 pub fn run(registry: &Registry, names: &[&str], options: &Options, cancel: &Cancel) -> Vec<Report> {
     let probe = Probe {
-        base: &registry.base,
-        cancel,
         detail: options.detail,
+        ..Probe::new(&registry.base, cancel)
     };
     let objects = || names.iter().map(|name| registry.object(name).ok());
     let mut answers = probe_all(objects().flatten(), &probe).into_iter();
@@ -55,7 +55,7 @@ pub fn run(registry: &Registry, names: &[&str], options: &Options, cancel: &Canc
         Some(object) => {
             let mut own: Vec<_> = answers.by_ref().take(object.sources.len()).collect();
             discount_twins(&mut own, &probe);
-            judge::report(object, &own, &options.pins, &probe)
+            judge::report(object, &own, &options.pins, &probe_for(object, &probe))
         }
         None => Report::new(name, Status::UnknownObject),
     };
@@ -77,6 +77,22 @@ struct Reached<'a> {
     evidence: &'a Evidence,
 }
 
+impl<'a> Reached<'a> {
+    /// Those of a full source.
+    fn columns(&self) -> Option<&'a Columns> {
+        match self.evidence {
+            Evidence::Rows { columns, .. } => Some(columns),
+            Evidence::Payload { .. } => None,
+        }
+    }
+
+    /// Whether the two are full sources whose columns do not pair up.
+    fn has_other_columns_than(&self, other: &Self) -> bool {
+        let both = self.columns().zip(other.columns());
+        both.is_some_and(|(ours, theirs)| !ours.pairs_with(theirs))
+    }
+}
+
 impl Answer<'_> {
     fn reached(&self) -> Option<Reached<'_>> {
         let reading = self.result.as_ref().ok()?;
@@ -90,11 +106,28 @@ impl Answer<'_> {
 }
 
 fn probe_all<'a>(objects: impl Iterator<Item = &'a Object>, probe: &Probe) -> Vec<Answer<'a>> {
-    let sources: Vec<_> = objects.flat_map(|object| &object.sources).collect();
-    side_by_side(&sources, |&declared| Answer {
+    let probes = objects.flat_map(|object| {
+        let probe = probe_for(object, probe);
+        object.sources.iter().map(move |source| (source, probe))
+    });
+    side_by_side(&Vec::from_iter(probes), |&(declared, probe)| Answer {
         declared,
-        result: declared.source.probe(probe),
+        result: declared.source.probe(&probe),
     })
+}
+
+/// The form follows from what is declared, so an outage changes no hash.
+fn probe_for<'a>(object: &Object, probe: &Probe<'a>) -> Probe<'a> {
+    let full = |declared: &Declared| Some((declared.kind, declared.source.table()?.has_types()));
+    let stores: Vec<_> = object.sources.iter().filter_map(full).collect();
+    let form = if stores.iter().any(|(_, has_types)| !has_types) {
+        Form::Text
+    } else if stores.iter().any(|store| *store != stores[0]) {
+        Form::Mixed
+    } else {
+        Form::Stored
+    };
+    Probe { form, ..*probe }
 }
 
 /// Data always agrees with itself, so a second reading of it is no second copy.

@@ -1,18 +1,22 @@
 //! The kinds of place that hold a copy, and how each is read.
 //!
 //! A *full* source streams its rows ([`rows`]). A *summary* source describes
-//! itself in a JSON payload ([`summary`]). A new kind is one file, and one line
+//! itself in a JSON payload ([`summary`]). A new kind is one module, and one line
 //! in [`KINDS`].
 //!
 //! A [`Failure`]'s cause is recorded in the ledger. It never holds a path, an
 //! expanded variable or a message from the store: those go in its detail.
 
 mod command;
+mod csv;
+mod file;
 mod fingerprint;
 mod mcp_http;
+mod json;
 mod mcp_stdio;
 mod parallel;
 mod placeholder;
+mod postgres;
 mod program;
 pub(crate) mod rows;
 pub(crate) mod secrets;
@@ -37,6 +41,9 @@ use crate::yaml::Fields;
 
 pub(crate) const KINDS: &[Kind] = &[
     sqlite::KIND,
+    postgres::KIND,
+    csv::KIND,
+    json::KIND,
     mcp_stdio::KIND,
     mcp_http::KIND,
     command::KIND,
@@ -76,13 +83,26 @@ pub(crate) trait ToolList {
     fn tools(&self, probe: &Probe) -> Result<Vec<Value>, Failure>;
 }
 
-/// What every reading of one run shares.
+/// What the readings of one object share.
+#[derive(Clone, Copy)]
 pub(crate) struct Probe<'a> {
     /// Where relative paths start.
     pub(crate) base: &'a Path,
     pub(crate) cancel: &'a Cancel,
     /// Whether the rows that differ will be looked for afterwards.
     pub(crate) detail: bool,
+    pub(crate) form: rows::Form,
+}
+
+impl<'a> Probe<'a> {
+    pub(crate) fn new(base: &'a Path, cancel: &'a Cancel) -> Self {
+        Self {
+            base,
+            cancel,
+            detail: false,
+            form: rows::Form::default(),
+        }
+    }
 }
 
 /// What a source answered.
@@ -96,8 +116,10 @@ pub(crate) struct Reading {
 /// What lies behind a fingerprint.
 pub(crate) enum Evidence {
     Rows {
-        columns: rows::Columns,
+        columns: Box<rows::Columns>,
         buckets: Option<rows::Buckets>,
+        /// Whether some text was taken for a value of another type.
+        retyped: bool,
     },
     Payload {
         payload: Value,
@@ -115,4 +137,11 @@ fn read_timeout(config: &mut Fields, default_seconds: u64) -> Result<Duration> {
         (seconds > 0.0 && seconds <= 86_400.0).then(|| Duration::from_secs_f64(seconds))
     })?;
     Ok(given.unwrap_or(Duration::from_secs(default_seconds)))
+}
+
+fn read_pointer(config: &mut Fields, key: &'static str) -> Result<Option<String>> {
+    config.read(key, "a JSON Pointer such as /stats/total", |node| {
+        let text = node.as_text()?;
+        (text.is_empty() || text.starts_with('/')).then(|| text.to_owned())
+    })
 }

@@ -1,14 +1,15 @@
 //! A table or view in an SQLite file, read in one snapshot and never written.
 
-use std::io;
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::rows::{self, Cell, Columns, Row, Selection, Table, Visit};
+use super::file::ensure_file;
+use super::rows::{self, Columns, Feed, Selection, Table, quoted};
 use super::{Kind, Probe, Reading, Source, Template, read_timeout};
 use crate::Result;
 use crate::process::{Cancel, Failure};
@@ -55,15 +56,15 @@ impl Source for Sqlite {
 }
 
 impl Table for Sqlite {
-    fn scan(&self, probe: &Probe, visit: &mut Visit) -> Result<Columns, Failure> {
+    fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {
         let path = self.path.path(probe.base)?;
         let table = self.table.expand()?;
-        ensure_file(&path)?;
+        ensure_file(&path, "database")?;
         let mut read = || {
             let database = open(&path, LOCK_WAIT.min(self.timeout), probe.cancel)?;
             interruptible(&database, self.timeout, probe.cancel, || {
                 let columns = self.columns(&database, &table)?;
-                stream(&database, &table, &columns, visit)?;
+                stream(&database, &table, &columns, feed)?;
                 Ok(columns)
             })
         };
@@ -125,19 +126,6 @@ impl Sqlite {
     }
 }
 
-/// SQLite's own message does not say why, and on a pipe it would wait for ever.
-fn ensure_file(path: &Path) -> Result<(), Failure> {
-    let cause = match path.metadata() {
-        Ok(found) if found.is_file() => return Ok(()),
-        Ok(_) => "the database's path is not a file".to_owned(),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            "the database file does not exist".to_owned()
-        }
-        Err(error) => format!("the database cannot be opened: {}", error.kind()),
-    };
-    Err(Failure::new(cause).with_detail(path.display()))
-}
-
 fn open(path: &Path, lock_wait: Duration, cancel: &Cancel) -> rusqlite::Result<Connection> {
     // Not `immutable`, which would miss rows that are still in the WAL.
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
@@ -177,32 +165,31 @@ fn stream(
     database: &Connection,
     table: &str,
     columns: &Columns,
-    visit: &mut Visit,
+    feed: &mut Feed,
 ) -> Result<(), Stop> {
-    let names = [&columns.id].into_iter().chain(&columns.content);
     // Qualified, because SQLite reads a lone unknown "name" as text.
-    let list: Vec<_> = names
-        .chain(&columns.updated_at)
-        .map(|name| format!("t.{}", quoted(name)))
-        .collect();
-    let query = format!("SELECT {} FROM {} AS t", list.join(", "), quoted(table));
+    let names = feed.open(columns).into_iter();
+    let list: Vec<_> = names.map(|name| format!("t.{}", quoted(name))).collect();
+    let mut query = format!("SELECT {} FROM {} AS t", list.join(", "), quoted(table));
+    if let Some(ids) = feed.only {
+        query += &format!(
+            " WHERE {} IN ({})",
+            list[0],
+            vec!["?"; ids.len()].join(", ")
+        );
+    }
+    let ids = feed
+        .only
+        .into_iter()
+        .flatten()
+        .map(|id| ValueRef::from(*id));
     let mut statement = database.prepare(&query)?;
-    let mut results = statement.query([])?;
-    let mut row = Row::default();
+    let mut results = statement.query(rusqlite::params_from_iter(ids))?;
     while let Some(result) = results.next()? {
-        row.start(result.get_ref(0)?.into());
-        for index in 1..=columns.content.len() {
-            row.push(result.get_ref(index)?.into());
+        for index in 0..list.len() {
+            feed.push(result.get_ref(index)?.into())
+                .map_err(Stop::Failed)?;
         }
-        let updated_at = match columns.updated_at {
-            Some(_) => result.get_ref(list.len() - 1)?.into(),
-            None => Cell::Null,
-        };
-        visit(&row, updated_at).map_err(Stop::Failed)?;
     }
     Ok(())
-}
-
-fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
 }

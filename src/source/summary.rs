@@ -76,10 +76,7 @@ impl Pointer {
         key: &'static str,
         defaults: &'static [&'static str],
     ) -> Result<Self> {
-        let given = config.read(key, "a JSON Pointer such as /stats/total", |node| {
-            let text = node.as_text()?;
-            (text.is_empty() || text.starts_with('/')).then(|| text.to_owned())
-        })?;
+        let given = super::read_pointer(config, key)?;
         Ok(Self {
             key,
             given,
@@ -148,6 +145,8 @@ fn hash_counts(value: &Value) -> Option<String> {
         })?,
         _ => return None,
     }
+    // A full source cannot know of a category that has no records.
+    counts.retain(|_, count| *count != 0);
     digest(&counts.into()).ok()
 }
 

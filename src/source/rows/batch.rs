@@ -88,8 +88,10 @@ mod tests {
         let (mut batch, mut row) = (Batch::default(), Row::default());
         let (mut expected, mut found) = (Vec::new(), Vec::new());
         for length in 0..300 {
-            row.start(Cell::Bytes(&vec![length as u8; length]));
-            row.push(Cell::Int(7));
+            row.bytes.clear();
+            Cell::Bytes(&vec![length as u8; length]).encode(&mut row.bytes);
+            row.id_length = row.bytes.len();
+            Cell::Int(7).encode(&mut row.bytes);
             expected.push((row.id().to_vec(), sha256(row.id()), sha256(row.whole())));
             batch.push(&row);
             if batch.is_full() || length == 299 {

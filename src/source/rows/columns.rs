@@ -11,9 +11,13 @@ pub(crate) struct Selection {
     id: String,
     content: Option<Vec<String>>,
     updated_at: Option<String>,
+    category: Option<String>,
+    floats: bool,
 }
 
-/// The columns that were read, as the store spells them.
+/// The columns that were read, as the store spells them. All are empty if the
+/// store has no rows, and so cannot name any.
+#[derive(Default)]
 pub(crate) struct Columns {
     pub(crate) id: String,
     /// In the order in which they are hashed.
@@ -21,6 +25,32 @@ pub(crate) struct Columns {
     pub(crate) updated_at: Option<String>,
     /// The rest, in which a change goes unseen.
     pub(crate) ignored: Vec<String>,
+    pub(super) category: Option<String>,
+    /// Whether the registry named the content.
+    chosen: bool,
+    /// Whether decimals count as the nearest float.
+    pub(crate) floats: bool,
+    /// What else in the store goes unseen, as "a change in …".
+    pub(crate) unseen: Vec<String>,
+    /// How the store may have been misread, to be shown if its content differs.
+    pub(crate) doubts: Vec<String>,
+}
+
+impl Columns {
+    /// Whether the content of the two can be compared. Columns pair by name, except
+    /// that one lone column, if the registry chose it, pairs with any other.
+    pub(crate) fn pairs_with(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.content, &other.content);
+        let same_names = || {
+            ours.iter()
+                .zip(theirs)
+                .all(|(a, b)| a.eq_ignore_ascii_case(b))
+        };
+        let lone = ours.len() == 1 && (self.chosen || other.chosen);
+        self.id.is_empty()
+            || other.id.is_empty()
+            || ours.len() == theirs.len() && (lone || same_names())
+    }
 }
 
 impl Selection {
@@ -41,11 +71,24 @@ impl Selection {
             (None, body) => body.map(|body| vec![body.to_owned()]),
         };
         let updated_at = config.text("updated_at_column")?.map(str::to_owned);
+        let floats = config.read("numbers", "exact or float", |node| {
+            match node.as_text()? {
+                "exact" => Some(false),
+                "float" => Some(true),
+                _ => None,
+            }
+        })?;
         Ok(Self {
             id,
             content,
             updated_at,
+            category: config.text("category_column")?.map(str::to_owned),
+            floats: floats.unwrap_or_default(),
         })
+    }
+
+    pub(crate) fn id(&self) -> &str {
+        &self.id
     }
 
     /// Finds the columns among those `available`, ignoring ASCII case as SQL does.
@@ -83,6 +126,10 @@ impl Selection {
             content,
             updated_at,
             ignored,
+            category: self.category.as_ref().map(require).transpose()?,
+            chosen: self.content.is_some(),
+            floats: self.floats,
+            ..Columns::default()
         })
     }
 }

@@ -12,8 +12,10 @@ use rusqlite::types::ValueRef;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::changes::{Changed, Tally, describe};
+use super::feed::Record;
 use super::hash::{halves, sha256};
-use super::{Buckets, Cell, Table};
+use super::{Buckets, Cell, Change, Columns, Feed, Table};
 use crate::process::Failure;
 use crate::source::{MAX_LISTED, Probe, side_by_side};
 
@@ -30,6 +32,8 @@ pub struct RowDifference {
     pub changed: Vec<Value>,
     /// How many such ids there are.
     pub changed_count: u64,
+    /// How the rows differ, for each id in `changed`.
+    pub changes: Vec<Change>,
 }
 
 /// A table, with the sums from its first reading.
@@ -37,9 +41,20 @@ pub(crate) struct Side<'a> {
     pub(crate) name: &'a str,
     pub(crate) table: &'a dyn Table,
     pub(crate) buckets: &'a Buckets,
+    pub(crate) columns: &'a Columns,
 }
 
-pub(crate) fn difference(sides: &[Side], probe: &Probe) -> Result<RowDifference, Failure> {
+impl Side<'_> {
+    pub(super) fn moved(&self) -> Failure {
+        Failure::new(format!("{} changed while it was read", self.name))
+    }
+}
+
+/// The ids that differ, and why their columns could not be named, if so.
+pub(crate) fn difference(
+    sides: &[Side],
+    probe: &Probe,
+) -> Result<(RowDifference, Option<Failure>), Failure> {
     let differs = |index: usize| {
         let mut pairs = sides.windows(2);
         pairs.any(|pair| pair[0].buckets.sums[index] != pair[1].buckets.sums[index])
@@ -53,11 +68,13 @@ pub(crate) fn difference(sides: &[Side], probe: &Probe) -> Result<RowDifference,
         results.into_iter().collect::<Result<(), _>>()?;
     }
     let spill = spill.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let difference = classify(&spill, sides, probe).map_err(spill_failure)?;
+    let (mut difference, changed) = classify(&spill, sides, probe).map_err(spill_failure)?;
     if probe.cancel.is_cancelled() {
         return Err(Failure::new("interrupted"));
     }
-    Ok(difference)
+    let described = describe(&changed, sides, probe);
+    let unnamed = described.map(|changes| difference.changes = changes).err();
+    Ok((difference, unnamed))
 }
 
 fn open_spill() -> rusqlite::Result<Connection> {
@@ -98,25 +115,28 @@ fn gather(
             keep(&id, index, hash)?;
         }
     } else {
-        side.table.scan(probe, &mut |row, _| {
+        let mut visit = |Record { row, .. }: &Record| {
             let index = Buckets::index(&sha256(row.id()));
             if !suspect[index] {
                 return Ok(());
             }
             keep(row.id(), index, halves(&sha256(row.whole())).1)
-        })?;
+        };
+        side.table
+            .scan(probe, &mut Feed::new(probe.form, &mut visit))?;
     }
     let moved = |index: usize| suspect[index] && again.sums[index] != side.buckets.sums[index];
     if (0..Buckets::COUNT).any(moved) {
-        return Err(Failure::new(format!(
-            "{} changed while it was read",
-            side.name
-        )));
+        return Err(side.moved());
     }
     Ok(())
 }
 
-fn classify(spill: &Connection, sides: &[Side], probe: &Probe) -> rusqlite::Result<RowDifference> {
+fn classify(
+    spill: &Connection,
+    sides: &[Side],
+    probe: &Probe,
+) -> rusqlite::Result<(RowDifference, Vec<Changed>)> {
     let names = || sides.iter().map(|side| side.name.to_owned());
     let mut difference = RowDifference {
         only_in: names().map(|name| (name, Vec::new())).collect(),
@@ -127,41 +147,52 @@ fn classify(spill: &Connection, sides: &[Side], probe: &Probe) -> rusqlite::Resu
     let mut statement = spill.prepare(query)?;
     let mut rows = statement.query([])?;
     let mut id = Vec::new();
-    let mut sums = vec![None::<u128>; sides.len()];
+    let mut tallies = vec![Tally::default(); sides.len()];
+    let mut changed = Vec::new();
     while let Some(row) = rows.next()?.filter(|_| !probe.cancel.is_cancelled()) {
         let encoded = row.get_ref(0)?.as_blob()?;
         if encoded != id {
-            difference.add(&id, sides, &sums);
+            changed.extend(difference.add(&id, sides, &tallies));
             encoded.clone_into(&mut id);
-            sums.fill(None);
+            tallies.fill(Tally::default());
         }
-        let sum = sums[row.get::<_, u32>(1)? as usize].get_or_insert(0);
-        *sum = sum.wrapping_add(u128::from_be_bytes(row.get(2)?));
+        tallies[row.get::<_, u32>(1)? as usize].add(u128::from_be_bytes(row.get(2)?));
     }
-    difference.add(&id, sides, &sums);
-    Ok(difference)
+    changed.extend(difference.add(&id, sides, &tallies));
+    Ok((difference, changed))
 }
 
 impl RowDifference {
-    /// `sums` has, for each side that holds `id`, the sum of those rows' hashes.
-    fn add(&mut self, id: &[u8], sides: &[Side], sums: &[Option<u128>]) {
+    /// Counts `id` where it belongs, and gives it back if it was listed as changed.
+    fn add(&mut self, id: &[u8], sides: &[Side], tallies: &[Tally]) -> Option<Changed> {
         let list = |ids: &mut Vec<Value>, count: &mut u64| {
             *count += 1;
-            if ids.len() < MAX_LISTED {
-                ids.push(Cell::decode(id).to_json());
-            }
+            (ids.len() < MAX_LISTED).then(|| ids.push(Cell::decode(id).to_json()))
         };
-        if sums.iter().flatten().min() != sums.iter().flatten().max() {
-            list(&mut self.changed, &mut self.changed_count);
-        }
-        if !sums.contains(&None) {
-            return;
-        }
-        for (side, _) in sides.iter().zip(sums).filter(|(_, sum)| sum.is_some()) {
-            let ids = self.only_in.get_mut(side.name);
-            if let Some((ids, count)) = ids.zip(self.only_in_count.get_mut(side.name)) {
-                list(ids, count);
+        let holders = || {
+            sides
+                .iter()
+                .zip(tallies)
+                .filter(|(_, tally)| tally.count > 0)
+        };
+        if holders().count() < sides.len() {
+            for (side, _) in holders() {
+                let ids = self.only_in.get_mut(side.name);
+                if let Some((ids, count)) = ids.zip(self.only_in_count.get_mut(side.name)) {
+                    list(ids, count);
+                }
             }
         }
+        let differs = holders().any(|(side, ours)| {
+            holders().any(|(other, theirs)| {
+                ours.count != theirs.count
+                    || ours.sum != theirs.sum && side.columns.pairs_with(other.columns)
+            })
+        });
+        differs.then(|| list(&mut self.changed, &mut self.changed_count))??;
+        Some(Changed {
+            id: id.to_vec(),
+            tallies: tallies.to_vec(),
+        })
     }
 }

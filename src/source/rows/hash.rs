@@ -1,7 +1,11 @@
+use std::collections::BTreeMap;
+
 use sha2::{Digest, Sha256};
 
 use super::batch::Batch;
-use super::{Buckets, Cell, Row, Table};
+use super::feed::Record;
+use super::{Buckets, Cell, Feed, Table};
+use crate::entry::json::digest;
 use crate::process::Failure;
 use crate::source::{Evidence, Fingerprint, Probe, Reading};
 
@@ -28,30 +32,74 @@ pub(crate) fn fingerprint(table: &dyn Table, probe: &Probe) -> Result<Reading, F
             buckets.add_row(id, id_hash, row_hash);
         }
     };
-    let (mut batch, mut latest) = (Batch::default(), Row::default());
-    let columns = table.scan(probe, &mut |row, updated_at| {
-        batch.push(row);
+    let (mut batch, mut latest) = (Batch::default(), Vec::new());
+    let mut categories = Categories::default();
+    let mut visit = |record: &Record| {
+        batch.push(&record.row);
         if batch.is_full() {
             batch.drain(&mut add);
         }
-        if updated_at.is_after(Cell::decode(latest.id())) {
-            latest.start(updated_at);
+        if record.updated_at().is_after(Cell::decode(&latest)) {
+            latest.clear();
+            record.updated_at().encode(&mut latest);
         }
-        Ok(())
-    })?;
+        record
+            .category()
+            .map_or(Ok(()), |name| categories.add(name))
+    };
+    let mut feed = Feed::new(probe.form, &mut visit);
+    let columns = table.scan(probe, &mut feed)?;
+    let retyped = feed.retyped;
     batch.drain(add);
-    let buckets = buckets.map(Buckets::finish);
     Ok(Reading {
         fingerprint: Fingerprint {
             record_count: Some(rows.count),
             id_set_hash: Some(ids.finish("ids1")),
             content_hash: Some(rows.finish("rows1")),
-            latest_timestamp: Cell::decode(latest.id()).shown(),
+            categories_hash: columns.category.as_ref().and_then(|_| categories.finish()),
+            latest_timestamp: Cell::decode(&latest).shown(),
             ..Fingerprint::default()
         },
-        evidence: Evidence::Rows { columns, buckets },
+        evidence: Evidence::Rows {
+            columns: Box::new(columns),
+            buckets: buckets.map(Buckets::finish),
+            retyped,
+        },
         gaps: Vec::new(),
     })
+}
+
+/// How many rows each category has.
+#[derive(Default)]
+struct Categories {
+    counts: BTreeMap<String, u64>,
+    bytes: usize,
+}
+
+impl Categories {
+    const MAX_BYTES: usize = 4 << 20;
+
+    fn add(&mut self, category: Cell) -> Result<(), Failure> {
+        let name = category.text().unwrap_or("null".into());
+        if let Some(count) = self.counts.get_mut(&*name) {
+            *count += 1;
+            return Ok(());
+        }
+        self.bytes += name.len() + size_of::<(String, u64)>();
+        if self.bytes > Self::MAX_BYTES {
+            return Err(
+                Failure::new("'category_column' has too many different values")
+                    .with_detail("their names may take 4 MiB; name a column with fewer"),
+            );
+        }
+        self.counts.insert(name.into_owned(), 1);
+        Ok(())
+    }
+
+    /// The digest that a summary source gives for the same counts.
+    fn finish(self) -> Option<String> {
+        digest(&serde_json::Value::from_iter(self.counts)).ok()
+    }
 }
 
 #[derive(Default)]

@@ -11,7 +11,10 @@
 //! | float | `02`, its 8 IEEE 754 bytes; every NaN is `7ff8000000000000` |
 //! | text | `03`, the length in 8 bytes, the UTF-8 |
 //! | bytes | `04`, the length in 8 bytes, the bytes |
+//! | decimal | `05`, the length in 8 bytes, the digits as [`Number`] spells them |
+//! | JSON | `06`, the length in 8 bytes, the text as [`document`] spells it |
 //!
+//! An object's [`Form`] decides which text stands for a value of another type.
 //! A float that equals a 64-bit integer is written as that integer. A **row** is
 //! its id, then its content cells in the order of their columns' names, with
 //! ASCII letters in lower case. The names themselves are not hashed.
@@ -24,25 +27,42 @@
 mod batch;
 mod buckets;
 mod cell;
+mod changes;
 mod columns;
 mod difference;
+pub(super) mod document;
+mod feed;
+mod form;
 mod hash;
+mod number;
 
 pub(crate) use buckets::Buckets;
-pub(crate) use cell::{Cell, Row};
+pub(crate) use cell::Cell;
+use cell::Row;
+pub use changes::Change;
 pub(crate) use columns::{Columns, Selection};
 pub use difference::RowDifference;
 pub(crate) use difference::{Side, difference};
+pub(crate) use feed::Feed;
+pub(crate) use form::{Form, spell_time};
 pub(super) use hash::fingerprint;
+pub(super) use number::Number;
 
 use super::Probe;
 use crate::process::Failure;
 
-/// Receives a row and its time of update, which is null if there is none.
-pub(crate) type Visit<'a> = dyn FnMut(&Row, Cell) -> Result<(), Failure> + 'a;
-
 /// A source that can give all of its rows.
 pub(crate) trait Table: Sync {
-    /// Visits every row of one snapshot, in any order, and says which columns it read.
-    fn scan(&self, probe: &Probe, visit: &mut Visit) -> Result<Columns, Failure>;
+    /// Feeds every row of one snapshot, in any order, and says which columns it read.
+    fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure>;
+
+    /// Whether the store keeps numbers and null apart from text.
+    fn has_types(&self) -> bool {
+        true
+    }
+}
+
+/// A name as SQL quotes it.
+pub(super) fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
 }

@@ -4,6 +4,7 @@ mod basis;
 mod command;
 mod compose;
 mod detail;
+mod files;
 mod hashes;
 mod http;
 mod http_server;
@@ -16,6 +17,7 @@ mod servers;
 mod sources;
 mod sqlite;
 mod statuses;
+pub mod stores;
 mod types;
 
 use rusqlite::Connection;
@@ -25,17 +27,17 @@ use crate::mcp_client::mock_server;
 use crate::sandbox::{Dir, Run};
 
 /// Writes a registry whose one object is `catalog`. JSON is YAML too.
-fn declare(dir: &Dir, object: Value, sources: &[Value]) {
+pub fn declare(dir: &Dir, object: Value, sources: &[Value]) {
     let registry = json!({"version": 1, "objects": {"catalog": object}, "sources": sources});
     dir.write("config/sources.yaml", format!("{registry:#}"));
 }
 
-fn source(name: &str, kind: &str, config: Value) -> Value {
+pub fn source(name: &str, kind: &str, config: Value) -> Value {
     json!({"name": name, "object": "catalog", "kind": kind, "config": config})
 }
 
 /// Runs `sql` on `NAME.db`, and gives the source that reads that file.
-fn database(dir: &Dir, name: &str, sql: &str) -> Value {
+pub fn database(dir: &Dir, name: &str, sql: &str) -> Value {
     let file = format!("{name}.db");
     let connection = Connection::open(dir.path.join(&file)).unwrap();
     connection.execute_batch(sql).unwrap();
@@ -69,12 +71,12 @@ fn placeholder() -> Value {
     )
 }
 
-fn with(mut source: Value, key: &str, value: impl Into<Value>) -> Value {
+pub fn with(mut source: Value, key: &str, value: impl Into<Value>) -> Value {
     source["config"][key] = value.into();
     source
 }
 
-fn check(dir: &Dir, options: &[&str]) -> Run {
+pub fn check(dir: &Dir, options: &[&str]) -> Run {
     dir.meta(&[&["check", "--no-record", "--json"], options].concat())
 }
 

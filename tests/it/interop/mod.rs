@@ -9,6 +9,7 @@ mod mcp_http;
 mod mcp_pins;
 mod mcp_sdks;
 mod mcp_servers;
+mod postgres;
 mod reftable;
 mod rfc6962;
 mod ssh;

@@ -1,0 +1,283 @@
+//! A JSON file: an array of records, or one record after another.
+
+use std::cell::Cell as Shared;
+use std::collections::HashMap;
+use std::fmt;
+use std::io::{self, BufRead, BufReader, Read};
+use std::time::Duration;
+
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::file::{DataFile, MAX_COLUMNS, MAX_RECORD, too_long, too_wide, unreadable};
+use super::rows::document::{self, Members, Text};
+use super::rows::{self, Cell, Columns, Feed, Selection, Table};
+use super::{Kind, Probe, Reading, Source, Template, read_pointer, read_timeout};
+use crate::Result;
+use crate::process::{Deadline, Failure};
+use crate::text::{excerpt, to_utf8};
+use crate::yaml::Fields;
+
+pub(super) const KIND: Kind = Kind {
+    name: "json",
+    configure,
+};
+
+struct Json {
+    path: Template,
+    records: Option<String>,
+    selection: Selection,
+    timeout: Duration,
+}
+
+fn configure(config: &mut Fields, identity_key: &str) -> Result<Box<dyn Source>> {
+    Ok(Box::new(Json {
+        path: Template::require(config, "path")?,
+        records: read_pointer(config, "records")?,
+        selection: Selection::read(config, identity_key)?,
+        timeout: read_timeout(config, 600)?,
+    }))
+}
+
+impl Source for Json {
+    fn probe(&self, probe: &Probe) -> Result<Reading, Failure> {
+        rows::fingerprint(self, probe)
+    }
+
+    fn place(&self, probe: &Probe) -> Option<String> {
+        let file = self.path.path(probe.base).ok()?.canonicalize().ok()?;
+        let records = self.records.as_deref().unwrap_or_default();
+        Some(format!("{:?}", (file, records, &self.selection)))
+    }
+
+    fn table(&self) -> Option<&dyn Table> {
+        Some(self)
+    }
+}
+
+impl Table for Json {
+    /// Any record may bring a new key, so the file is read once for the keys alone.
+    fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {
+        let deadline = Deadline::new(self.timeout, probe.cancel);
+        DataFile::read(self.path.path(probe.base)?, deadline, |file| {
+            let Some(keys) = self.keys(file)? else {
+                return Ok(Columns::default());
+            };
+            let columns = self
+                .selection
+                .resolve(&keys)
+                .map_err(|failure| match self.records {
+                    None => failure.with_detail("if an inner array has the records, set 'records'"),
+                    Some(_) => failure,
+                })?;
+            let wanted = feed.open(&columns);
+            self.each_record(file, &mut |number, mut members| {
+                members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+                if let Some([(key, _), _]) = members.array_windows().find(|[a, b]| a.0 == b.0) {
+                    let key = excerpt(key, 100);
+                    return Err(Failure::new(format!(
+                        "record {number} has the key '{key}' twice"
+                    )));
+                }
+                wanted.iter().try_for_each(|name| {
+                    let found = members.binary_search_by(|(key, _)| (**key).cmp(name));
+                    push(found.map_or("null", |index| members[index].1.get()), feed)
+                })
+            })?;
+            Ok(columns)
+        })
+    }
+}
+
+fn push(value: &str, feed: &mut Feed) -> Result<(), Failure> {
+    match value.as_bytes() {
+        b"null" => feed.push(Cell::Null),
+        [b'"', ..] => match serde_json::from_str(value) {
+            Ok(Text(text)) => feed.push(Cell::Text(text.as_bytes())),
+            Err(_) => Err(feed.refuse("text with half of a surrogate pair")),
+        },
+        other => document::with_scalar(value, |cell| feed.push(cell))
+            .unwrap_or_else(|| feed.push(Cell::Json(other))),
+    }
+}
+
+type Each<'a> = dyn FnMut(u64, Vec<(std::borrow::Cow<str>, &RawValue)>) -> Result<(), Failure> + 'a;
+
+impl Json {
+    /// Every key that some record has. None, if there is no record to tell.
+    fn keys(&self, file: &DataFile) -> Result<Option<Vec<String>>, Failure> {
+        let mut keys = HashMap::new();
+        let count = self.each_record(file, &mut |_, members| {
+            for (key, _) in members {
+                if !keys.contains_key(&*key) {
+                    keys.insert(key.into_owned(), keys.len());
+                }
+            }
+            (keys.len() <= MAX_COLUMNS)
+                .then_some(())
+                .ok_or_else(too_wide)
+        })?;
+        let mut keys = Vec::from_iter(keys);
+        keys.sort_by_key(|(_, order)| *order);
+        Ok((count > 0).then(|| keys.into_iter().map(|(key, _)| key).collect()))
+    }
+
+    fn each_record(&self, file: &DataFile, each: &mut Each) -> Result<u64, Failure> {
+        let room = Shared::new(None);
+        let text = to_utf8(file.bytes()?).map_err(unreadable)?;
+        let mut input = BufReader::with_capacity(BUFFER, Rationed { text, room: &room });
+        let head = input.fill_buf().map_err(unreadable)?.trim_ascii_start();
+        let is_array = head.starts_with(b"[");
+        let mut walk = Walk {
+            each,
+            room: &room,
+            count: 0,
+            found: false,
+            failure: None,
+        };
+        let mut parser = serde_json::Deserializer::from_reader(input);
+        let parsed = match self.records.as_deref() {
+            None if !is_array => {
+                room.set(Some(MAX_RECORD + BUFFER));
+                let mut records = parser.into_iter::<Box<RawValue>>();
+                records.try_for_each(|record| walk.record(&record?))
+            }
+            pointer => {
+                let step = Step(&mut walk, pointer.unwrap_or_default());
+                step.deserialize(&mut parser).and_then(|()| parser.end())
+            }
+        };
+        match (walk.failure, parsed) {
+            (Some(failure), _) => Err(failure),
+            _ if room.get() == Some(0) => Err(too_long(format_args!("record {}", walk.count + 1))),
+            (_, Err(error)) if error.is_io() => Err(unreadable(error.into())),
+            (_, Err(error)) if !error.is_data() => {
+                let (line, column) = (error.line(), error.column());
+                let cause = format!("the file is not valid JSON at line {line}, column {column}");
+                Err(Failure::new(cause).with_detail(error))
+            }
+            _ if walk.found => Ok(walk.count),
+            _ if self.records.is_some() => Err(Failure::new("'records' leads to no array")),
+            _ => Err(Failure::new("the file is empty")),
+        }
+    }
+}
+
+const BUFFER: usize = 64 << 10;
+
+/// Stops the parser before it has gathered an endless record.
+struct Rationed<'a, R> {
+    text: R,
+    /// How many more bytes the record may have. None outside the records.
+    room: &'a Shared<Option<usize>>,
+}
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if self.room.get() == Some(0) {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let length = self.text.read(out)?;
+        self.room
+            .update(|room| room.map(|it| it.saturating_sub(length)));
+        Ok(length)
+    }
+}
+
+struct Walk<'a, 'e> {
+    each: &'a mut Each<'e>,
+    room: &'a Shared<Option<usize>>,
+    count: u64,
+    /// Whether a record, or the array for them, was seen.
+    found: bool,
+    /// Why the parser was stopped, which its own error type cannot carry.
+    failure: Option<Failure>,
+}
+
+impl Walk<'_, '_> {
+    fn record<E: de::Error>(&mut self, record: &RawValue) -> Result<(), E> {
+        self.room.set(Some(MAX_RECORD + BUFFER));
+        self.count += 1;
+        self.found = true;
+        let result = match serde_json::from_str(record.get()) {
+            Ok(Members(members)) => (self.each)(self.count, members),
+            Err(_) => Err(Failure::new(format!(
+                "record {} is not an object",
+                self.count
+            ))),
+        };
+        result.map_err(|failure| self.stop(failure))
+    }
+
+    fn stop<E: de::Error>(&mut self, failure: Failure) -> E {
+        self.failure = Some(failure);
+        E::custom("stopped")
+    }
+}
+
+/// Follows what is left of a JSON Pointer, and skips all beside it.
+struct Step<'s, 'a, 'e>(&'s mut Walk<'a, 'e>, &'s str);
+
+impl<'s> Step<'s, '_, '_> {
+    fn split(&self) -> Option<(String, &'s str)> {
+        let pointer = self.1.strip_prefix('/')?;
+        let (token, rest) = pointer.split_at(pointer.find('/').unwrap_or(pointer.len()));
+        Some((token.replace("~1", "/").replace("~0", "~"), rest))
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Step<'_, '_, '_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        parser.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Step<'_, '_, '_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an array or an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let (next, mut seen) = (self.split(), false);
+        while let Some(key) = map.next_key::<String>()? {
+            match &next {
+                Some((token, _)) if *token == key && seen => {
+                    let twice = Failure::new("a key on the way to 'records' is there twice");
+                    return Err(self.0.stop(twice));
+                }
+                Some((token, rest)) if *token == key => {
+                    seen = true;
+                    map.next_value_seed(Step(self.0, rest))?;
+                }
+                _ => drop(map.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let Some((token, rest)) = self.split() else {
+            self.0.found = true;
+            self.0.room.set(Some(MAX_RECORD + BUFFER));
+            while let Some(record) = items.next_element::<Box<RawValue>>()? {
+                self.0.record(&record)?;
+            }
+            self.0.room.set(None);
+            return Ok(());
+        };
+        for index in 0_u64.. {
+            let more = match token.parse() == Ok(index) {
+                true => items.next_element_seed(Step(self.0, rest))?.is_some(),
+                false => items.next_element::<IgnoredAny>()?.is_some(),
+            };
+            if !more {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

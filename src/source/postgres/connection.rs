@@ -1,0 +1,271 @@
+//! Reaching the server, with `sslmode` meaning what it means to `psql`.
+
+use std::error::Error;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use percent_encoding::percent_decode_str;
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
+use rustls::server::ParsedCertificate;
+use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use tokio_postgres::config::SslMode;
+use tokio_postgres::{Client, Config};
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use crate::process::Failure;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(super) struct Address {
+    config: Config,
+    /// What the server's certificate is held to.
+    trust: Trust,
+    /// The system's, if there is none.
+    root_file: Option<PathBuf>,
+    certificate: Option<PathBuf>,
+    key: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Trust {
+    Anyone,
+    Issuer,
+    IssuerAndName,
+}
+
+impl Address {
+    /// No failure quotes the URL, or a parser's words about it: it may hold a password.
+    pub(super) fn parse(url: &str, password: Option<String>, base: &Path) -> Result<Self, Failure> {
+        let (start, query) = url.split_once('?').unwrap_or((url, ""));
+        let mut options: Vec<_> = query.split('&').filter(|it| !it.is_empty()).collect();
+        // The driver knows none of these as libpq does.
+        let mut take = |key: &str| {
+            let given = options.extract_if(.., |it| it.split('=').next() == Some(key));
+            let (_, value) = given.last()?.split_once('=')?;
+            Some(percent_decode_str(value).decode_utf8_lossy().into_owned())
+        };
+        let (mode, roots) = (take("sslmode"), take("sslrootcert"));
+        let [certificate, key] = ["sslcert", "sslkey"].map(|it| Some(base.join(take(it)?)));
+        let (mode, trust) = tls_mode(mode.as_deref(), roots.as_deref())?;
+
+        let is_url = ["postgres://", "postgresql://"]
+            .iter()
+            .any(|it| url.starts_with(it));
+        let config = (is_url && start.matches('@').count() < 2).then(|| {
+            format!("{start}?{}", options.join("&"))
+                .parse::<Config>()
+                .ok()
+        });
+        let mut config = config.flatten().ok_or_else(|| {
+            Failure::new("'url' is not a PostgreSQL URL, or has an option that is not supported")
+                .with_detail("write postgresql://USER@HOST:PORT/DATABASE, and set 'password'")
+        })?;
+        config.ssl_mode(mode);
+        if let Some(password) = password {
+            config.password(password);
+        }
+        if config.get_application_name().is_none() {
+            config.application_name("git-meta");
+        }
+        Ok(Self {
+            config,
+            trust,
+            root_file: roots.filter(|it| it != "system").map(|it| base.join(it)),
+            certificate,
+            key,
+        })
+    }
+
+    /// Equal for two URLs that plainly name one database.
+    pub(super) fn database(&self) -> String {
+        let config = &self.config;
+        let ports = Some(config.get_ports()).filter(|ports| !ports.is_empty());
+        let name = config.get_dbname().or(config.get_user());
+        let server = (
+            config.get_hosts(),
+            config.get_hostaddrs(),
+            ports.unwrap_or(&[5432]),
+        );
+        format!("{:?}", (server, name, config.get_options()))
+    }
+
+    pub(super) async fn connect(&self) -> Result<Client, Failure> {
+        let connecting = self.config.connect(MakeRustlsConnect::new(self.tls()?));
+        // The driver's own limit ends once the socket is open, before the server has said a word.
+        let limit = *self
+            .config
+            .get_connect_timeout()
+            .unwrap_or(&CONNECT_TIMEOUT);
+        let servers = self.config.get_hosts().len().max(1);
+        let limit = limit.saturating_mul(servers.try_into().unwrap_or(u32::MAX));
+        let connected = tokio::time::timeout(limit, connecting).await.map_err(|_| {
+            Failure::new(format!(
+                "timed out after {} s of connecting",
+                limit.as_secs()
+            ))
+        })?;
+        let (client, connection) = connected.map_err(failure)?;
+        tokio::spawn(connection);
+        Ok(client)
+    }
+
+    fn tls(&self) -> Result<ClientConfig, Failure> {
+        #[expect(deprecated, reason = "the other provider needs more than a C compiler")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let verifier = Verifier {
+            trust: self.trust,
+            roots: self.roots()?,
+            algorithms: provider.signature_verification_algorithms,
+        };
+        let builder = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .map_err(|error| Failure::new("TLS is not available").with_detail(error))?
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(verifier));
+        let mut config = match &self.certificate {
+            None => builder.with_no_client_auth(),
+            Some(certificate) => {
+                let key = PrivateKeyDer::from_pem_file(self.key.as_ref().unwrap_or(certificate));
+                let key = key.map_err(|error| unusable("sslkey", error))?;
+                let chain = certificates(certificate, "sslcert")?;
+                let config = builder.with_client_auth_cert(chain, key);
+                config.map_err(|error| unusable("sslkey", error))?
+            }
+        };
+        config.alpn_protocols = vec![b"postgresql".to_vec()];
+        Ok(config)
+    }
+
+    fn roots(&self) -> Result<RootCertStore, Failure> {
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(match &self.root_file {
+            _ if self.trust == Trust::Anyone => Vec::new(),
+            Some(file) => certificates(file, "sslrootcert")?,
+            None => rustls_native_certs::load_native_certs().certs,
+        });
+        Ok(roots)
+    }
+}
+
+fn tls_mode(mode: Option<&str>, roots: Option<&str>) -> Result<(SslMode, Trust), Failure> {
+    // Anyone can get a certificate from a public issuer, so there the name must match too.
+    let least = match roots {
+        None => Trust::Anyone,
+        Some("system") => Trust::IssuerAndName,
+        Some(_) => Trust::Issuer,
+    };
+    Ok(match (mode, roots) {
+        (Some("disable"), _) => (SslMode::Disable, Trust::Anyone),
+        (None | Some("allow" | "prefer"), None) => (SslMode::Prefer, Trust::Anyone),
+        (Some("verify-full"), _) | (Some("verify-ca"), None) => {
+            (SslMode::Require, Trust::IssuerAndName)
+        }
+        (None | Some("allow" | "prefer" | "require" | "verify-ca"), _) => (SslMode::Require, least),
+        _ => {
+            return Err(Failure::new("'url' has an unknown sslmode")
+                .with_detail("use disable, prefer, require, verify-ca or verify-full"));
+        }
+    })
+}
+
+fn certificates(file: &Path, option: &str) -> Result<Vec<CertificateDer<'static>>, Failure> {
+    let found = CertificateDer::pem_file_iter(file).and_then(Iterator::collect);
+    found.map_err(|error| unusable(option, error).with_detail(file.display()))
+}
+
+fn unusable(option: &str, error: impl Error) -> Failure {
+    Failure::new(format!("the file that {option} names cannot be used")).with_detail(error)
+}
+
+/// rustls checks all of a certificate or nothing, and libpq has a level between.
+#[derive(Debug)]
+struct Verifier {
+    trust: Trust,
+    roots: RootCertStore,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        certificate: &CertificateDer,
+        chain: &[CertificateDer],
+        name: &ServerName,
+        _ocsp: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        if self.trust >= Trust::Issuer {
+            let (parsed, all) = (
+                ParsedCertificate::try_from(certificate)?,
+                self.algorithms.all,
+            );
+            verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, chain, now, all)?;
+            if self.trust == Trust::IssuerAndName {
+                verify_server_name(&parsed, name)?;
+            }
+        }
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        verify_tls12_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        verify_tls13_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
+    }
+}
+
+/// The server's words may quote a row, so the cause is told from its error code alone.
+pub(super) fn failure(error: tokio_postgres::Error) -> Failure {
+    if let Some(reported) = error.as_db_error() {
+        let cause = match reported.code().code() {
+            "28000" | "28P01" => "the server refused the login",
+            "3D000" => "the database does not exist",
+            "42501" => "the user may not read every row",
+            "42602" | "42601" | "3F000" => "'table' is not the name of a table",
+            "55P03" => "the table is locked",
+            "57014" => "the server cancelled the query",
+            "53300" => "the server has too many connections",
+            "57P03" => "the server is not ready",
+            _ => "the server reported an error",
+        };
+        return Failure::new(cause).with_detail(reported);
+    }
+    let system = error.source().and_then(|it| it.downcast_ref::<io::Error>());
+    let tls = system.and_then(|it| it.get_ref()?.downcast_ref::<rustls::Error>());
+    let cause = match (tls, system.map(io::Error::kind)) {
+        (Some(rustls::Error::InvalidCertificate(_)), _) => {
+            "the server's certificate is not trusted"
+        }
+        (Some(_), _) => "the TLS handshake failed",
+        (_, Some(io::ErrorKind::ConnectionRefused)) => "the connection was refused",
+        (_, Some(io::ErrorKind::TimedOut)) => "timed out while connecting",
+        _ if error.is_closed() => "the server closed the connection",
+        _ => "the connection failed",
+    };
+    match error.source() {
+        Some(source) => Failure::new(cause).with_detail(format_args!("{error}: {source}")),
+        None => Failure::new(cause).with_detail(error),
+    }
+}

@@ -1,0 +1,183 @@
+//! How far a value's spelling counts, which depends on the stores being compared.
+
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+use jiff::fmt::temporal::Pieces;
+
+use super::{Cell, Number, document};
+
+/// The rules by which all the rows of one object are read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// All stores are of one kind, so text is only text.
+    #[default]
+    Stored,
+    /// One store may hold as text what another has a type for: a time, JSON, bytes.
+    Mixed,
+    /// One store has only text, so text may also be a number, a boolean or null.
+    Text,
+}
+
+/// A JSON value that cannot be read.
+pub(super) struct Unreadable;
+
+impl Form {
+    /// Appends `cell` to `out`, and says whether text was taken for another type.
+    #[inline]
+    pub(super) fn encode(self, cell: Cell, out: &mut Vec<u8>) -> Result<bool, Unreadable> {
+        match cell {
+            Cell::Text(text) if self != Self::Stored => return Ok(self.encode_text(text, out)),
+            Cell::Json(text) => self.encode_json(text, out)?,
+            cell => cell.encode(out),
+        }
+        Ok(false)
+    }
+
+    fn encode_json(self, text: &[u8], out: &mut Vec<u8>) -> Result<(), Unreadable> {
+        let text = document::canonical(text).ok_or(Unreadable)?;
+        if self == Self::Stored || text.starts_with(['{', '[']) {
+            Cell::Json(text.as_bytes()).encode(out);
+        } else if document::with_scalar(&text, |cell| cell.encode(out)).is_none() {
+            Cell::Text(text.as_bytes()).encode(out);
+        }
+        Ok(())
+    }
+
+    fn encode_text(self, text: &[u8], out: &mut Vec<u8>) -> bool {
+        let typed = match text {
+            [b'{' | b'[', .., b'}' | b']'] => {
+                document::canonical(text).map(|json| Cell::Json(json.as_bytes()).encode(out))
+            }
+            [b'\\', b'x', digits @ ..] => from_hex(digits).map(|it| Cell::Bytes(&it).encode(out)),
+            [
+                _,
+                _,
+                _,
+                _,
+                b'-',
+                _,
+                _,
+                b'-',
+                _,
+                _,
+                b'T' | b' ',
+                _,
+                _,
+                b':',
+                ..,
+            ] => in_utc(text).map(|time| Cell::Text(spell_time(time).as_bytes()).encode(out)),
+            _ if self == Self::Text => encode_scalar(text, out),
+            _ => None,
+        };
+        if typed.is_none() {
+            Cell::Text(text).encode(out);
+        }
+        typed.is_some()
+    }
+}
+
+fn encode_scalar(text: &[u8], out: &mut Vec<u8>) -> Option<()> {
+    let is = |word: &str| text.eq_ignore_ascii_case(word.as_bytes());
+    match text {
+        [] => Cell::Null.encode(out),
+        _ if text == b"t" || is("true") => Cell::Int(1).encode(out),
+        _ if text == b"f" || is("false") => Cell::Int(0).encode(out),
+        [b'0'..=b'9' | b'-' | b'n' | b'N' | b'i' | b'I', ..] => {
+            let number = Number::parse_loosely(str::from_utf8(text).ok()?)?;
+            number.cell().encode(out);
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+fn from_hex(digits: &[u8]) -> Option<Vec<u8>> {
+    let mut bytes = vec![0; digits.len() / 2];
+    let even = digits.len().is_multiple_of(2);
+    (even && (bytes.is_empty() || faster_hex::hex_decode(digits, &mut bytes).is_ok()))
+        .then_some(bytes)
+}
+
+/// A time with no offset is taken as UTC.
+fn in_utc(text: &[u8]) -> Option<DateTime> {
+    // The parser would drop what is in brackets, and read second 60 as 59.
+    if text.contains(&b'[') || text.get(16..19) == Some(b":60") {
+        return None;
+    }
+    let pieces = Pieces::parse(text).ok()?;
+    let offset = pieces.to_numeric_offset().map_or(0, |it| it.seconds());
+    let local = pieces.date().to_datetime(pieces.time()?);
+    local
+        .checked_sub(SignedDuration::from_secs(offset.into()))
+        .ok()
+}
+
+/// The text that stands for a time in UTC.
+pub(crate) fn spell_time(time: DateTime) -> String {
+    format!("{time}Z")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn same(form: Form, a: Cell, b: Cell) -> bool {
+        let encoded = |cell| {
+            let mut out = Vec::new();
+            assert!(form.encode(cell, &mut out).is_ok());
+            out
+        };
+        encoded(a) == encoded(b)
+    }
+
+    #[test]
+    fn each_form_equates_what_it_states_and_no_more() {
+        let text = |text: &'static str| Cell::Text(text.as_bytes());
+        let (mixed, textual, never) = ([false, true, true], [false, false, true], [false; 3]);
+        for (a, b, expected) in [
+            (
+                text("2024-01-02 04:04:05.50+01"),
+                text("2024-01-02T03:04:05.5Z"),
+                mixed,
+            ),
+            (
+                text("9999-12-31 23:59"),
+                text("9999-12-31T23:59:00Z"),
+                mixed,
+            ),
+            (
+                text(r#"{"b": 1.0, "a": []}"#),
+                Cell::Json(br#"{"a":[],"b":1}"#),
+                mixed,
+            ),
+            (text(r"\x00FF"), Cell::Bytes(&[0, 255]), mixed),
+            (text(r"\x"), Cell::Bytes(&[]), mixed),
+            (Cell::Json(b"5.0"), Cell::Int(5), mixed),
+            (text(""), Cell::Null, textual),
+            (text("1.50"), Cell::Float(1.5), textual),
+            (text("TRUE"), Cell::Int(1), textual),
+            (text("f"), Cell::Int(0), textual),
+            (text("-Infinity"), Cell::Float(f64::NEG_INFINITY), textual),
+            (text("007"), Cell::Int(7), never),
+            (text("F"), Cell::Int(0), never),
+            (text("null"), Cell::Null, never),
+            (Cell::Json(b"null"), Cell::Null, never),
+            (text("a "), text("a"), never),
+            (text(r"\x0"), Cell::Bytes(&[]), never),
+            (
+                text("2016-12-31 23:59:60"),
+                text("2016-12-31 23:59:59"),
+                never,
+            ),
+            (
+                text("2024-01-02T03:04Z[a=b]"),
+                text("2024-01-02T03:04Z"),
+                never,
+            ),
+            (text("2024-01-02"), text("2024-01-02 00:00"), never),
+        ] {
+            let found = [Form::Stored, Form::Mixed, Form::Text].map(|form| same(form, a, b));
+            assert_eq!(found, expected, "{a:?} against {b:?}");
+        }
+    }
+}

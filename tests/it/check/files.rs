@@ -1,0 +1,279 @@
+//! CSV and JSON files, as people and programs write them.
+
+use serde_json::{Value, json};
+
+use super::{check, database, declare, server, source, with};
+use crate::sandbox::{Dir, Run};
+
+const TABLE: &str = "CREATE TABLE theories (id, name, price);
+    INSERT INTO theories VALUES (1, 'Crème brûlée, à côté', 1234.5), (2, 'b', NULL)";
+const CSV: &str = "id,name,price\n1,\"Crème brûlée, à côté\",1234.5\n2,b,\n";
+const FIRST: &str = r#"{"id": 1, "name": "Crème brûlée, à côté", "price": 1234.5}"#;
+const SECOND: &str = r#"{"name": "b", "id": 2.0}"#;
+
+fn against(sql: &str, kind: &str, content: impl AsRef<[u8]>, config: Value) -> Run {
+    let dir = Dir::empty();
+    dir.write("file", content);
+    let file = with(source("file", kind, config), "path", "file");
+    declare(&dir, json!({}), &[database(&dir, "db", sql), file]);
+    check(&dir, &["--detail"])
+}
+
+fn csv(content: impl AsRef<[u8]>, config: Value) -> Run {
+    against(TABLE, "csv", content, config)
+}
+
+fn json(content: impl AsRef<[u8]>, config: Value) -> Run {
+    against(TABLE, "json", content, config)
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    let units = [0xfeff].into_iter().chain(text.encode_utf16());
+    units.flat_map(u16::to_le_bytes).collect()
+}
+
+fn latin1(text: &str) -> Vec<u8> {
+    text.chars().map(|c| u8::try_from(c).unwrap()).collect()
+}
+
+#[test]
+fn a_csv_file_reads_the_same_however_it_was_saved() {
+    let name = "Crème brûlée, à côté";
+    for content in [
+        CSV.into(),
+        utf16(CSV),
+        latin1(CSV),
+        format!("\u{feff}{CSV}").into(),
+        CSV.replace('\n', "\r\n").into(),
+        CSV.replace('\n', "\r").into(),
+        CSV.replace('\n', ",\n  \n,,,\n").into(),
+        CSV.trim_end().into(),
+        format!("sep=;\nid;name;price\n1;{name};1234.5\n2;b;\n").into(),
+        format!("Price \tNAME\tid\n1.2345e3\t{name}\t1\n\tb\t2\n").into(),
+        format!("id|name|price\n1|{name}|1234.50\n2|b|\n").into(),
+        format!("id, name, price\n1, \"{name}\", 1234.5\n2, b, \n").into(),
+    ] {
+        csv(content, json!({})).ok().says("NULL against empty");
+    }
+}
+
+#[test]
+fn what_a_csv_file_holds_beside_its_table_is_a_stated_blind_spot() {
+    csv(format!("Export, all shops\n\n{CSV}"), json!({}))
+        .ok()
+        .says("a change above the header of file");
+    let indexed = CSV.lines().zip(["", "0", "1"]);
+    let indexed: String = indexed.map(|(line, n)| format!("{n},{line}\n")).collect();
+    csv(indexed, json!({}))
+        .ok()
+        .says("a change in a column with no name of file");
+}
+
+#[test]
+fn a_local_spelling_is_pointed_out_and_read_only_when_named() {
+    let numbers = CSV.replace("1234.5", "\"1.234,5\"").replace("b,", r"b,\N");
+    csv(&numbers, json!({}))
+        .exits(1)
+        .says("FORMAT: file — 'price' at line 2 may be a number");
+    csv(
+        &numbers,
+        json!({"decimal": ",", "thousands": ".", "null_text": r"\N"}),
+    )
+    .ok();
+
+    let table = "CREATE TABLE theories AS SELECT 1 AS id, '2024-02-01' AS day";
+    let dates = |config| against(table, "csv", "id,day\n1,01/02/2024", config);
+    dates(json!({})).exits(1).says("set 'date_format'");
+    dates(json!({"date_format": "%d/%m/%Y"})).ok();
+    dates(json!({"date_format": "%m/%d/%Y"})).exits(1);
+    dates(json!({"date_format": "dd/mm/yyyy"})).exits(2);
+}
+
+#[test]
+fn a_given_encoding_and_separator_are_not_second_guessed() {
+    csv(latin1(CSV), json!({"encoding": "latin1"})).ok();
+    csv(latin1(CSV), json!({"encoding": "koi8-r"})).exits(1);
+    csv(latin1(CSV), json!({"encoding": "utf-8"}))
+        .exits(3)
+        .says("line 2 is not valid UTF-8");
+    csv(latin1(CSV), json!({"encoding": "euc-kr"}))
+        .exits(3)
+        .says("line 2 is not valid EUC-KR");
+    csv(latin1(&CSV.replace("2,b", "2,c")), json!({}))
+        .exits(1)
+        .says("was read as windows-1252");
+    csv(CSV, json!({"separator": ";"}))
+        .exits(3)
+        .says("no header names the column 'id'");
+}
+
+#[test]
+fn a_broken_csv_file_is_unchecked_with_its_line() {
+    for (content, cause) in [
+        (String::new(), "the file is empty"),
+        (
+            format!("{CSV}3,c\n"),
+            "line 4 has 2 field(s), but the header has 3",
+        ),
+        (format!("{CSV}\r\n3,c,1,x\n"), "line 5 has 4 field(s)"),
+        (
+            format!("{CSV}3,c,\"1\n4,d,2\n"),
+            "a quote at line 4 is never closed",
+        ),
+        (
+            CSV.replace("price", "name"),
+            "names the column 'name' twice",
+        ),
+        (
+            format!("{CSV}3,c,{}", "x".repeat(17 << 20)),
+            "line 4 is longer than the limit",
+        ),
+        (
+            format!("{CSV}3{}", ",".repeat(5000)),
+            "more columns than the limit",
+        ),
+    ] {
+        csv(content, json!({}))
+            .exits(3)
+            .says("UNCHECKED: file")
+            .says(cause);
+    }
+}
+
+#[test]
+fn a_space_around_a_value_is_a_difference() {
+    let found = csv(CSV.replace(",b,", ",b ,"), json!({})).exits(1).json();
+    let change = json!([{"id": 2, "columns": ["name"], "rows": {"db": 1, "file": 1}}]);
+    assert_eq!(found["divergence"]["changes"], change);
+}
+
+#[test]
+fn json_records_come_as_an_array_as_lines_or_from_a_pointer() {
+    let array = format!("[{SECOND},\n{FIRST}]");
+    json(&array, json!({}))
+        .ok()
+        .never_says("NULL against empty");
+    json(utf16(&array), json!({})).ok();
+    json(format!("{FIRST}\r\n\r\n{SECOND}"), json!({})).ok();
+    let nested = format!(r#"{{"x": [{FIRST}], "a/b": [0, {{"rows": {array}}}]}}"#);
+    json(&nested, json!({"records": "/a~1b/1/rows"})).ok();
+    json(&nested, json!({})).exits(3).says("set 'records'");
+    for pointer in ["/y", "/a~1b/0", "/a~1b/1", "/a~1b/2/rows"] {
+        json(&nested, json!({"records": pointer}))
+            .exits(3)
+            .says("'records' leads to no array");
+    }
+}
+
+#[test]
+fn without_csv_null_empty_and_text_stay_apart() {
+    for other in [r#""id": 2, "price": """#, r#""id": "2""#] {
+        json(format!(r#"{FIRST} {{"name": "b", {other}}}"#), json!({})).exits(1);
+    }
+}
+
+#[test]
+fn an_empty_array_is_a_copy_that_lost_every_row() {
+    let found = json("[]", json!({})).exits(1).never_says("COLUMNS").json();
+    assert_eq!(found["divergence"]["only_in"]["db"], json!([1, 2]));
+}
+
+#[test]
+fn a_broken_json_file_is_unchecked_with_its_place() {
+    let deep = format!(
+        r#"{{"id": 1, "x": {}{}}}"#,
+        "[".repeat(9999),
+        "]".repeat(9999)
+    );
+    let long = format!(r#"[{FIRST}, {{"id": "{}"}}]"#, "x".repeat(17 << 20));
+    for (content, cause) in [
+        (" ", "the file is empty"),
+        ("[{\"id\": 1},\n", "not valid JSON at line 2"),
+        ("[{\"id\": 1}] [{\"id\": 2}]", "not valid JSON at line 1"),
+        ("[{\"id\": 1}, 7]", "record 2 is not an object"),
+        (r#"{"id": 1, "id": 2}"#, "record 1 has the key 'id' twice"),
+        (
+            r#"{"id": "\ud800"}"#,
+            "the column 'id' holds text with half",
+        ),
+        (&deep, "more than 64 levels"),
+        (&long, "record 2 is longer than the limit"),
+    ] {
+        json(content, json!({}))
+            .exits(3)
+            .says("UNCHECKED: file")
+            .says(cause);
+    }
+}
+
+#[test]
+fn every_digit_counts_unless_the_source_says_that_it_holds_floats() {
+    let table = "CREATE TABLE theories AS SELECT 1 AS id, 0.1 AS x";
+    let long = r#"{"id": 1, "x": 0.10000000000000000555}"#;
+    against(table, "json", long, json!({})).exits(1);
+    against(table, "json", long, json!({"numbers": "float"}))
+        .ok()
+        .says("past a float's precision");
+}
+
+#[test]
+fn text_stands_for_the_types_that_a_store_lacks() {
+    let table = r#"CREATE TABLE theories AS SELECT 1 AS id, 1 AS ok, x'00ff' AS raw,
+        '2024-01-02 03:04:05' AS at, '{"b": 1, "a": [2.0]}' AS doc"#;
+    let record = json!({
+        "id": 1, "ok": true, "raw": r"\x00ff", "at": "2024-01-02T04:04:05+01:00",
+        "doc": {"a": [2], "b": 1},
+    });
+    against(table, "json", record.to_string(), json!({}))
+        .ok()
+        .says("spelled as text");
+}
+
+#[test]
+fn other_columns_are_reported_as_that_and_not_as_changed_rows() {
+    let found = csv("id,title,price\n1,a,1\n3,c,1\n", json!({}))
+        .exits(1)
+        .json();
+    let divergence = &found["divergence"];
+    let fields = divergence["disagreements"].as_array().unwrap().iter();
+    assert_eq!(
+        Vec::from_iter(fields.map(|it| &it["field"])),
+        ["id_set_hash", "columns"]
+    );
+    assert_eq!(divergence["changed_count"], 0);
+    assert_eq!(divergence["only_in"], json!({"db": [2], "file": [3]}));
+    csv(CSV.replace("name", "nick"), json!({}))
+        .exits(1)
+        .says("COLUMNS: file");
+}
+
+#[test]
+fn a_category_column_lets_rows_be_compared_with_a_summary() {
+    let dir = Dir::empty();
+    dir.write("file", "id,kind\n1,tea\n2,1.10\n3,tea\n4,\n");
+    let file = source(
+        "file",
+        "csv",
+        json!({"path": "file", "category_column": "kind"}),
+    );
+    for (tea, other, code) in [(2, 0, 0), (1, 1, 1)] {
+        let categories = json!({"tea": tea, "1.10": 1, "null": 1, "other": other});
+        let api = server("api", json!({"total": 4, "categories": categories}));
+        declare(&dir, json!({}), &[file.clone(), api]);
+        check(&dir, &[])
+            .exits(code)
+            .says("categories_hash")
+            .never_says("COUNT ONLY");
+    }
+}
+
+#[test]
+fn one_file_read_twice_is_no_second_copy() {
+    let dir = Dir::empty();
+    for (kind, content) in [("csv", CSV), ("json", FIRST)] {
+        dir.write("file", content);
+        let twins = ["file", "./file"].map(|path| source(path, kind, json!({"path": path})));
+        declare(&dir, json!({}), &twins);
+        check(&dir, &[]).exits(3).says("the very same data");
+    }
+}
