@@ -22,6 +22,7 @@ pub mod status;
 mod store;
 pub mod sync;
 pub mod text;
+mod tls;
 pub mod trust;
 pub mod verify;
 mod yaml;

@@ -257,6 +257,20 @@ fn print_divergence(divergence: &Divergence, ui: &mut Ui) {
         print_ids(&format!("only in {name}"), ids, *count, ui);
     }
     print_ids("changed", &rows.changed, rows.changed_count, ui);
+    for change in &rows.changes {
+        let counts = change
+            .rows
+            .iter()
+            .map(|(name, rows)| format!("{rows} in {name}"));
+        let counts = format!("rows: {}", Vec::from_iter(counts).join(", "));
+        let repeated = change.rows.values().any(|rows| *rows > 1);
+        let parts = [
+            (!change.columns.is_empty()).then(|| change.columns.join(", ")),
+            repeated.then_some(counts),
+        ];
+        let parts = Vec::from_iter(parts.into_iter().flatten()).join("; ");
+        ui.line(format_args!("    {}: {parts}", change.id));
+    }
 }
 
 /// As JSON, which keeps the id 7 apart from the id "7".

@@ -3,8 +3,7 @@
 use std::error::Error;
 use std::io::{self, ErrorKind};
 use std::net::IpAddr;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use reqwest::header::HeaderMap;
@@ -13,6 +12,7 @@ use reqwest::{Client, Url};
 use rustls::{ClientConfig, RootCertStore};
 
 use crate::process::Failure;
+use crate::tls::{self, Trust};
 
 const MAX_REDIRECTS: usize = 5;
 
@@ -42,36 +42,11 @@ impl Endpoint {
 
     fn tls(&self) -> Result<ClientConfig, Failure> {
         let roots = match &self.ca_file {
-            Some(file) => roots_in(file)?,
             None if self.url.scheme() == "http" && is_loopback(&self.url) => RootCertStore::empty(),
-            None => {
-                let mut roots = RootCertStore::empty();
-                roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-                roots
-            }
+            file => tls::roots(file.as_deref(), "ca_file")?,
         };
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but builds anywhere"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let builder = ClientConfig::builder_with_provider(provider)
-            .with_safe_default_protocol_versions()
-            .map_err(|error| Failure::new("TLS could not be set up").with_detail(error))?;
-        Ok(builder.with_root_certificates(roots).with_no_client_auth())
+        Ok(tls::client(Trust::IssuerAndName(roots))?.with_no_client_auth())
     }
-}
-
-fn roots_in(file: &Path) -> Result<RootCertStore, Failure> {
-    let found = rustls_native_certs::load_certs_from_paths(Some(file), None);
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(found.certs);
-    if roots.is_empty() {
-        let failure = Failure::new("no certificate could be read from ca_file");
-        let failure = failure.with_detail(file.display());
-        return Err(found.errors.iter().fold(failure, Failure::with_detail));
-    }
-    Ok(roots)
 }
 
 /// A proxy's loopback is not ours, and it has no business seeing the headers.

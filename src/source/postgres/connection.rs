@@ -3,40 +3,29 @@
 use std::error::Error;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::ClientConfig;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
-use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_postgres::config::SslMode;
 use tokio_postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use crate::process::Failure;
+use crate::tls::{self, Trust};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) struct Address {
     config: Config,
-    /// What the server's certificate is held to.
-    trust: Trust,
-    /// The system's, if there is none.
-    root_file: Option<PathBuf>,
+    mode: Option<String>,
+    /// A file, or `system`.
+    roots: Option<String>,
+    base: PathBuf,
     certificate: Option<PathBuf>,
     key: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Trust {
-    Anyone,
-    Issuer,
-    IssuerAndName,
 }
 
 impl Address {
@@ -52,7 +41,6 @@ impl Address {
         };
         let (mode, roots) = (take("sslmode"), take("sslrootcert"));
         let [certificate, key] = ["sslcert", "sslkey"].map(|it| Some(base.join(take(it)?)));
-        let (mode, trust) = tls_mode(mode.as_deref(), roots.as_deref())?;
 
         let is_url = ["postgres://", "postgresql://"]
             .iter()
@@ -66,7 +54,6 @@ impl Address {
             Failure::new("'url' is not a PostgreSQL URL, or has an option that is not supported")
                 .with_detail("write postgresql://USER@HOST:PORT/DATABASE, and set 'password'")
         })?;
-        config.ssl_mode(mode);
         if let Some(password) = password {
             config.password(password);
         }
@@ -75,8 +62,9 @@ impl Address {
         }
         Ok(Self {
             config,
-            trust,
-            root_file: roots.filter(|it| it != "system").map(|it| base.join(it)),
+            mode,
+            roots,
+            base: base.to_owned(),
             certificate,
             key,
         })
@@ -96,7 +84,10 @@ impl Address {
     }
 
     pub(super) async fn connect(&self) -> Result<Client, Failure> {
-        let connecting = self.config.connect(MakeRustlsConnect::new(self.tls()?));
+        let ((mode, trust), mut config) = (self.protection()?, self.config.clone());
+        let connecting = config
+            .ssl_mode(mode)
+            .connect(MakeRustlsConnect::new(self.tls(trust)?));
         // The driver's own limit ends once the socket is open, before the server has said a word.
         let limit = *self
             .config
@@ -115,25 +106,38 @@ impl Address {
         Ok(client)
     }
 
-    fn tls(&self) -> Result<ClientConfig, Failure> {
-        #[expect(deprecated, reason = "the other provider needs more than a C compiler")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let verifier = Verifier {
-            trust: self.trust,
-            roots: self.roots()?,
-            algorithms: provider.signature_verification_algorithms,
+    fn protection(&self) -> Result<(SslMode, Trust), Failure> {
+        let file = self.roots.as_ref().filter(|it| *it != "system");
+        let file = file.map(|file| self.base.join(file));
+        let roots = || tls::roots(file.as_deref(), "sslrootcert");
+        let trust = match (self.mode.as_deref().unwrap_or("prefer"), &self.roots) {
+            ("disable", _) => return Ok((SslMode::Disable, Trust::Anyone)),
+            ("allow" | "prefer", None) => return Ok((SslMode::Prefer, Trust::Anyone)),
+            ("require", None) => Trust::Anyone,
+            ("allow" | "prefer" | "require" | "verify-ca", _) if file.is_some() => {
+                Trust::Issuer(roots()?)
+            }
+            // Anyone can get a certificate from a public issuer, so there the name must match too.
+            ("allow" | "prefer" | "require" | "verify-ca" | "verify-full", _) => {
+                Trust::IssuerAndName(roots()?)
+            }
+            _ => {
+                return Err(Failure::new("'url' has an unknown sslmode")
+                    .with_detail("use disable, prefer, require, verify-ca or verify-full"));
+            }
         };
-        let builder = ClientConfig::builder_with_provider(provider)
-            .with_safe_default_protocol_versions()
-            .map_err(|error| Failure::new("TLS is not available").with_detail(error))?
-            .dangerous()
-            .with_custom_certificate_verifier(Arc::new(verifier));
+        Ok((SslMode::Require, trust))
+    }
+
+    fn tls(&self, trust: Trust) -> Result<ClientConfig, Failure> {
+        let builder = tls::client(trust)?;
         let mut config = match &self.certificate {
             None => builder.with_no_client_auth(),
-            Some(certificate) => {
-                let key = PrivateKeyDer::from_pem_file(self.key.as_ref().unwrap_or(certificate));
+            Some(file) => {
+                let chain = CertificateDer::pem_file_iter(file).and_then(Iterator::collect);
+                let chain = chain.map_err(|error| unusable("sslcert", error))?;
+                let key = PrivateKeyDer::from_pem_file(self.key.as_ref().unwrap_or(file));
                 let key = key.map_err(|error| unusable("sslkey", error))?;
-                let chain = certificates(certificate, "sslcert")?;
                 let config = builder.with_client_auth_cert(chain, key);
                 config.map_err(|error| unusable("sslkey", error))?
             }
@@ -141,99 +145,10 @@ impl Address {
         config.alpn_protocols = vec![b"postgresql".to_vec()];
         Ok(config)
     }
-
-    fn roots(&self) -> Result<RootCertStore, Failure> {
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(match &self.root_file {
-            _ if self.trust == Trust::Anyone => Vec::new(),
-            Some(file) => certificates(file, "sslrootcert")?,
-            None => rustls_native_certs::load_native_certs().certs,
-        });
-        Ok(roots)
-    }
-}
-
-fn tls_mode(mode: Option<&str>, roots: Option<&str>) -> Result<(SslMode, Trust), Failure> {
-    // Anyone can get a certificate from a public issuer, so there the name must match too.
-    let least = match roots {
-        None => Trust::Anyone,
-        Some("system") => Trust::IssuerAndName,
-        Some(_) => Trust::Issuer,
-    };
-    Ok(match (mode, roots) {
-        (Some("disable"), _) => (SslMode::Disable, Trust::Anyone),
-        (None | Some("allow" | "prefer"), None) => (SslMode::Prefer, Trust::Anyone),
-        (Some("verify-full"), _) | (Some("verify-ca"), None) => {
-            (SslMode::Require, Trust::IssuerAndName)
-        }
-        (None | Some("allow" | "prefer" | "require" | "verify-ca"), _) => (SslMode::Require, least),
-        _ => {
-            return Err(Failure::new("'url' has an unknown sslmode")
-                .with_detail("use disable, prefer, require, verify-ca or verify-full"));
-        }
-    })
-}
-
-fn certificates(file: &Path, option: &str) -> Result<Vec<CertificateDer<'static>>, Failure> {
-    let found = CertificateDer::pem_file_iter(file).and_then(Iterator::collect);
-    found.map_err(|error| unusable(option, error).with_detail(file.display()))
 }
 
 fn unusable(option: &str, error: impl Error) -> Failure {
     Failure::new(format!("the file that {option} names cannot be used")).with_detail(error)
-}
-
-/// rustls checks all of a certificate or nothing, and libpq has a level between.
-#[derive(Debug)]
-struct Verifier {
-    trust: Trust,
-    roots: RootCertStore,
-    algorithms: WebPkiSupportedAlgorithms,
-}
-
-impl ServerCertVerifier for Verifier {
-    fn verify_server_cert(
-        &self,
-        certificate: &CertificateDer,
-        chain: &[CertificateDer],
-        name: &ServerName,
-        _ocsp: &[u8],
-        now: UnixTime,
-    ) -> Result<ServerCertVerified, rustls::Error> {
-        if self.trust >= Trust::Issuer {
-            let (parsed, all) = (
-                ParsedCertificate::try_from(certificate)?,
-                self.algorithms.all,
-            );
-            verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, chain, now, all)?;
-            if self.trust == Trust::IssuerAndName {
-                verify_server_name(&parsed, name)?;
-            }
-        }
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls12_signature(message, certificate, signature, &self.algorithms)
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        verify_tls13_signature(message, certificate, signature, &self.algorithms)
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
-    }
 }
 
 /// The server's words may quote a row, so the cause is told from its error code alone.

@@ -26,7 +26,7 @@ pub(crate) struct Columns {
     /// The rest, in which a change goes unseen.
     pub(crate) ignored: Vec<String>,
     pub(super) category: Option<String>,
-    /// Whether the registry named the content.
+    /// Whether the content was named, by the registry or by being called `body`.
     chosen: bool,
     /// Whether decimals count as the nearest float.
     pub(crate) floats: bool,
@@ -38,7 +38,7 @@ pub(crate) struct Columns {
 
 impl Columns {
     /// Whether the content of the two can be compared. Columns pair by name, except
-    /// that one lone column, if the registry chose it, pairs with any other.
+    /// that one lone column, if it was chosen, pairs with any other.
     pub(crate) fn pairs_with(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.content, &other.content);
         let same_names = || {
@@ -112,6 +112,7 @@ impl Selection {
         let others = available.iter().filter(|name| **name != id).cloned();
         let is_data = |name: &String| Some(name) != updated_at.as_ref();
         let body = find("body").filter(|body| *body != id && is_data(body));
+        let chosen = self.content.is_some() || body.is_some();
         let mut content: Vec<_> = match (&self.content, body) {
             (Some(names), _) => names.iter().map(require).collect::<Result<_, _>>()?,
             (None, Some(body)) => vec![body],
@@ -127,7 +128,7 @@ impl Selection {
             updated_at,
             ignored,
             category: self.category.as_ref().map(require).transpose()?,
-            chosen: self.content.is_some(),
+            chosen,
             floats: self.floats,
             ..Columns::default()
         })

@@ -98,12 +98,15 @@ impl Digits {
         })
     }
 
-    /// Whether these are the shortest digits that give `float`.
+    /// Whether these are the shortest digits that give `float`. Where two are
+    /// equally near it, most printers take the even one, and some the greater.
     fn spell(&self, float: f64) -> bool {
-        float.is_finite()
-            && Self::parse(ryu_js::Buffer::new().format_finite(float.abs())).is_some_and(|it| {
+        let are = |printed: &str| {
+            Self::parse(printed).is_some_and(|it| {
                 it.significant == self.significant && it.exponent == self.exponent
             })
+        };
+        are(ryu_js::Buffer::new().format(float.abs())) || are(&format!("{:e}", float.abs()))
     }
 
     fn spelled(&self, sign: &str) -> String {
@@ -137,6 +140,8 @@ mod tests {
             ("9.999999999999999e+22", Float(1e23)),
             ("100000000000000000000", Float(1e20)),
             ("5e-324", Float(5e-324)),
+            ("1125899906842624.2", Float(2f64.powi(50) + 0.25)),
+            ("1125899906842624.3", Float(2f64.powi(50) + 0.25)),
             ("9223372036854775809", Decimal("9223372036854775809".into())),
             (
                 "0.10000000000000001",

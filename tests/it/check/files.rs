@@ -12,7 +12,7 @@ const FIRST: &str = r#"{"id": 1, "name": "Crème brûlée, à côté", "price": 
 const SECOND: &str = r#"{"name": "b", "id": 2.0}"#;
 
 fn against(sql: &str, kind: &str, content: impl AsRef<[u8]>, config: Value) -> Run {
-    let dir = Dir::empty();
+    let dir = Dir::repo();
     dir.write("file", content);
     let file = with(source("file", kind, config), "path", "file");
     declare(&dir, json!({}), &[database(&dir, "db", sql), file]);
@@ -249,7 +249,7 @@ fn other_columns_are_reported_as_that_and_not_as_changed_rows() {
 
 #[test]
 fn a_category_column_lets_rows_be_compared_with_a_summary() {
-    let dir = Dir::empty();
+    let dir = Dir::repo();
     dir.write("file", "id,kind\n1,tea\n2,1.10\n3,tea\n4,\n");
     let file = source(
         "file",
@@ -269,7 +269,7 @@ fn a_category_column_lets_rows_be_compared_with_a_summary() {
 
 #[test]
 fn one_file_read_twice_is_no_second_copy() {
-    let dir = Dir::empty();
+    let dir = Dir::repo();
     for (kind, content) in [("csv", CSV), ("json", FIRST)] {
         dir.write("file", content);
         let twins = ["file", "./file"].map(|path| source(path, kind, json!({"path": path})));

@@ -118,7 +118,7 @@ fn ten_thousand_rows_agree_in_four_stores_until_one_is_altered() {
 #[test]
 #[ignore = "interop: needs PostgreSQL"]
 fn every_type_with_a_rule_agrees_with_sqlite_and_with_the_servers_own_exports() {
-    let (server, dir) = (Server::start(), Dir::empty());
+    let (server, dir) = (Server::start(), Dir::repo());
     server.sql(
         r#"CREATE TYPE mood AS ENUM ('calm'); CREATE DOMAIN amount AS numeric(12, 2);
         CREATE SCHEMA shop; ALTER DATABASE postgres SET TimeZone = 'Asia/Kolkata';
@@ -127,13 +127,13 @@ fn every_type_with_a_rule_agrees_with_sqlite_and_with_the_servers_own_exports() 
           '\x00ff'::bytea AS raw, '2024-01-02 03:04:05.25+00'::timestamptz AS at,
           '9999-12-31 23:59:59'::timestamp AS never, '2024-01-02'::date AS day,
           '03:04:05'::time AS clock, '{"b": 1.0, "a": "é"}'::jsonb AS doc, 'calm'::mood AS mood,
-          'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::uuid AS "we""ird", NULL::int AS nothing"#,
+          'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::uuid AS "we""ird", NULL::int AS absent"#,
     );
     let copy = r#"CREATE TABLE theories AS SELECT 9007199254740993 AS id, 7 AS small, 1 AS yes,
         0.1 AS narrow, 1e23 AS wide, 19.9 AS price, x'00ff' AS raw, '2024-01-02 03:04:05.250' AS at,
         '9999-12-31T23:59:59Z' AS never, '2024-01-02' AS day, '03:04:05' AS clock,
         '{"a":"\u00e9","b":1}' AS doc, 'calm' AS mood,
-        'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11' AS "we""ird", NULL AS nothing"#;
+        'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11' AS "we""ird", NULL AS absent"#;
     let view = r#"shop."All Types""#;
     dir.write(
         "a.json",
