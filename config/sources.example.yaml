@@ -50,6 +50,16 @@ sources:
       <<: *products
       path: ${BACKUP_DIR}/shop.db
 
+  # Copies in other kinds of store are compared row by row too: see docs/sources-rows.md.
+  - name: production
+    object: catalog
+    kind: postgres
+    config:
+      url: postgresql://reader@${SHOP_DB_HOST}/shop?sslmode=verify-full
+      password: ${SHOP_DB_PASSWORD}
+      table: products
+      columns: [title, price]
+
   # The server is started, and one tool is asked for a summary. After
   # `git meta contract pin api`, any change to its tools is reported too.
   - name: api

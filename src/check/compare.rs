@@ -107,7 +107,12 @@ fn divergence(mut fields: Vec<Disagreement>, reached: &[Reached]) -> Option<Dive
     let rows_differ = pairs().any(|(a, b)| {
         overlap(a, b) == Overlap::Rows && a.fingerprint.content_hash != b.fingerprint.content_hash
     });
-    fields.retain(|it| it.field != "content_hash" || rows_differ);
+    let categories_differ = pairs().any(|(a, b)| categories_differ(a, b));
+    fields.retain(|it| match it.field.as_str() {
+        "content_hash" => rows_differ,
+        "categories_hash" => categories_differ,
+        _ => true,
+    });
     if pairs().any(|(a, b)| a.has_other_columns_than(b)) {
         fields.push(column_sets(reached));
     }
@@ -122,6 +127,18 @@ fn divergence(mut fields: Vec<Disagreement>, reached: &[Reached]) -> Option<Dive
         disagreements: fields,
         rows: None,
     })
+}
+
+/// Stores spell a category in their own ways (`t`, `True`, 1), so equal rows outrank its name.
+fn categories_differ(a: &Reached, b: &Reached) -> bool {
+    let [ours, theirs] = [a, b].map(|it| it.fingerprint);
+    let [place, other] = [a, b].map(|it| it.columns()?.category_place());
+    let same_rows = place.is_some() && place == other && ours.content_hash == theirs.content_hash;
+    let both = ours
+        .categories_hash
+        .as_ref()
+        .zip(theirs.categories_hash.as_ref());
+    !same_rows && both.is_some_and(|(ours, theirs)| ours != theirs)
 }
 
 fn column_sets(reached: &[Reached]) -> Disagreement {
@@ -174,7 +191,7 @@ fn hidden_by(form: Form, reached: &[Reached]) -> Option<&'static str> {
     match form {
         Form::Text => Some(
             "NULL against empty text, or how a number, boolean, time or JSON value is spelled \
-             (1.10 against 1.1): CSV has no types, so all sources are compared by text form",
+             (1.10 against 1.1, in an id too): CSV has no types, so all sources are compared by text form",
         ),
         Form::Mixed if reached.iter().any(retyped) => Some(
             "how a time, a JSON value or bytes are spelled as text: \

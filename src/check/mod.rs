@@ -133,11 +133,19 @@ fn probe_for<'a>(object: &Object, probe: &Probe<'a>) -> Probe<'a> {
 /// Data always agrees with itself, so a second reading of it is no second copy.
 fn discount_twins(answers: &mut [Answer], probe: &Probe) {
     let mut readers = std::collections::HashMap::new();
-    for answer in answers.iter_mut().filter(|answer| answer.result.is_ok()) {
-        let Some(place) = answer.declared.source.place(probe) else {
+    for answer in answers {
+        let Some(source) = answer.reached() else {
             continue;
         };
-        let first = *readers.entry(place).or_insert(&answer.declared.name);
+        let origin = source.columns().and_then(|it| it.origin.clone());
+        let Some(place) = origin.or_else(|| answer.declared.source.place(probe)) else {
+            continue;
+        };
+        // Two columns of one table can be two copies.
+        let content = source.columns().map(|it| it.content.clone());
+        let first = *readers
+            .entry((place, content))
+            .or_insert(&answer.declared.name);
         if *first != answer.declared.name {
             answer.result = Err(Failure::new(format!(
                 "it reads the very same data as '{first}'"

@@ -263,9 +263,14 @@ fn print_divergence(divergence: &Divergence, ui: &mut Ui) {
             .iter()
             .map(|(name, rows)| format!("{rows} in {name}"));
         let counts = format!("rows: {}", Vec::from_iter(counts).join(", "));
+        let label = |name: &String| match change.lookalike.contains(name) {
+            true => format!("{name} (only in spacing, Unicode form or type)"),
+            false => name.clone(),
+        };
+        let columns: Vec<_> = change.columns.iter().map(label).collect();
         let repeated = change.rows.values().any(|rows| *rows > 1);
         let parts = [
-            (!change.columns.is_empty()).then(|| change.columns.join(", ")),
+            (!columns.is_empty()).then(|| columns.join(", ")),
             repeated.then_some(counts),
         ];
         let parts = Vec::from_iter(parts.into_iter().flatten()).join("; ");

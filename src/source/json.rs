@@ -10,8 +10,8 @@ use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor
 use serde_json::value::RawValue;
 
 use super::file::{DataFile, MAX_COLUMNS, MAX_RECORD, too_long, too_wide, unreadable};
-use super::rows::document::{self, Members, Text};
-use super::rows::{self, Cell, Columns, Feed, Selection, Table};
+use super::rows::document::{self, Members};
+use super::rows::{self, Columns, Feed, Selection, Table};
 use super::{Kind, Probe, Reading, Source, Template, read_pointer, read_timeout};
 use crate::Result;
 use crate::process::{Deadline, Failure};
@@ -47,7 +47,7 @@ impl Source for Json {
     fn place(&self, probe: &Probe) -> Option<String> {
         let file = self.path.path(probe.base).ok()?.canonicalize().ok()?;
         let records = self.records.as_deref().unwrap_or_default();
-        Some(format!("{:?}", (file, records, &self.selection)))
+        Some(format!("{:?}", (file, records)))
     }
 
     fn table(&self) -> Option<&dyn Table> {
@@ -90,15 +90,8 @@ impl Table for Json {
 }
 
 fn push(value: &str, feed: &mut Feed) -> Result<(), Failure> {
-    match value.as_bytes() {
-        b"null" => feed.push(Cell::Null),
-        [b'"', ..] => match serde_json::from_str(value) {
-            Ok(Text(text)) => feed.push(Cell::Text(text.as_bytes())),
-            Err(_) => Err(feed.refuse("text with half of a surrogate pair")),
-        },
-        other => document::with_scalar(value, |cell| feed.push(cell))
-            .unwrap_or_else(|| feed.push(Cell::Json(other))),
-    }
+    document::with_cell(value, |cell| feed.push(cell))
+        .unwrap_or_else(|| Err(feed.refuse("text with half of a surrogate pair")))
 }
 
 type Each<'a> = dyn FnMut(u64, Vec<(std::borrow::Cow<str>, &RawValue)>) -> Result<(), Failure> + 'a;
@@ -154,7 +147,8 @@ impl Json {
             (_, Err(error)) if !error.is_data() => {
                 let (line, column) = (error.line(), error.column());
                 let cause = format!("the file is not valid JSON at line {line}, column {column}");
-                Err(Failure::new(cause).with_detail(error))
+                let usual = "JSON has no NaN, no comments and no comma after the last item";
+                Err(Failure::new(cause).with_detail(error).with_detail(usual))
             }
             _ if walk.found => Ok(walk.count),
             _ if self.records.is_some() => Err(Failure::new("'records' leads to no array")),

@@ -107,6 +107,9 @@ impl Source for Server {
     fn place(&self, _: &Probe) -> Option<String> {
         let (url, (tool, args)) = (self.url().ok()?, self.call.expand().ok()?);
         let origin = url.origin().ascii_serialization();
+        let origin = origin
+            .replace("//localhost", "//127.0.0.1")
+            .replace("//[::1]", "//127.0.0.1");
         let mut place = json!([KIND.name, origin, url.path(), url.query(), tool, args]);
         place.sort_all_objects();
         Some(place.to_string())

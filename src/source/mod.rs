@@ -62,7 +62,7 @@ pub(crate) trait Source: Send + Sync {
     /// Reads the source once. It must end in bounded time, and soon after a cancel.
     fn probe(&self, probe: &Probe) -> Result<Reading, Failure>;
 
-    /// Equal for two sources that are known to read the very same data.
+    /// Equal for two sources that are known to read the very same table or answer.
     fn place(&self, _: &Probe) -> Option<String> {
         None
     }

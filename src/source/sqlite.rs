@@ -47,7 +47,7 @@ impl Source for Sqlite {
     fn place(&self, probe: &Probe) -> Option<String> {
         let file = self.path.path(probe.base).ok()?.canonicalize().ok()?;
         let table = self.table.expand().ok()?.to_ascii_lowercase();
-        Some(format!("{:?}", (file, table, &self.selection)))
+        Some(format!("{:?}", (file, table)))
     }
 
     fn table(&self) -> Option<&dyn Table> {

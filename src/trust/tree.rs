@@ -8,6 +8,7 @@ use tlog_tiles::{Hash, HashReader};
 use super::Checkpoint;
 use crate::entry::{Entry, Seq};
 use crate::ledger::{CommitId, Ledger, LeftOut};
+use crate::text::printable;
 use crate::{Error, Result};
 
 /// It keeps 32 bytes an entry. Inner nodes are computed when asked for, as a
@@ -119,10 +120,12 @@ fn leaf(entry: &Entry) -> Hash {
     tlog_tiles::record_hash(entry.json().as_bytes())
 }
 
-/// An imported ledger may have no id, or one that a note cannot hold.
+/// An imported ledger may have no id, or one that a note or a log cannot hold.
 fn origin_of(genesis: &Entry) -> String {
     let fits = |id: &&str| {
-        (1..=256).contains(&id.len()) && id.chars().all(|c| c.is_ascii_graphic() && c != '+')
+        (1..=256).contains(&id.len())
+            && id.chars().all(|c| c.is_ascii_graphic() && c != '+')
+            && printable(id) == *id
     };
     match genesis.payload()["ledgerId"].as_str().filter(fits) {
         Some(id) => format!("git-meta/{id}"),

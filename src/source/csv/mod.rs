@@ -63,7 +63,7 @@ impl Source for Csv {
 
     fn place(&self, probe: &Probe) -> Option<String> {
         let file = self.path.path(probe.base).ok()?.canonicalize().ok()?;
-        Some(format!("{:?}", (file, &self.selection)))
+        Some(format!("{file:?}"))
     }
 
     fn table(&self) -> Option<&dyn Table> {
@@ -209,6 +209,11 @@ impl Csv {
                 }
                 feed.push(Cell::Text(text.as_bytes()))?;
             }
+        }
+        if records.skipped_empty {
+            columns
+                .unseen
+                .push("a record with no id and no value, in the empty rows".to_owned());
         }
         if unnamed_used {
             columns

@@ -80,6 +80,8 @@ pub(super) struct Records<R> {
     ends: Vec<usize>,
     line: u64,
     rows: u64,
+    /// Whether a row of nothing but separators was skipped.
+    pub(super) skipped_empty: bool,
 }
 
 impl<R: Read> Records<R> {
@@ -95,6 +97,7 @@ impl<R: Read> Records<R> {
             ends: Vec::new(),
             line: 1,
             rows: 0,
+            skipped_empty: false,
         }
     }
 
@@ -108,6 +111,7 @@ impl<R: Read> Records<R> {
             if !self.text.trim_ascii().is_empty() {
                 return Ok(Some((0..self.width()).map(|at| self.field(at))));
             }
+            self.skipped_empty |= self.width() > 1;
         }
         Ok(None)
     }

@@ -70,19 +70,6 @@ impl Address {
         })
     }
 
-    /// Equal for two URLs that plainly name one database.
-    pub(super) fn database(&self) -> String {
-        let config = &self.config;
-        let ports = Some(config.get_ports()).filter(|ports| !ports.is_empty());
-        let name = config.get_dbname().or(config.get_user());
-        let server = (
-            config.get_hosts(),
-            config.get_hostaddrs(),
-            ports.unwrap_or(&[5432]),
-        );
-        format!("{:?}", (server, name, config.get_options()))
-    }
-
     pub(super) async fn connect(&self) -> Result<Client, Failure> {
         let ((mode, trust), mut config) = (self.protection()?, self.config.clone());
         let connecting = config

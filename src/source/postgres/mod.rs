@@ -47,13 +47,6 @@ impl Source for Postgres {
         rows::fingerprint(self, probe)
     }
 
-    fn place(&self, probe: &Probe) -> Option<String> {
-        let database = self.address(probe).ok()?.database();
-        let table = self.table.expand().ok()?;
-        let table = table.strip_prefix("public.").unwrap_or(&table);
-        Some(format!("{:?}", (database, table, &self.selection)))
-    }
-
     fn table(&self) -> Option<&dyn Table> {
         Some(self)
     }
@@ -102,15 +95,27 @@ impl Postgres {
         Ok(snapshot)
     }
 
-    /// The name as SQL: that of exactly this table, or else `table` read by SQL's rules.
-    async fn relation(&self, snapshot: &Transaction<'_>, table: &str) -> Result<String, Failure> {
-        let query = "SELECT coalesce(to_regclass(quote_ident($1)), to_regclass($1))::text";
+    /// The name as SQL, of exactly this table or else of `table` read by SQL's rules.
+    /// With it comes what is the same for that table under any address and name.
+    async fn relation(
+        &self,
+        snapshot: &Transaction<'_>,
+        table: &str,
+    ) -> Result<(String, String), Failure> {
+        let query =
+            "SELECT it::text, concat_ws(' ', pg_postmaster_start_time(), inet_server_port(),
+                current_database(), it::oid)
+            FROM coalesce(to_regclass(quote_ident($1)), to_regclass($1)) AS it";
         let found = snapshot
             .query_one(query, &[&table])
             .await
             .map_err(failure)?;
         let name: Option<String> = found.try_get(0).map_err(failure)?;
-        name.ok_or_else(|| Failure::new(format!("the database has no table '{}'", self.table)))
+        let missing = || Failure::new(format!("the database has no table '{}'", self.table));
+        Ok((
+            name.ok_or_else(missing)?,
+            found.try_get(1).map_err(failure)?,
+        ))
     }
 
     async fn stream(
@@ -119,18 +124,19 @@ impl Postgres {
         table: &str,
         feed: &mut Feed<'_>,
     ) -> Result<Columns, Failure> {
-        let relation = self.relation(snapshot, table).await?;
+        let (relation, origin) = self.relation(snapshot, table).await?;
         let everything = snapshot.prepare(&format!("SELECT * FROM {relation}")).await;
         let everything = everything.map_err(failure)?;
         let available = everything.columns();
         let names: Vec<_> = available.iter().map(|it| it.name().to_owned()).collect();
-        let columns = self.selection.resolve(&names)?;
+        let mut columns = self.selection.resolve(&names)?;
+        columns.origin = Some(origin);
 
         let (mut rules, mut list) = (Vec::new(), Vec::new());
         for name in feed.open(&columns) {
             let column = available.iter().find(|column| column.name() == name);
             let kind = column.map(|column| column.type_());
-            let rule = kind.and_then(Rule::of);
+            let rule = kind.and_then(|kind| Rule::of(kind, feed.form));
             let rule = rule.ok_or_else(|| no_rule(name, kind.map_or("", |it| it.name())))?;
             list.push(rule.select(&quoted(name)));
             rules.push(rule);

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 use tokio_postgres::types::{FromSql, Kind, Type};
 
 use crate::process::Failure;
-use crate::source::rows::{Cell, Feed, Number, spell_time};
+use crate::source::rows::{Cell, Feed, Form, Number, spell_time};
 
 /// A value in the server's binary format.
 pub(super) struct Raw<'a>(&'a [u8]);
@@ -25,27 +25,37 @@ impl<'a> FromSql<'a> for Raw<'a> {
 pub(super) enum Rule {
     Integer,
     Float,
+    /// As it prints: widening would turn 0.1 into 0.10000000149.
+    Real,
     Decimal,
     Time,
     Bytes,
     Text,
+    /// A cast would drop the padding, which every export keeps.
+    Padded,
     Json,
     Array,
 }
 
 impl Rule {
-    pub(super) fn of(kind: &Type) -> Option<Self> {
+    pub(super) fn of(kind: &Type, form: Form) -> Option<Self> {
         Some(match (kind.kind(), kind.name()) {
-            (Kind::Domain(base), _) => Self::of(base)?,
-            (Kind::Array(item), _) => Self::of(item).map(|_| Self::Array)?,
+            (Kind::Domain(base), _) => Self::of(base, form)?,
+            // A CSV export has an array as PostgreSQL spells it, and a JSON export as JSON.
+            (Kind::Array(item), _) if form == Form::Text => {
+                Self::of(item, form).map(|_| Self::Text)?
+            }
+            (Kind::Array(item), _) => Self::of(item, form).map(|_| Self::Array)?,
             (Kind::Enum(_), _) | (Kind::Simple, "citext") => Self::Text,
             _ if kind.schema() != "pg_catalog" => return None,
             (_, "bool" | "int2" | "int4" | "int8") => Self::Integer,
-            (_, "float4" | "float8") => Self::Float,
+            (_, "float8") => Self::Float,
+            (_, "float4") => Self::Real,
+            (_, "bpchar") => Self::Padded,
             (_, "numeric") => Self::Decimal,
             (_, "timestamp" | "timestamptz") => Self::Time,
             (_, "bytea") => Self::Bytes,
-            (_, "text" | "varchar" | "bpchar" | "name" | "uuid" | "date" | "time") => Self::Text,
+            (_, "text" | "varchar" | "name" | "uuid" | "date" | "time") => Self::Text,
             (_, "json" | "jsonb") => Self::Json,
             _ => return None,
         })
@@ -54,8 +64,10 @@ impl Rule {
     /// The expression that reads `column`.
     pub(super) fn select(self, column: &str) -> String {
         match self {
-            Self::Integer | Self::Float | Self::Time | Self::Bytes => column.to_owned(),
-            Self::Decimal | Self::Text | Self::Json => format!("{column}::text"),
+            Self::Integer | Self::Float | Self::Time | Self::Bytes | Self::Padded => {
+                column.to_owned()
+            }
+            Self::Real | Self::Decimal | Self::Text | Self::Json => format!("{column}::text"),
             Self::Array => format!("to_json({column})::text"),
         }
     }
@@ -66,13 +78,15 @@ impl Rule {
         };
         let pushed = match self {
             Self::Integer => integer(raw).map(|int| feed.push(Cell::Int(int))),
-            Self::Float => float(raw).map(|float| feed.push(Cell::Float(float))),
-            Self::Decimal => (str::from_utf8(raw).ok())
+            Self::Float => {
+                (raw.try_into().ok()).map(|it| feed.push(Cell::Float(f64::from_be_bytes(it))))
+            }
+            Self::Real | Self::Decimal => (str::from_utf8(raw).ok())
                 .and_then(Number::parse_loosely)
                 .map(|number| feed.push(number.cell())),
             Self::Time => time(raw).map(|text| feed.push(Cell::Text(text.as_bytes()))),
             Self::Bytes => Some(feed.push(Cell::Bytes(raw))),
-            Self::Text => Some(feed.push(Cell::Text(raw))),
+            Self::Text | Self::Padded => Some(feed.push(Cell::Text(raw))),
             Self::Json | Self::Array => Some(feed.push(Cell::Json(raw))),
         };
         pushed.unwrap_or_else(|| Err(feed.refuse("a value that is out of range")))
@@ -86,14 +100,6 @@ fn integer(raw: &[u8]) -> Option<i64> {
         [a, b, c, d] => i32::from_be_bytes([a, b, c, d]).into(),
         _ => i64::from_be_bytes(raw.try_into().ok()?),
     })
-}
-
-fn float(raw: &[u8]) -> Option<f64> {
-    match raw.try_into() {
-        // A `real` 0.1 is exported as 0.1, not as the 0.10000000149 that widening gives.
-        Ok(narrow) => format!("{:e}", f32::from_be_bytes(narrow)).parse().ok(),
-        Err(_) => raw.try_into().ok().map(f64::from_be_bytes),
-    }
 }
 
 fn time(raw: &[u8]) -> Option<String> {

@@ -1,9 +1,10 @@
 //! In which columns the rows of a few ids differ. This reads those rows again.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use super::hash::{halves, sha256};
 use super::{Cell, Feed, Row, Side};
@@ -18,6 +19,9 @@ pub struct Change {
     pub id: Value,
     /// The columns whose values differ. None, if a row is merely there more often.
     pub columns: Vec<String>,
+    /// Those of them that differ only in white space, Unicode normalisation or
+    /// type, and so look the same when printed.
+    pub lookalike: Vec<String>,
     /// How many rows have this id, in each source that has one.
     pub rows: BTreeMap<String, u64>,
 }
@@ -54,6 +58,7 @@ struct Held {
 struct Values {
     sum: u128,
     range: (u128, u128),
+    looks: u128,
 }
 
 pub(super) fn describe(
@@ -76,9 +81,12 @@ pub(super) fn describe(
             .map(|(side, held)| (side, &held[index]));
         let holders: Vec<_> = all.filter(|(_, held)| held.tally.count > 0).collect();
         let count = |(side, held): &(&Side, &Held)| (side.name.to_owned(), held.tally.count);
+        let columns = differing_columns(&holders);
+        let lookalike = columns.values().filter(|(_, alike)| *alike);
         Change {
             id: Cell::decode(id).to_json(),
-            columns: differing_columns(&holders),
+            lookalike: lookalike.map(|(name, _)| name.clone()).collect(),
+            columns: columns.into_values().map(|(name, _)| name).collect(),
             rows: holders.iter().map(count).collect(),
         }
     };
@@ -118,21 +126,31 @@ impl Held {
         self.tally.add(halves(&sha256(row.whole())).1);
         for (index, cell) in row.content().enumerate() {
             let hash = halves(&sha256(cell)).1;
+            let look = halves(&sha256(look(Cell::decode(cell)).as_bytes())).1;
             match self.columns.get_mut(index) {
-                Some(Values { sum, range }) => {
+                Some(Values { sum, range, looks }) => {
+                    *looks = looks.wrapping_add(look);
                     *sum = sum.wrapping_add(hash);
                     *range = (range.0.min(hash), range.1.max(hash));
                 }
                 None => self.columns.push(Values {
                     sum: hash,
                     range: (hash, hash),
+                    looks: look,
                 }),
             }
         }
     }
 }
 
-fn differing_columns(holders: &[(&Side, &Held)]) -> Vec<String> {
+/// What a reader would see of a value.
+fn look(cell: Cell) -> String {
+    let text: String = cell.text().unwrap_or_default().nfkc().collect();
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
+/// By lower-case name: each column's name, and whether its values look alike.
+fn differing_columns(holders: &[(&Side, &Held)]) -> BTreeMap<String, (String, bool)> {
     let mut names = BTreeMap::new();
     for (index, (side, ours)) in holders.iter().enumerate() {
         let peers = holders[index + 1..].iter();
@@ -141,13 +159,11 @@ fn differing_columns(holders: &[(&Side, &Held)]) -> Vec<String> {
             let values = ours.columns.iter().zip(&theirs.columns);
             for (name, (a, b)) in side.columns.content.iter().zip(values) {
                 if a.range != b.range || as_many && a.sum != b.sum {
-                    names
-                        .entry(name.to_ascii_lowercase())
-                        .or_insert_with(|| bounded(name));
+                    let entry = names.entry(name.to_ascii_lowercase());
+                    entry.or_insert_with(|| (bounded(name), true)).1 &= a.looks == b.looks;
                 }
             }
         }
     }
-    let names: BTreeSet<_> = names.into_values().collect();
-    names.into_iter().collect()
+    names
 }

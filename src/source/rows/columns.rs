@@ -6,7 +6,6 @@ use crate::text::excerpt;
 use crate::yaml::{Fields, Node};
 
 /// The columns that the registry asks for.
-#[derive(Debug)]
 pub(crate) struct Selection {
     id: String,
     content: Option<Vec<String>>,
@@ -26,6 +25,8 @@ pub(crate) struct Columns {
     /// The rest, in which a change goes unseen.
     pub(crate) ignored: Vec<String>,
     pub(super) category: Option<String>,
+    /// Which table it was, if only the store can say.
+    pub(crate) origin: Option<String>,
     /// Whether the content was named, by the registry or by being called `body`.
     chosen: bool,
     /// Whether decimals count as the nearest float.
@@ -37,6 +38,13 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
+    /// Where in the content the category is, if it is hashed with it.
+    pub(crate) fn category_place(&self) -> Option<usize> {
+        self.content
+            .iter()
+            .position(|name| Some(name) == self.category.as_ref())
+    }
+
     /// Whether the content of the two can be compared. Columns pair by name, except
     /// that one lone column, if it was chosen, pairs with any other.
     pub(crate) fn pairs_with(&self, other: &Self) -> bool {

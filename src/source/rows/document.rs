@@ -17,7 +17,7 @@ pub(crate) struct Members<'a>(pub(crate) Vec<(Cow<'a, str>, &'a RawValue)>);
 
 /// A string that is copied only if it has escapes.
 #[derive(Deserialize)]
-pub(crate) struct Text<'a>(#[serde(borrow)] pub(crate) Cow<'a, str>);
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'de> Deserialize<'de> for Members<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -83,12 +83,19 @@ fn write(value: &RawValue, depth: usize, out: &mut String) -> Option<()> {
     Some(())
 }
 
-/// Passes on the cell for a JSON number or boolean, if `text` is one.
-pub(crate) fn with_scalar<T>(text: &str, then: impl FnOnce(Cell) -> T) -> Option<T> {
-    Some(match text {
-        "true" => then(Cell::Int(1)),
-        "false" => then(Cell::Int(0)),
-        _ => then(Number::parse(text)?.cell()),
+/// Passes on the cell for the JSON value `text`, unless it has half of a surrogate pair.
+pub(crate) fn with_cell<T>(text: &str, then: impl FnOnce(Cell) -> T) -> Option<T> {
+    Some(match text.as_bytes() {
+        b"null" => then(Cell::Null),
+        b"true" => then(Cell::Int(1)),
+        b"false" => then(Cell::Int(0)),
+        [b'"', ..] => then(Cell::Text(
+            serde_json::from_str::<Text>(text).ok()?.0.as_bytes(),
+        )),
+        other => match Number::parse(text) {
+            Some(number) => then(number.cell()),
+            None => then(Cell::Json(other)),
+        },
     })
 }
 

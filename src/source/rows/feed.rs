@@ -1,6 +1,7 @@
 //! Where a store puts its cells, one after another.
 
 use super::document::MAX_DEPTH;
+use super::form::Unreadable;
 use super::{Cell, Columns, Form, Row};
 use crate::process::Failure;
 use crate::text::excerpt;
@@ -36,7 +37,7 @@ pub(super) type Visit<'a> = dyn FnMut(&Record) -> Result<(), Failure> + 'a;
 
 /// Turns a store's cells into rows, by the same rules for every store.
 pub(crate) struct Feed<'a> {
-    form: Form,
+    pub(crate) form: Form,
     floats: bool,
     /// If given, rows with other ids may be left out.
     pub(crate) only: Option<&'a [Cell<'a>]>,
@@ -89,11 +90,11 @@ impl<'a> Feed<'a> {
         match self.columns[self.next].0 {
             Role::Id => {
                 record.row.bytes.clear();
-                self.hashed(cell)?;
+                self.hashed(cell, Form::encode_id)?;
                 self.record.row.id_length = self.record.row.bytes.len();
             }
             Role::Content if self.floats => self.rounded(cell)?,
-            Role::Content => self.hashed(cell)?,
+            Role::Content => self.hashed(cell, Form::encode)?,
             Role::UpdatedAt => keep(cell, self.form, &mut record.updated_at),
             Role::Category => keep(cell, self.form, &mut record.category),
         }
@@ -112,8 +113,12 @@ impl<'a> Feed<'a> {
     }
 
     #[inline]
-    fn hashed(&mut self, cell: Cell) -> Result<(), Failure> {
-        let Ok(retyped) = self.form.encode(cell, &mut self.record.row.bytes) else {
+    fn hashed(
+        &mut self,
+        cell: Cell,
+        encode: impl Fn(Form, Cell, &mut Vec<u8>) -> Result<bool, Unreadable>,
+    ) -> Result<(), Failure> {
+        let Ok(retyped) = encode(self.form, cell, &mut self.record.row.bytes) else {
             return Err(self.refuse(&format!(
                 "JSON with half of a surrogate pair, or more than {MAX_DEPTH} levels"
             )));
@@ -124,7 +129,7 @@ impl<'a> Feed<'a> {
 
     fn rounded(&mut self, cell: Cell) -> Result<(), Failure> {
         let start = self.record.row.bytes.len();
-        self.hashed(cell)?;
+        self.hashed(cell, Form::encode)?;
         let bytes = &mut self.record.row.bytes;
         if let decimal @ Cell::Decimal(_) = Cell::decode(&bytes[start..])
             && let Some(float) = decimal.text().and_then(|digits| digits.parse().ok())

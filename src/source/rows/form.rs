@@ -27,20 +27,40 @@ impl Form {
     pub(super) fn encode(self, cell: Cell, out: &mut Vec<u8>) -> Result<bool, Unreadable> {
         match cell {
             Cell::Text(text) if self != Self::Stored => return Ok(self.encode_text(text, out)),
-            Cell::Json(text) => self.encode_json(text, out)?,
+            Cell::Json(text) => return self.encode_json(text, out),
             cell => cell.encode(out),
         }
         Ok(false)
     }
 
-    fn encode_json(self, text: &[u8], out: &mut Vec<u8>) -> Result<(), Unreadable> {
+    /// As [`encode`](Self::encode), but a code such as `12E3` stays apart from 12000.
+    #[inline]
+    pub(super) fn encode_id(self, cell: Cell, out: &mut Vec<u8>) -> Result<bool, Unreadable> {
+        let is_code = |text: &[u8]| text.iter().any(u8::is_ascii_alphabetic);
+        match cell {
+            Cell::Text(text) if self == Self::Text && is_code(text) => {
+                Self::Mixed.encode(cell, out)
+            }
+            _ => self.encode(cell, out),
+        }
+    }
+
+    /// A scalar is read as it would be from an export: to JSON, or to CSV if there is one.
+    fn encode_json(self, text: &[u8], out: &mut Vec<u8>) -> Result<bool, Unreadable> {
         let text = document::canonical(text).ok_or(Unreadable)?;
         if self == Self::Stored || text.starts_with(['{', '[']) {
             Cell::Json(text.as_bytes()).encode(out);
-        } else if document::with_scalar(&text, |cell| cell.encode(out)).is_none() {
-            Cell::Text(text.as_bytes()).encode(out);
+            return Ok(false);
         }
-        Ok(())
+        let encoded = match self {
+            Self::Text => self.encode(Cell::Text(text.as_bytes()), out),
+            _ => document::with_cell(&text, |cell| match cell {
+                Cell::Json(_) => Err(Unreadable),
+                scalar => self.encode(scalar, out),
+            })
+            .ok_or(Unreadable)?,
+        };
+        encoded.map(|_| true)
     }
 
     fn encode_text(self, text: &[u8], out: &mut Vec<u8>) -> bool {
@@ -161,7 +181,9 @@ mod tests {
             (text("007"), Cell::Int(7), never),
             (text("F"), Cell::Int(0), never),
             (text("null"), Cell::Null, never),
-            (Cell::Json(b"null"), Cell::Null, never),
+            (Cell::Json(b"null"), Cell::Null, [false, true, false]),
+            (Cell::Json(br#""a""#), text("a"), [false, true, false]),
+            (Cell::Json(br#""a""#), text(r#""a""#), textual),
             (text("a "), text("a"), never),
             (text(r"\x0"), Cell::Bytes(&[]), never),
             (

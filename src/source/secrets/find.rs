@@ -90,7 +90,10 @@ fn add(found: &mut BTreeSet<Secret>, value: &str, label: &str, credential: bool)
         .split_once(' ')
         .filter(|_| credential)
         .map(|(_scheme, token)| token);
-    let parts = value.lines().chain(token).map(str::trim);
+    // A cookie is `name=value; name=value`.
+    let pairs = value.split(';').filter(|_| credential);
+    let values = pairs.filter_map(|pair| Some(pair.split_once('=')?.1.trim().trim_matches('"')));
+    let parts = value.lines().chain(token).chain(values).map(str::trim);
     let long_parts = parts.filter(|part| part.len() >= LONG);
     let forms = [value, &decoded].into_iter().chain(long_parts);
     found.extend(forms.filter_map(|form| Secret::new(form, label, credential)));
@@ -199,6 +202,14 @@ fn login(text: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cookie_is_hidden_without_its_name_too() {
+        let mut found = BTreeSet::new();
+        add(&mut found, "lang=en; sid=abcdef0123456789", "${C}", true);
+        assert!(found.contains(&Secret::new("abcdef0123456789", "${C}", true).unwrap()));
+        assert!(!found.contains(&Secret::new("en", "${C}", true).unwrap()));
+    }
 
     #[test]
     fn credentials_are_found_in_urls_and_connection_strings() {

@@ -62,6 +62,9 @@ fn what_a_csv_file_holds_beside_its_table_is_a_stated_blind_spot() {
     csv(format!("Export, all shops\n\n{CSV}"), json!({}))
         .ok()
         .says("a change above the header of file");
+    csv(format!("{CSV},,\n"), json!({}))
+        .ok()
+        .says("in the empty rows of file");
     let indexed = CSV.lines().zip(["", "0", "1"]);
     let indexed: String = indexed.map(|(line, n)| format!("{n},{line}\n")).collect();
     csv(indexed, json!({}))
@@ -141,10 +144,32 @@ fn a_broken_csv_file_is_unchecked_with_its_line() {
 }
 
 #[test]
-fn a_space_around_a_value_is_a_difference() {
-    let found = csv(CSV.replace(",b,", ",b ,"), json!({})).exits(1).json();
-    let change = json!([{"id": 2, "columns": ["name"], "rows": {"db": 1, "file": 1}}]);
-    assert_eq!(found["divergence"]["changes"], change);
+fn a_difference_that_cannot_be_seen_counts_and_is_explained() {
+    for (old, new, alike) in [
+        ("Crè", " Crè", 1),
+        ("è", "e\u{300}", 1),
+        (" à", "\u{a0}à", 1),
+        ("è", "e", 0),
+    ] {
+        let found = csv(CSV.replace(old, new), json!({})).exits(1).json();
+        let (rows, alike) = (json!({"db": 1, "file": 1}), vec!["name"; alike]);
+        let change = json!([{"id": 1, "columns": ["name"], "lookalike": alike, "rows": rows}]);
+        assert_eq!(found["divergence"]["changes"], change);
+    }
+}
+
+#[test]
+fn the_screen_names_the_columns_and_the_doubled_rows() {
+    let dir = Dir::repo();
+    dir.write(
+        "file",
+        format!("{}2,b,", CSV.replace("1234.5", "1").replace("Crè", " Crè")),
+    );
+    let file = source("file", "csv", json!({"path": "file"}));
+    declare(&dir, json!({}), &[database(&dir, "db", TABLE), file]);
+    (dir.meta(&["check", "--no-record", "--detail"]).exits(1))
+        .says("    1: name (only in spacing, Unicode form or type), price\n")
+        .says("    2: rows: 1 in db, 2 in file\n");
 }
 
 #[test]
@@ -273,7 +298,32 @@ fn one_file_read_twice_is_no_second_copy() {
     for (kind, content) in [("csv", CSV), ("json", FIRST)] {
         dir.write("file", content);
         let twins = ["file", "./file"].map(|path| source(path, kind, json!({"path": path})));
-        declare(&dir, json!({}), &twins);
+        let [first, second] = twins;
+        let second = with(with(second, "id_column", "ID"), "category_column", "name");
+        declare(&dir, json!({}), &[first, second]);
         check(&dir, &[]).exits(3).says("the very same data");
+    }
+}
+
+#[test]
+fn an_id_that_looks_like_an_exponent_is_a_code() {
+    let table = "CREATE TABLE theories AS SELECT '12E3' AS id, 1 AS x";
+    against(table, "csv", "id,x\n12E3,1", json!({})).ok();
+    against(table, "csv", "id,x\n12000,1", json!({})).exits(1);
+}
+
+#[test]
+fn equal_rows_have_equal_categories_however_those_are_spelled() {
+    let dir = Dir::repo();
+    dir.write("csv", "id,x,sold\n1,a,True");
+    for (columns, code) in [(["x", "sold"].as_slice(), 0), (&["x"], 1)] {
+        let config = |path| json!({"path": path, "category_column": "sold", "columns": columns});
+        dir.write("json", r#"{"id": 1, "x": "a", "sold": true}"#);
+        declare(
+            &dir,
+            json!({}),
+            &["csv", "json"].map(|kind| source(kind, kind, config(kind))),
+        );
+        check(&dir, &[]).exits(code);
     }
 }

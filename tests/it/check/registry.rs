@@ -5,12 +5,14 @@ const HEAD: &str = "version: 1\nobjects:\n  catalog:\nsources:\n  - name: a\n   
 
 #[test]
 fn the_example_and_the_manuals_registry_load_without_a_warning() {
-    let manual = include_str!("../../../docs/registry.md");
-    let (_, rest) = manual.split_once("```yaml\n").unwrap();
-    let (in_manual, _) = rest.split_once("```").unwrap();
+    let first_in = |page: &'static str| {
+        let (_, rest) = page.split_once("```yaml\n").unwrap();
+        rest.split_once("```").unwrap().0
+    };
     for registry in [
         include_str!("../../../config/sources.example.yaml"),
-        in_manual,
+        first_in(include_str!("../../../docs/registry.md")),
+        first_in(include_str!("../../../docs/sources-rows.md")),
     ] {
         let dir = Dir::repo();
         dir.write("config/sources.yaml", registry);

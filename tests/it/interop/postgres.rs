@@ -123,14 +123,16 @@ fn every_type_with_a_rule_agrees_with_sqlite_and_with_the_servers_own_exports() 
         r#"CREATE TYPE mood AS ENUM ('calm'); CREATE DOMAIN amount AS numeric(12, 2);
         CREATE SCHEMA shop; ALTER DATABASE postgres SET TimeZone = 'Asia/Kolkata';
         CREATE VIEW shop."All Types" AS SELECT 9007199254740993 AS id, 7::int2 AS small,
-          true AS yes, 0.1::real AS narrow, 1e23::float8 AS wide, 19.90::amount AS price,
+          true AS yes, 0.1::real AS narrow, 471220.625::real AS tie, 'ab'::char(3) AS padded,
+          1e23::float8 AS wide, 19.90::amount AS price,
           '\x00ff'::bytea AS raw, '2024-01-02 03:04:05.25+00'::timestamptz AS at,
           '9999-12-31 23:59:59'::timestamp AS never, '2024-01-02'::date AS day,
           '03:04:05'::time AS clock, '{"b": 1.0, "a": "é"}'::jsonb AS doc, 'calm'::mood AS mood,
           'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::uuid AS "we""ird", NULL::int AS absent"#,
     );
     let copy = r#"CREATE TABLE theories AS SELECT 9007199254740993 AS id, 7 AS small, 1 AS yes,
-        0.1 AS narrow, 1e23 AS wide, 19.9 AS price, x'00ff' AS raw, '2024-01-02 03:04:05.250' AS at,
+        0.1 AS narrow, 471220.62 AS tie, 'ab ' AS padded,
+        1e23 AS wide, 19.9 AS price, x'00ff' AS raw, '2024-01-02 03:04:05.250' AS at,
         '9999-12-31T23:59:59Z' AS never, '2024-01-02' AS day, '03:04:05' AS clock,
         '{"a":"\u00e9","b":1}' AS doc, 'calm' AS mood,
         'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11' AS "we""ird", NULL AS absent"#;
@@ -155,7 +157,8 @@ fn every_type_with_a_rule_agrees_with_sqlite_and_with_the_servers_own_exports() 
     }
 
     server.sql(
-        "CREATE VIEW more AS SELECT 1 AS id, ARRAY[1, 2] AS list, 1.00000000000000000001 AS x",
+        "CREATE VIEW more AS SELECT 1 AS id, ARRAY[1, 2] AS list, '\"a\"'::jsonb AS word,
+         1.00000000000000000001 AS x",
     );
     declare(
         &dir,
@@ -165,10 +168,29 @@ fn every_type_with_a_rule_agrees_with_sqlite_and_with_the_servers_own_exports() 
     for (last, code) in [(1, 0), (2, 1)] {
         dir.write(
             "a.json",
-            format!(r#"{{"id":1,"list":[1,2],"x":1.0000000000000000000{last}}}"#),
+            format!(r#"{{"id":1,"list":[1,2],"word":"a","x":1.0000000000000000000{last}}}"#),
         );
         check(&dir, &[]).exits(code);
     }
+    dir.write(
+        "a.csv",
+        server.sql("COPY (TABLE more) TO STDOUT CSV HEADER"),
+    );
+    declare(
+        &dir,
+        json!({}),
+        &[server.source("more"), sources[3].clone()],
+    );
+    check(&dir, &[]).ok();
+
+    let mut twin = with(
+        server.source("public.MORE"),
+        "url",
+        server.url().replace("127.0.0.1", "localhost"),
+    );
+    twin["name"] = "twin".into();
+    declare(&dir, json!({}), &[server.source("more"), twin]);
+    check(&dir, &[]).exits(3).says("the very same data");
 }
 
 #[test]
