@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context as _;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use git_meta_ledger::Outcome;
 use git_meta_ledger::ledger::Ledger;
 
@@ -19,7 +19,7 @@ use ui::Ui;
 
 /// A tamper-evident ledger in git for claims, regression guards and data checks
 #[derive(Parser)]
-#[command(name = "git-meta", bin_name = "git meta", version, after_help = EXIT_CODES)]
+#[command(name = NAME, bin_name = "git meta", version, after_help = EXIT_CODES)]
 struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR")]
@@ -31,6 +31,7 @@ struct Cli {
     command: Command,
 }
 
+const NAME: &str = "git-meta";
 const EXIT_CODES: &str = "Exit codes: 0 all holds; 1 a finding; 2 usage, input or I/O error; \
                           3 could not be established.";
 
@@ -71,6 +72,7 @@ mod accept_rewrite;
 mod append;
 mod check;
 mod checkpoint;
+mod completions;
 mod compose;
 mod contract;
 mod demo;
@@ -81,6 +83,7 @@ mod hooks;
 mod import;
 mod init;
 mod log;
+mod man;
 mod mcp;
 mod prove;
 mod push;
@@ -119,6 +122,8 @@ commands! {
     Compose => compose,
     Contract => contract,
     Mcp => mcp,
+    Completions => completions,
+    Man => man,
     Demo => demo,
     DemoServer => demo_server,
 }
@@ -138,6 +143,19 @@ impl Command {
             _ => None,
         }
     }
+}
+
+/// The command line without its hidden commands, which the completion scripts would offer.
+fn public_commands() -> clap::Command {
+    let all = Cli::command();
+    let shown = all.get_subcommands().filter(|it| !it.is_hide_set());
+    clap::Command::new(NAME)
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(all.get_about().cloned().unwrap_or_default())
+        .after_help(EXIT_CODES)
+        .subcommand_required(true)
+        .args(all.get_arguments())
+        .subcommands(shown)
 }
 
 pub fn run() -> ExitCode {

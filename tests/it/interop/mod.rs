@@ -12,6 +12,7 @@ mod mcp_servers;
 mod postgres;
 mod reftable;
 mod rfc6962;
+mod shells;
 mod ssh;
 mod suite_go;
 mod suite_javascript;
