@@ -4,11 +4,13 @@
 mod check;
 mod ci;
 mod demo;
+mod frozen_project;
 mod guard;
 mod hooks;
 mod interop;
 mod ledger;
 mod long_ledger;
+mod manual;
 mod mcp_client;
 mod mcp_server;
 mod page;

@@ -4,25 +4,6 @@ use crate::sandbox::BINARY;
 const HEAD: &str = "version: 1\nobjects:\n  catalog:\nsources:\n  - name: a\n    object: catalog\n";
 
 #[test]
-fn the_example_and_the_manuals_registry_load_without_a_warning() {
-    let first_in = |page: &'static str| {
-        let (_, rest) = page.split_once("```yaml\n").unwrap();
-        rest.split_once("```").unwrap().0
-    };
-    for registry in [
-        include_str!("../../../config/sources.example.yaml"),
-        first_in(include_str!("../../../docs/registry.md")),
-        first_in(include_str!("../../../docs/sources-rows.md")),
-    ] {
-        let dir = Dir::repo();
-        dir.write("config/sources.yaml", registry);
-        let loaded = git_meta_ledger::registry::Registry::discover(&dir.path).unwrap();
-        assert_eq!(loaded.warnings(), [""; 0]);
-        assert_eq!(loaded.object_names().next(), Some("catalog"));
-    }
-}
-
-#[test]
 fn a_bad_registry_is_refused_with_its_file_line_and_a_hint() {
     let dir = Dir::ledger();
     let tip = dir.tip();

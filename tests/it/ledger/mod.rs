@@ -3,7 +3,6 @@
 mod append;
 mod bad_input;
 mod clones;
-mod documented;
 mod format;
 mod frozen;
 mod init;
