@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::script::{Found, Settings, is_unmodified};
 use super::{Hook, kept, place};
 use crate::ledger::Ledger;
-use crate::platform::fs::{is_executable, make_executable, sync_folder};
+use crate::platform::fs::{is_executable, make_executable, sync_file, sync_folder};
 use crate::store::Store;
 use crate::{Error, Result};
 
@@ -171,7 +171,7 @@ fn write_script(store: &Store, path: &Path, script: &str) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(script.as_bytes())?;
     make_executable(file.path())?;
-    file.as_file().sync_all()?;
+    sync_file(file.as_file())?;
     file.into_temp_path().persist(path)?;
     sync_folder(folder)
 }

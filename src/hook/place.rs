@@ -87,7 +87,7 @@ fn runs_drop_ins(dispatcher: &Path) -> bool {
 
 /// `path` without links, as far as it exists.
 pub(super) fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| {
+    crate::platform::path::real(path).unwrap_or_else(|_| {
         let Some(parent) = path.parent() else {
             return path.to_owned();
         };

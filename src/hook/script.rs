@@ -52,7 +52,7 @@ impl Settings {
                 .with_hint("give the program a full path in UTF-8, without control characters")
         })?;
         Ok(Self {
-            program: text.to_owned(),
+            program: crate::platform::path::with_slashes(text),
             ledger_ref: ledger.is_named().then(|| ledger.ref_name().to_owned()),
         })
     }

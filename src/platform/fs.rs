@@ -1,19 +1,64 @@
 //! File operations whose meaning differs between systems.
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-/// Makes the names in a folder durable. Windows cannot open a folder for this,
-/// and journals them by itself.
-pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(windows) {
-        return Ok(());
+/// Makes a file durable. Windows needs it to be open for writing.
+pub(crate) fn sync_file(file: &File) -> io::Result<()> {
+    let result = file.sync_all();
+    // There it is `F_FULLFSYNC`, which network file systems such as SMB lack.
+    #[cfg(target_vendor = "apple")]
+    if let Err(error) = &result
+        && let Some(libc::ENOTSUP | libc::ENOTTY | libc::EINVAL) = error.raw_os_error()
+    {
+        return Ok(rustix::fs::fsync(file)?);
     }
-    match std::fs::File::open(folder)?.sync_all() {
+    result
+}
+
+/// Makes the names in a folder durable.
+#[cfg(unix)]
+pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+    match sync_file(&File::open(folder)?) {
         // Some network file systems have no such operation.
         Err(error) if error.kind() == io::ErrorKind::InvalidInput => Ok(()),
         result => result,
     }
+}
+
+/// Makes the names in a folder durable, on NTFS. Other file systems refuse with
+/// errors that cannot be told from real ones.
+#[cfg(windows)]
+pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const BACKUP_SEMANTICS: u32 = 0x0200_0000;
+    let mut options = File::options();
+    let opened = (options.write(true).custom_flags(BACKUP_SEMANTICS)).open(folder);
+    let _ = opened.and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+/// Renames `from` over `to`. Windows refuses while a reader or a virus scanner
+/// has either open, so there it keeps trying for two seconds.
+pub(crate) fn replace(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        cfg!(windows)
+            && matches!(
+                error.raw_os_error(),
+                Some(ACCESS_DENIED | SHARING_VIOLATION)
+            )
+    };
+    for _ in 0..200 {
+        match std::fs::rename(from, to) {
+            Err(error) if is_in_use(&error) => std::thread::sleep(Duration::from_millis(10)),
+            result => return result,
+        }
+    }
+    std::fs::rename(from, to)
 }
 
 /// A path as git prints it.

@@ -1,4 +1,6 @@
 //! Everything that differs between operating systems.
 
 pub(crate) mod fs;
+pub(crate) mod launcher;
+pub(crate) mod path;
 pub(crate) mod process;

@@ -13,14 +13,7 @@ pub(crate) fn detach(command: &mut std::process::Command) {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
     #[cfg(windows)]
-    {
-        const NEW_PROCESS_GROUP: u32 = 0x200;
-        const NO_WINDOW: u32 = 0x0800_0000;
-        std::os::windows::process::CommandExt::creation_flags(
-            command,
-            NEW_PROCESS_GROUP | NO_WINDOW,
-        );
-    }
+    windows::detach(command);
 }
 
 type Pipes = (ChildStdin, ChildStdout, ChildStderr);
@@ -84,16 +77,38 @@ mod unix {
 #[cfg(windows)]
 mod windows {
     use std::io;
+    use std::os::windows::io::{AsRawHandle, RawHandle};
+    use std::os::windows::process::CommandExt;
     use std::process::ExitStatus;
 
-    use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject};
+    use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
     use tokio::process::Command;
+
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
+    }
+
+    pub(super) fn detach(command: &mut std::process::Command) {
+        const NEW_PROCESS_GROUP: u32 = 0x200;
+        const NO_WINDOW: u32 = 0x0800_0000;
+        const INHERIT: u32 = 1;
+        command.creation_flags(NEW_PROCESS_GROUP | NO_WINDOW);
+        // A child gets our pipes besides its own, and whoever reads ours would
+        // wait for it. `Stdio::inherit` still works, since it passes a copy.
+        for handle in [io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+            // SAFETY: the call sets one flag, and merely fails on a closed handle.
+            unsafe { SetHandleInformation(handle, INHERIT, 0) };
+        }
+    }
 
     pub(crate) struct Group(Box<dyn ChildWrapper>);
 
     impl Group {
         pub(crate) fn spawn(command: Command) -> io::Result<Self> {
-            CommandWrap::from(command).wrap(JobObject).spawn().map(Self)
+            // With `KillOnDrop` the system ends the job even if we are killed.
+            let mut command = CommandWrap::from(command);
+            command.wrap(KillOnDrop).wrap(JobObject).spawn().map(Self)
         }
 
         pub(crate) fn take_pipes(&mut self) -> Option<super::Pipes> {

@@ -4,6 +4,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use super::Failure;
+use crate::platform::launcher;
 
 /// What `git rev-parse --local-env-vars` lists, and what hooks get besides.
 /// Inherited, they would aim a child's git commands at our repository.
@@ -44,11 +45,12 @@ impl Launch {
     pub(super) fn command(&self) -> io::Result<Command> {
         // Systems differ on where a relative program path starts.
         let program = Path::new(&self.program);
-        let mut command = if program.components().count() > 1 {
-            Command::new(std::path::absolute(self.cwd.join(program))?)
+        let program = if program.components().count() > 1 {
+            std::path::absolute(self.cwd.join(program))?
         } else {
-            Command::new(program)
+            program.to_owned()
         };
+        let mut command = Command::new(launcher::resolve(program, &self.cwd, &self.env)?);
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }

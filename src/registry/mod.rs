@@ -157,12 +157,12 @@ fn base_of(file: &Path) -> Result<PathBuf> {
     let mut folder = absolute(file)?;
     folder.pop();
     // Through `..` or a link, a path can pass a work tree that does not hold it.
-    let folder = folder.canonicalize().unwrap_or(folder);
+    let folder = crate::platform::path::real(&folder).unwrap_or(folder);
     Ok(work_tree_of(&folder).unwrap_or(folder))
 }
 
 fn path_in_work_tree(file: &Path) -> Option<String> {
-    let file = file.canonicalize().ok()?;
+    let file = crate::platform::path::real(file).ok()?;
     let inside = file.strip_prefix(work_tree_of(file.parent()?)?).ok()?;
     let parts: Option<Vec<_>> = inside.iter().map(|part| part.to_str()).collect();
     Some(parts?.join("/"))

@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 
 use super::Store;
 use super::maintenance::Maintenance;
-use crate::platform::fs::sync_folder;
+use crate::platform::fs::{sync_file, sync_folder};
 use crate::{Error, Result};
 
 /// The right to write to this repository's ledgers. The operating system holds
@@ -83,7 +83,8 @@ impl Store {
     fn lock_file(&self, name: &str) -> io::Result<File> {
         let path = self.private_dir().join(name);
         self.create_folder(&self.private_dir())?;
-        let file = OpenOptions::new().append(true).create(true).open(&path)?;
+        // Windows does not lock a file that is open only for appending.
+        let file = (OpenOptions::new().read(true).append(true).create(true)).open(&path)?;
         self.share(&path)?;
         Ok(file)
     }
@@ -159,7 +160,7 @@ pub(super) fn publish(file: NamedTempFile, path: &Path) -> io::Result<()> {
     let mut permissions = file.as_file().metadata()?.permissions();
     permissions.set_readonly(true);
     file.as_file().set_permissions(permissions)?;
-    file.as_file().sync_all()?;
+    sync_file(file.as_file())?;
     match file.persist(path) {
         // Windows does not replace a read-only file, and equal names mean equal content.
         Err(failure)

@@ -9,6 +9,7 @@ use std::process::{Child, Stdio};
 
 use super::git::{cannot_start, checked, run};
 use super::{CommitId, Store};
+use crate::platform::path::{as_git_lists, real};
 use crate::{Error, Result};
 
 /// The regular files of one tree, by their paths from its root. Symbolic links
@@ -92,27 +93,18 @@ impl Store {
         let Some(root) = self.work_tree() else {
             return join_parts(&normalised(Path::new(typed))?);
         };
-        let real_root = root.canonicalize().ok()?;
-        let start = self
-            .opened_in
-            .canonicalize()
+        let real_root = real(root).ok()?;
+        let start = real(&self.opened_in)
             .ok()
             .filter(|start| start.starts_with(&real_root));
         let path = normalised(&start.as_ref().unwrap_or(&real_root).join(typed))?;
-        let real = || {
-            path.canonicalize()
-                .ok()?
-                .strip_prefix(&real_root)
-                .ok()
-                .map(Path::to_owned)
-        };
-        join_parts(
-            &path
-                .strip_prefix(&real_root)
-                .map(Path::to_owned)
-                .ok()
-                .or_else(real)?,
-        )
+        let inside = |path: &Path| join_parts(path.strip_prefix(&real_root).ok()?);
+        let name = inside(&path).or_else(|| inside(&real(&path).ok()?))?;
+        let precompose = self
+            .repo
+            .config_snapshot()
+            .boolean("core.precomposeUnicode");
+        Some(as_git_lists(name, precompose == Some(true)))
     }
 }
 

@@ -60,15 +60,12 @@ impl Store {
         };
         let found = gix::discover_with_environment_overrides_opts(&here, search, open_options());
         // gix fails on the `GIT_DIR=.` that a hook gets in a repository with a work tree.
-        let found =
-            found.or_else(
-                |error| match std::env::var_os("GIT_DIR").map(fs::canonicalize) {
-                    Some(Ok(git_dir)) => {
-                        gix::open_opts(git_dir, open_options().open_path_as_is(true))
-                    }
-                    _ => Err(error),
-                },
-            );
+        let found = found.or_else(|error| {
+            match std::env::var_os("GIT_DIR").map(crate::platform::path::real) {
+                Some(Ok(git_dir)) => gix::open_opts(git_dir, open_options().open_path_as_is(true)),
+                _ => Err(error),
+            }
+        });
         Self::new(found, &here, true)
     }
 

@@ -14,7 +14,7 @@ use tempfile::{NamedTempFile, TempPath};
 use super::Store;
 use super::durable::{Syncing, publish};
 use super::id::Hasher;
-use crate::platform::fs::sync_folder;
+use crate::platform::fs::{sync_file, sync_folder};
 
 const BUFFER_BYTES: usize = 1 << 18;
 const HEADER_BYTES: usize = 12;
@@ -70,7 +70,7 @@ impl PackWriter {
         pack.write_all(&[*b"PACK", 2u32.to_be_bytes(), count.to_be_bytes()].concat())?;
         // The checksum starts with the count, so it could not be taken earlier.
         let body = pack.as_file().try_clone()?;
-        let body = Syncing::start(move || body.sync_data())?;
+        let body = Syncing::start(move || sync_file(&body))?;
         let checksum = append_checksum(pack.as_file_mut(), hash)?;
 
         let folder = store.object_dirs[0].join("pack");

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use super::durable::{Syncing, write_error};
 use super::{CommitId, Lock, Store, is_valid_ref_name};
+use crate::platform::fs::{replace, sync_file};
 use crate::{Error, Result};
 
 /// How long another git command may hold a ref's lock.
@@ -52,7 +53,7 @@ impl Store {
         };
         if self.has_ref_files() {
             let file = self.create_value(&value.path, commit).map_err(failed)?;
-            value.syncing = Some(Syncing::start(move || file.sync_all()).map_err(failed)?);
+            value.syncing = Some(Syncing::start(move || sync_file(&file)).map_err(failed)?);
         }
         Ok(value)
     }
@@ -92,8 +93,7 @@ impl Store {
                 ) =>
             {
                 // FAT and some shared folders have no hard links.
-                self.create_value(&path, value.commit)?
-                    .sync_all()
+                sync_file(&self.create_value(&path, value.commit)?)
                     .inspect_err(|_| drop(fs::remove_file(&path)))
             }
             result => result,
@@ -163,7 +163,7 @@ impl RefLock {
         if path.is_dir() {
             fs::remove_dir(path)?;
         }
-        fs::rename(&self.lock, path)?;
+        replace(&self.lock, path)?;
         self.held = false;
         Ok(())
     }

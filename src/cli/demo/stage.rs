@@ -98,7 +98,9 @@ impl<'a> Stage<'a> {
         };
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
-            if name.as_encoded_bytes().starts_with(b"GIT_") && name != "GIT_EXEC_PATH" {
+            // Windows ignores the case of these names.
+            let upper = name.to_ascii_uppercase();
+            if upper.as_encoded_bytes().starts_with(b"GIT_") && upper != "GIT_EXEC_PATH" {
                 command.env_remove(name);
             }
         }
