@@ -16,6 +16,7 @@ mod mcp_server;
 mod page;
 mod proofs;
 mod remote_heads;
+mod repositories;
 mod sandbox;
 mod self_audit;
 mod server;
