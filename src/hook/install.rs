@@ -136,7 +136,7 @@ fn check_same_ledger(ledger: &Ledger, path: &Path, script: &str) -> Result<()> {
         return Ok(());
     };
     match settings.protected_ref(ledger) {
-        Ok(other) if other != ledger.ref_name() => {
+        other if other != ledger.ref_name() => {
             let message = format!(
                 "{} protects {other}, not {}",
                 path.display(),

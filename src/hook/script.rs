@@ -81,9 +81,9 @@ impl Settings {
     }
 
     /// The ref that the hook would protect in `ledger`'s repository today.
-    pub(super) fn protected_ref(&self, ledger: &Ledger) -> Result<String> {
-        let opened = Ledger::open(ledger.store.common_dir(), self.ledger_ref.as_deref())?;
-        Ok(opened.ref_name().to_owned())
+    pub(super) fn protected_ref(&self, ledger: &Ledger) -> String {
+        let name = (self.ledger_ref.clone()).or_else(|| ledger.store.stored_config("meta.ref"));
+        crate::ledger::full_name(name)
     }
 }
 

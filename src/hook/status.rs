@@ -70,7 +70,7 @@ pub fn status(ledger: &Ledger) -> Result<Status> {
 fn inspect(ledger: &Ledger, hook: Hook) -> Result<HookStatus> {
     let path = place::in_force(&ledger.store, hook)?;
     let (installed, problems) = match Found::at(&path)? {
-        Found::Ours(script) => (true, faults(ledger, hook, &path, &script)?),
+        Found::Ours(script) => (true, faults(ledger, hook, &path, &script)),
         Found::Nothing | Found::Foreign => (false, strays(ledger, hook)?),
     };
     Ok(HookStatus {
@@ -88,7 +88,7 @@ fn strays(ledger: &Ledger, hook: Hook) -> Result<Vec<String>> {
         .collect())
 }
 
-fn faults(ledger: &Ledger, hook: Hook, path: &Path, script: &str) -> Result<Vec<String>> {
+fn faults(ledger: &Ledger, hook: Hook, path: &Path, script: &str) -> Vec<String> {
     let mut faults = Vec::new();
     if !is_executable(path) {
         faults.push("it is not executable, so it is skipped".to_owned());
@@ -102,9 +102,9 @@ fn faults(ledger: &Ledger, hook: Hook, path: &Path, script: &str) -> Result<Vec<
     }
     let Some(settings) = Settings::read(script).filter(|_| is_unmodified(script, hook)) else {
         faults.push("it was modified, or written by another release".to_owned());
-        return Ok(faults);
+        return faults;
     };
-    let protected = settings.protected_ref(ledger)?;
+    let protected = settings.protected_ref(ledger);
     if protected != ledger.ref_name() {
         faults.push(format!(
             "it protects {protected}, not {}",
@@ -117,7 +117,7 @@ fn faults(ledger: &Ledger, hook: Hook, path: &Path, script: &str) -> Result<Vec<
             settings.program
         ));
     }
-    Ok(faults)
+    faults
 }
 
 /// Exiting with 0 is not enough: a program that always does would allow every push.

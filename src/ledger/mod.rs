@@ -147,7 +147,7 @@ impl Ledger {
     }
 }
 
-fn full_name(given: Option<String>) -> String {
+pub(crate) fn full_name(given: Option<String>) -> String {
     full_ref_name(given.as_deref().unwrap_or(DEFAULT_REF))
 }
 

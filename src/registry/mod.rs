@@ -14,7 +14,7 @@ pub(crate) use load::MAX_SOURCES;
 pub(crate) use max_age::MaxAge;
 
 use crate::source::{Source, Template};
-use crate::store::work_tree_of;
+use crate::store::{work_tree_from, work_tree_of};
 use crate::text::{excerpt, nearest, read_file};
 use crate::{Error, Result, yaml};
 
@@ -146,7 +146,7 @@ fn default_path(dir: &Path) -> Result<PathBuf> {
         return Ok(here.strip_prefix(".").unwrap_or(&here).to_owned());
     }
     let dir = absolute(dir)?;
-    Ok(work_tree_of(&dir).unwrap_or(dir).join(DEFAULT_PATH))
+    Ok(work_tree_from(&dir).unwrap_or(dir).join(DEFAULT_PATH))
 }
 
 fn absolute(path: &Path) -> Result<PathBuf> {

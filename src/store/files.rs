@@ -12,6 +12,9 @@ use super::{CommitId, Store};
 use crate::platform::path::{as_git_lists, real};
 use crate::{Error, Result};
 
+const OBJECT_HINT: &str =
+    "in a partial clone, make its remote reachable; in any other, run `git fsck`";
+
 /// The regular files of one tree, by their paths from its root. Symbolic links
 /// and submodules are not among them.
 pub(crate) struct Files<'s> {
@@ -74,7 +77,8 @@ impl Store {
 
     pub(crate) fn commit_files(&self, commit: CommitId) -> Result<Files<'_>> {
         let args = ["ls-tree", "-r", "-z", "--full-tree", &commit.to_string()];
-        let listing = checked(&args, run(self.git_command().args(args))?)?;
+        let output = run(self.git_command().args(args))?;
+        let listing = checked(&args, output).map_err(|error| error.with_hint(OBJECT_HINT))?;
         let file = |line: &str| {
             let (about, path) = line.split_once('\t').filter(|_| line.starts_with("100"))?;
             Some((path.to_owned(), Some(about.rsplit(' ').next()?.to_owned())))
@@ -141,18 +145,25 @@ impl Files<'_> {
     pub(crate) fn read(&self, path: &str, limit: usize) -> Result<Option<Vec<u8>>> {
         let failed = |cause| Error::io(format_args!("read {path}"), cause);
         match (self.listed.get(path), self.unlisted, self.store.work_tree()) {
-            (Some(Some(blob)), ..) => {
-                let found = self.blob(blob, limit)?;
-                found.map(Some).ok_or_else(|| {
-                    failed(io::Error::other(format!("the object {blob} is missing")))
-                })
-            }
+            (Some(Some(blob)), ..) => self.listed_blob(path, blob, limit).map(Some),
             (Some(None), _, Some(root)) => read_regular(&root.join(path), limit).map_err(failed),
-            (None, Some(commit), _) if !path.contains(['\n', '\r']) => {
-                self.blob(&format!("{commit}:{path}"), limit)
-            }
+            (None, Some(commit), _) if !path.contains(['\n', '\r']) => self
+                .blob(&format!("{commit}:{path}"), limit)
+                .map_err(|error| error.with_hint(OBJECT_HINT)),
             _ => Ok(None),
         }
+    }
+
+    fn listed_blob(&self, path: &str, blob: &str, limit: usize) -> Result<Vec<u8>> {
+        let cause = match self.blob(blob, limit) {
+            Ok(Some(content)) => return Ok(content),
+            Ok(None) => format!("the object {blob} is missing"),
+            // The reader's own complaint is not kept, as nobody would drain its pipe.
+            Err(error) => (self.store.git(&["cat-file", "-s", blob]).err())
+                .unwrap_or(error)
+                .to_string(),
+        };
+        Err(Error::io(format_args!("read {path}"), cause).with_hint(OBJECT_HINT))
     }
 
     fn blob(&self, name: &str, limit: usize) -> Result<Option<Vec<u8>>> {

@@ -4,17 +4,13 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use super::Store;
+use crate::process::REPOSITORY_VARIABLES;
 use crate::{Error, Result};
 
 impl Store {
     /// git, aimed at this repository and blind to replace refs.
     pub(super) fn git_command(&self) -> Command {
-        let mut command = Command::new("git");
-        if !self.from_environment {
-            for name in crate::process::REPOSITORY_VARIABLES {
-                command.env_remove(name);
-            }
-        }
+        let mut command = unaimed_git(self.from_environment);
         command
             .arg("--no-replace-objects")
             .arg("--git-dir")
@@ -22,7 +18,6 @@ impl Store {
         if let Some(work_tree) = self.work_tree() {
             command.arg("--work-tree").arg(work_tree);
         }
-        command.stdin(Stdio::null());
         command
     }
 
@@ -31,6 +26,25 @@ impl Store {
         let stdout = checked(args, run(self.git_command().args(args))?)?;
         Ok(String::from_utf8_lossy(&stdout).into_owned())
     }
+}
+
+/// They would change what our own pathspecs mean.
+const PATHSPEC_VARIABLES: [&str; 4] = [
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+];
+
+/// git, left to find the repository: with `GIT_DIR` and its kin, or without.
+pub(super) fn unaimed_git(from_environment: bool) -> Command {
+    let mut command = Command::new("git");
+    let aiming = REPOSITORY_VARIABLES.iter().filter(|_| !from_environment);
+    for name in aiming.chain(&PATHSPEC_VARIABLES) {
+        command.env_remove(name);
+    }
+    command.stdin(Stdio::null());
+    command
 }
 
 pub(super) fn run(command: &mut Command) -> Result<Output> {
@@ -45,12 +59,16 @@ pub(super) fn checked(args: &[&str], output: Output) -> Result<Vec<u8>> {
     if output.status.success() {
         return Ok(output.stdout);
     }
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    let said = stderr.split_whitespace().collect::<Vec<_>>().join(" ");
     Err(Error::io(
         format_args!("run `git {}`", args.join(" ")),
-        said,
+        said(&output),
     ))
+}
+
+/// git's complaint, on one line.
+pub(super) fn said(output: &Output) -> String {
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    stderr.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The HEAD commit of the repository that holds `folder`, and its date in
@@ -64,7 +82,7 @@ pub(crate) fn head_of(folder: &Path) -> Result<(String, String)> {
         "HEAD",
         "--",
     ];
-    let line = Store::discover(folder)?.git(&args)?;
+    let line = Store::holding(folder)?.git(&args)?;
     let (commit, date) = line.trim().split_once(' ').unwrap_or_default();
     Ok((commit.to_owned(), date.to_owned()))
 }

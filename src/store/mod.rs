@@ -11,6 +11,7 @@ mod hooks;
 mod id;
 mod maintenance;
 mod objects;
+mod open;
 mod pack;
 mod packed;
 mod ref_lock;
@@ -28,14 +29,15 @@ pub(crate) use git::head_of;
 pub use id::CommitId;
 pub(crate) use id::IdHashing;
 pub(crate) use objects::{Objects, Unread};
+pub(crate) use open::{work_tree_from, work_tree_of};
 pub(crate) use ref_lock::{RefValue, Slot};
 pub(crate) use refs::{full_ref_name, is_valid_ref_name};
 pub(crate) use signing::{ConfiguredKey, SigningKey};
 pub(crate) use transport::{Upload, WHOLE_DEPTH};
 pub(crate) use write::ObjectWriter;
 
+use crate::Result;
 use crate::entry::commit::{Dialect, Identity, People};
-use crate::{Error, ErrorKind, Result};
 
 /// An open repository.
 pub(crate) struct Store {
@@ -50,68 +52,6 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    /// The repository that git would use in the current folder.
-    pub(crate) fn from_environment() -> Result<Self> {
-        let here =
-            std::env::current_dir().map_err(|cause| Error::io("find the current folder", cause))?;
-        let search = gix::discover::upwards::Options {
-            match_ceiling_dir_or_error: false,
-            ..Default::default()
-        };
-        let found = gix::discover_with_environment_overrides_opts(&here, search, open_options());
-        // gix fails on the `GIT_DIR=.` that a hook gets in a repository with a work tree.
-        let found = found.or_else(|error| {
-            match std::env::var_os("GIT_DIR").map(crate::platform::path::real) {
-                Some(Ok(git_dir)) => gix::open_opts(git_dir, open_options().open_path_as_is(true)),
-                _ => Err(error),
-            }
-        });
-        Self::new(found, &here, true)
-    }
-
-    /// The repository that holds `folder`, whatever the environment says.
-    pub(crate) fn discover(folder: &Path) -> Result<Self> {
-        let folder =
-            std::path::absolute(folder).map_err(|cause| Error::file("find", folder, cause))?;
-        let mut options = open_options();
-        options.modify(|options| {
-            let mut permissions = options.permissions;
-            permissions.env.git_prefix = gix::sec::Permission::Deny;
-            options.permissions(permissions)
-        });
-        Self::new(
-            gix::discover_opts(&folder, Default::default(), options),
-            &folder,
-            false,
-        )
-    }
-
-    fn new(
-        found: gix::Result<gix::Repository>,
-        folder: &Path,
-        from_environment: bool,
-    ) -> Result<Self> {
-        let mut repo = found.map_err(|cause| {
-            let message = format!("no usable git repository at {}: {cause}", folder.display());
-            Error::new(ErrorKind::NoRepository, message).with_hint(
-                "run this inside a git repository, name one with -C DIR, or run `git init`",
-            )
-        })?;
-        repo.make_paths_absolute()
-            .map_err(|cause| Error::file("open", folder, cause))?;
-        let mut object_dirs = vec![repo.common_dir().join("objects")];
-        if from_environment {
-            objects::apply_environment(&mut object_dirs);
-        }
-        Ok(Self {
-            repo,
-            object_dirs,
-            databases: Default::default(),
-            from_environment,
-            opened_in: folder.to_owned(),
-        })
-    }
-
     /// The git directory that all worktrees share.
     pub(crate) fn common_dir(&self) -> &Path {
         self.repo.common_dir()
@@ -129,6 +69,13 @@ impl Store {
     pub(crate) fn config(&self, key: &str) -> Option<String> {
         let value = self.repo.config_snapshot().string(key)?;
         Some(value.to_string())
+    }
+
+    /// As [`config`](Self::config), without what holds for this command only.
+    pub(crate) fn stored_config(&self, key: &str) -> Option<String> {
+        let is_stored = |about: &gix::config::file::Metadata| about.path.is_some();
+        let config = self.repo.config_snapshot();
+        Some(config.plumbing().string_filter(key, is_stored)?.to_string())
     }
 
     /// Every value of a key that may be given several times.
@@ -208,15 +155,4 @@ impl Store {
             .filter_map(|word| CommitId::from_hex(word.as_bytes()))
             .collect()
     }
-}
-
-/// Like git, refuse a repository that someone else owns and `safe.directory`
-/// does not list: gix would open it, and quietly ignore its configuration.
-fn open_options() -> gix::open::Options {
-    gix::open::Options::default().bail_if_untrusted(true)
-}
-
-/// The root of the work tree that holds `folder`.
-pub(crate) fn work_tree_of(folder: &Path) -> Option<PathBuf> {
-    Some(Store::discover(folder).ok()?.work_tree()?.to_owned())
 }

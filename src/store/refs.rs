@@ -27,8 +27,8 @@ pub(crate) fn is_valid_ref_name(name: &str) -> bool {
 impl Store {
     /// gix opens a reftable repository, and then sees no refs in it.
     pub(super) fn has_ref_files(&self) -> bool {
-        self.config("extensions.refStorage")
-            .is_none_or(|format| format == "files")
+        let is_moved = self.from_environment && std::env::var_os("GIT_REFERENCE_BACKEND").is_some();
+        !is_moved && (self.config("extensions.refStorage")).is_none_or(|format| format == "files")
     }
 
     /// The commit that a ref with this exact name points at.

@@ -16,7 +16,8 @@ fn tell_in(layouts: &[(&str, Layout)], git: &Path, version: &str) {
     // An alias runs the git that a command such as ours finds.
     let found = Shell::new(Some(git)).git(&["-c", "alias.inner=!git version", "inner"]);
     assert_eq!(found, format!("git version {version}"));
-    let fails = |layout: Layout| std::panic::catch_unwind(|| layout(Shell::new(Some(git)))).is_err();
+    let fails =
+        |layout: Layout| std::panic::catch_unwind(|| layout(Shell::new(Some(git)))).is_err();
     let failed = layouts.iter().filter(|(_, layout)| fails(*layout));
     let failed: Vec<_> = failed.map(|(name, _)| name).collect();
     assert!(failed.is_empty(), "under git {version}: {failed:?}");

@@ -20,6 +20,7 @@ mod suite_python;
 mod suite_rust;
 mod tlog;
 mod trust_docs;
+mod users;
 mod vectors;
 
 use std::path::PathBuf;

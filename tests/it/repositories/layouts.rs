@@ -1,6 +1,7 @@
 //! The ways in which people have their repositories.
 
 use super::{Project, Shell, Story};
+use crate::sandbox::Run;
 
 /// Builds a layout in an empty folder, and tells the story there.
 pub type Layout = fn(Shell);
@@ -34,7 +35,7 @@ fn linked(project: &Project) {
     // Nothing may be read from the other work tree.
     main.git(&["switch", "-q", "weak"]);
     Story::at(project, main.cd("../linked")).tell();
-    main.meta(&["verify"]).exits(1).says("entries=33");
+    main.meta(&["verify"]).exits(1).says("chain: ok=true");
 }
 
 pub fn worktree_of_a_bare_repository(shell: Shell) {
@@ -136,7 +137,17 @@ pub fn reference(shell: Shell) {
 pub fn shared_with_a_group(shell: Shell) {
     let project = project(shell, &[]);
     let clone = project.clone_to("clone", &["--config", "core.sharedRepository=group"]);
-    Story::at(&project, clone.with_umask_077()).tell();
+    let lacking = || {
+        let closed = "( -type d ! -perm -g+rwx -o -type f ! -perm -g+r -o -path *git-meta* -type f ! -perm -g+w )";
+        let mut find = clone.dir.command("find");
+        find.arg(".git").args(closed.split(' '));
+        Run::of(&mut find).ok().stdout
+    };
+    // A clone does not yet apply the setting to the folders that it starts with.
+    Run::of(clone.dir.command("chmod").args(["-R", "g+rwX", ".git"])).ok();
+    let story = Story::at(&project, clone.clone().with_umask_077());
+    story.tell();
+    assert_eq!(lacking(), "");
 }
 
 pub fn odd_path(shell: Shell) {
@@ -194,7 +205,14 @@ pub fn global_hooks_path(shell: Shell) {
 pub fn reftable(shell: Shell) {
     let project = project(shell.set("GIT_DEFAULT_REF_FORMAT", "reftable"), &[]);
     linked(&project);
-    assert!(project.outside.dir.path.join("clone/.git/reftable").is_dir());
+    assert!(
+        project
+            .outside
+            .dir
+            .path
+            .join("clone/.git/reftable")
+            .is_dir()
+    );
 }
 
 /// Needs git 2.48. The formats are those that git 3 is to start with.

@@ -2,12 +2,13 @@
 
 pub mod layouts;
 mod project;
+mod refusals;
 mod shell;
 mod story;
 
-use project::Project;
+pub use project::Project;
 pub use shell::Shell;
-use story::Story;
+pub use story::Story;
 
 /// A test for each layout, and their list for the tests with other gits.
 macro_rules! layouts {

@@ -104,6 +104,12 @@ impl Shell {
     pub fn commit_all(&self, message: &str) {
         let author = ["-c", "user.name=Ann", "-c", "user.email=ann@example.com"];
         self.git(&["add", "-A"]);
-        self.git(&[&author[..], &["commit", "-q", "--no-gpg-sign", "-m", message]].concat());
+        self.git(
+            &[
+                &author[..],
+                &["commit", "-q", "--no-gpg-sign", "-m", message],
+            ]
+            .concat(),
+        );
     }
 }

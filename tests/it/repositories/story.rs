@@ -43,8 +43,8 @@ impl<'p> Story<'p> {
         self.tamper();
         self.share();
         self.refuse_a_rewrite();
-        self.sign_and_prove();
         self.export_and_import();
+        self.sign_and_prove();
         self.collect_garbage();
     }
 
@@ -54,13 +54,19 @@ impl<'p> Story<'p> {
         user.meta(&["append", "claim", "-m", "it is fast"]).ok();
         // Enough for a pack, where one entry is a loose object.
         let batch = r#"{"kind": "note", "payload": {"summary": "in bulk"}}"#;
-        user.meta_with_input(&["append", "--batch", "-"], &format!("{batch}\n").repeat(20))
-            .ok();
+        user.meta_with_input(
+            &["append", "--batch", "-"],
+            &format!("{batch}\n").repeat(20),
+        )
+        .ok();
         assert_eq!(user.meta(&["log", "--json"]).ok().json_lines().len(), 22);
         user.meta(&["show", "1"]).ok().says("it is fast");
         user.meta(&["verify"]).ok().says("entries=22");
         assert_eq!(user.git(&["rev-list", "--count", LEDGER]), "22");
-        assert_eq!(user.git(&["log", "-1", "--format=%an", LEDGER]), self.author);
+        assert_eq!(
+            user.git(&["log", "-1", "--format=%an", LEDGER]),
+            self.author
+        );
     }
 
     fn guard(&self) {
@@ -153,8 +159,12 @@ impl<'p> Story<'p> {
     fn sign_and_prove(&self) {
         let (user, outside) = (&self.user, &self.project.outside);
         let key = PrivateKey::from(Ed25519Keypair::from_seed(&[7; 32]));
-        outside.dir.write("key", key.to_openssh(LineEnding::LF).unwrap());
-        outside.dir.write("key.pub", key.public_key().to_openssh().unwrap());
+        outside
+            .dir
+            .write("key", key.to_openssh(LineEnding::LF).unwrap());
+        outside
+            .dir
+            .write("key.pub", key.public_key().to_openssh().unwrap());
         user.git(&["config", "meta.signingKey", &outside.path("key")]);
         (user.meta(&["signer", "add", "bea", &outside.path("key.pub")])).ok();
         user.meta(&["append", "note", "-m", "signed"]).ok();
@@ -165,7 +175,8 @@ impl<'p> Story<'p> {
         let text = |key: &str| checkpoint[key].as_str().unwrap();
         outside.dir.write("checkpoint", text("text"));
         (user.meta(&["verify", "--checkpoint", &outside.path("checkpoint")])).ok();
-        user.meta(&["prove", "1", "-o", &outside.path("proof")]).ok();
+        user.meta(&["prove", "1", "-o", &outside.path("proof")])
+            .ok();
         let proven = outside.meta(&["verify-proof", "proof", "--key", text("verifierKey")]);
         proven.ok().says("it is fast");
     }
@@ -180,16 +191,17 @@ impl<'p> Story<'p> {
 
     fn collect_garbage(&self) {
         let user = &self.user;
-        let is_sound = |entries: &str| {
+        let is_sound = || {
+            let entries = format!("entries={}", user.git(&["rev-list", "--count", LEDGER]));
             user.git(&["fsck", "--strict"]);
-            user.meta(&["verify"]).ok().says(entries);
+            user.meta(&["verify"]).ok().says(&entries);
         };
-        is_sound("entries=31");
+        is_sound();
         user.git(&["gc", "-q", "--prune=now"]);
         user.meta(&["append", "note", "-m", "after gc"]).ok();
         user.git(&["repack", "-q", "-d", "-l", "--write-midx"]);
         user.git(&["commit-graph", "write", "--reachable"]);
         user.meta(&["append", "note", "-m", "after the index"]).ok();
-        is_sound("entries=33");
+        is_sound();
     }
 }

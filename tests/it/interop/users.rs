@@ -1,0 +1,82 @@
+//! Repositories that belong to another account, or to several.
+#![cfg(target_os = "linux")]
+
+use crate::repositories::layouts::project;
+use crate::repositories::{Shell, Story};
+use crate::sandbox::{BINARY, Run};
+
+const ANN: &str = "61001";
+const BOB: &str = "61002";
+const TEAM: &str = "61000";
+
+/// Fails unless the tests run as root.
+fn give(shell: &Shell, user: &str) {
+    let owner = format!("{user}:{TEAM}");
+    Run::of(shell.dir.command("chown").args(["-R", &owner, "."])).ok();
+}
+
+#[test]
+#[ignore = "interop: needs root"]
+fn someone_elses_repository_is_used_only_where_git_would_use_it() {
+    let project = project(Shell::new(None), &[]);
+    let clone = project.clone_to("clone", &[]);
+    give(&clone, ANN);
+    let refused = clone.meta(&["init"]).exits(2);
+    refused.says("safe.directory").never_says("git init");
+    let named = clone.clone().with_flags(&["--git-dir=.git"]);
+    named.meta(&["--ref", "named", "init"]).ok();
+    let allowed = format!("safe.directory={}", clone.dir.path.display());
+    let mut story = Story::at(&project, clone.clone().with_flags(&["-c", &allowed]));
+    (story.user, story.tests) = (story.user.cd("tests"), ".");
+    story.tell();
+    project.configure_globally("safe.directory", clone.dir.path.to_str().unwrap());
+    clone.meta(&["verify"]).ok();
+}
+
+#[test]
+#[ignore = "interop: needs root and setpriv"]
+fn two_accounts_take_turns_in_a_shared_repository() {
+    let project = project(Shell::new(None), &[]);
+    project.configure_globally("safe.directory", "*");
+    // The build folder may be closed to other accounts.
+    let bin = project.outside.cd("bin");
+    std::fs::copy(BINARY, bin.path("git-meta")).unwrap();
+    Run::of(bin.dir.command("chmod").args(["-R", "a+rX", "../.."])).ok();
+    let path = format!("{}:{}", bin.path(""), std::env::var("PATH").unwrap());
+    let team = project.outside.cd("team.git").set("PATH", path);
+    give(&team, ANN);
+    let account = |user| {
+        let become_user = [
+            "setpriv", "--reuid", user, "--regid", user, "--groups", TEAM,
+        ];
+        let umask = ["sh", "-c", r#"umask 077 && exec "$@""#, "sh"];
+        team.clone().under(&[&become_user[..], &umask].concat())
+    };
+    let (ann, bob) = (account(ANN), account(BOB));
+    Run::of(team.dir.command("chmod").args(["2770", "."])).ok();
+    ann.git(&["init", "-q", "--bare", "--shared=group"]);
+    ann.meta(&["init"]).ok();
+    ann.meta(&["hooks", "install", "--server"]).ok();
+    let batch = "{\"kind\": \"note\", \"payload\": {}}\n".repeat(20);
+    for user in [&bob, &ann, &bob] {
+        user.meta(&["append", "note", "{}"]).ok();
+        user.meta_with_input(&["append", "--batch", "-"], &batch)
+            .ok();
+        user.meta(&["verify", "--quick"]).ok();
+        user.meta(&["hooks", "status"]).ok();
+        user.git(&["gc", "-q"]);
+    }
+    ann.meta(&["verify"]).ok().says("entries=64");
+    ann.git(&["fsck", "--strict"]);
+
+    let clone = team.cd("../bob");
+    give(&clone, BOB);
+    let bob = bob.cd("../bob");
+    bob.git(&["clone", "-q", &team.dir.url(), "."]);
+    bob.meta(&["append", "note", "{}"]).ok();
+    bob.meta(&["push"]).ok();
+    let rewrite = "+meta-ledger~1:refs/heads/meta-ledger";
+    let refused = bob.try_git(&["push", "origin", rewrite]).exits(1);
+    refused.says("would lose");
+    ann.meta(&["verify"]).ok().says("entries=65");
+}
