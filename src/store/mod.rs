@@ -14,6 +14,7 @@ mod objects;
 mod open;
 mod pack;
 mod packed;
+mod promised;
 mod ref_lock;
 mod refs;
 mod signing;

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gix::objs::{Find, Kind};
+use gix::objs::{Exists, Find, Kind};
 use gix::odb::pack::cache::DecodeEntry;
 
 use super::packed::{PackReader, Packs};
+use super::promised::Promisor;
 use super::{CommitId, Store, id};
 use crate::platform::fs::{PATH_LIST_SEPARATOR, path_from_bytes};
 use crate::{Error, Result};
@@ -29,6 +30,7 @@ pub(crate) struct Objects {
     folders: Vec<PathBuf>,
     hash: gix::hash::Kind,
     reads: u64,
+    promisor: Option<Promisor>,
     /// Opened once a walk has gone on for long enough to repay it.
     packs: Option<(Arc<Packs>, PackReader)>,
 }
@@ -66,6 +68,7 @@ impl Store {
             folders: self.object_dirs.clone(),
             hash: self.repo.object_hash(),
             reads: 0,
+            promisor: self.promisor(),
             packs: None,
         })
     }
@@ -82,6 +85,7 @@ impl Objects {
                 .packs
                 .as_ref()
                 .map(|(packs, _)| (packs.clone(), PackReader::new(packs.clone()))),
+            promisor: self.promisor.clone(),
             ..*self
         }
     }
@@ -128,6 +132,11 @@ impl Objects {
         }
         if self.packed_commit(id).is_some() {
             return Ok(Ok(&self.buffer));
+        }
+        if let Some(promisor) = &self.promisor
+            && !self.databases.iter().any(|database| database.exists(&id.0))
+        {
+            promisor.fetch(id);
         }
         let mut unread = Unread::Missing;
         for database in &self.databases {

@@ -104,11 +104,12 @@ struct Search {
 
 impl Search {
     fn open(self) -> Result<Store> {
-        let options = self.options()?;
         let is_named = self.from_environment && names_a_repository();
-        let mut repo = match (!is_named).then(|| self.by_gix(options.clone())) {
+        let options = (!is_named).then(|| self.options()).transpose()?;
+        let found = options.map(|options| self.by_gix(options));
+        let mut repo = match found {
             Some(Ok(repo)) if !may_be_forbidden(&repo) => repo,
-            found => self.by_git(options, found.and_then(|found| found.err()))?,
+            found => self.by_git(found.and_then(|found| found.err()))?,
         };
         repo.make_paths_absolute()
             .map_err(|cause| Error::file("open", &self.folder, cause))?;
@@ -167,7 +168,7 @@ impl Search {
     }
 
     /// git also decides whether a repository that someone else owns may be used.
-    fn by_git(&self, options: Options, failure: Option<gix::Error>) -> Result<gix::Repository> {
+    fn by_git(&self, failure: Option<gix::Error>) -> Result<gix::Repository> {
         let answer = match (self.ask(&["rev-parse", "--absolute-git-dir"]), failure) {
             (Ok(answer), _) if answer.status.success() => answer,
             (Ok(answer), _) if said(&answer).contains("safe.") => {
@@ -178,7 +179,8 @@ impl Search {
             (answer, None) => return Err(self.unusable(said(&answer?))),
         };
         let git_dir = path_in(&answer);
-        let options = (options.open_path_as_is(true)).with_enforced_trust(gix::sec::Trust::Full);
+        let options =
+            (self.options()?.open_path_as_is(true)).with_enforced_trust(gix::sec::Trust::Full);
         let mut repo = gix::open_opts(&git_dir, options).map_err(|cause| self.unusable(cause))?;
         let answer = self.ask(&["rev-parse", "--show-toplevel"])?;
         let root = answer.status.success().then(|| path_in(&answer));

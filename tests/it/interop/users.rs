@@ -44,6 +44,7 @@ fn two_accounts_take_turns_in_a_shared_repository() {
     Run::of(bin.dir.command("chmod").args(["-R", "a+rX", "../.."])).ok();
     let path = format!("{}:{}", bin.path(""), std::env::var("PATH").unwrap());
     let team = project.outside.cd("team.git").set("PATH", path);
+    let team = team.set("TMPDIR", std::env::temp_dir());
     give(&team, ANN);
     let account = |user| {
         let become_user = [

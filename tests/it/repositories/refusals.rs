@@ -9,10 +9,7 @@ fn a_partial_clone_without_its_remote_checks_what_it_has_and_no_more() {
     let project = project(Shell::new(None), &[]);
     project.source.meta(&["init"]).ok();
     project.source.meta(&["guard", "bind", "tests"]).ok();
-    project
-        .source
-        .meta(&["push", &project.server.dir.url()])
-        .ok();
+    (project.source).git(&["push", "-q", &project.server.dir.url(), "meta-ledger"]);
     for (name, filter) in [
         ("blobs", "--filter=blob:none"),
         ("trees", "--filter=tree:0"),
@@ -25,6 +22,26 @@ fn a_partial_clone_without_its_remote_checks_what_it_has_and_no_more() {
         unknown.says("partial clone").never_says("PASS");
         clone.git(&["fsck", "--strict"]);
     }
+}
+
+#[test]
+fn a_partial_clone_fetches_back_a_pushed_entry_that_it_has_lost() {
+    let project = project(Shell::new(None), &[]);
+    let clone = project.clone_to("clone", &["--filter=blob:none"]);
+    clone.meta(&["init"]).ok();
+    let genesis = clone.git(&["rev-parse", "meta-ledger"]);
+    clone.meta(&["append", "note", "{}"]).ok();
+    clone.meta(&["push"]).ok();
+    let object = format!(".git/objects/{}/{}", &genesis[..2], &genesis[2..]);
+    std::fs::remove_file(clone.path(&object)).unwrap();
+    let gone = format!(
+        "url.{}.insteadOf={}",
+        clone.path("gone"),
+        project.server.dir.url()
+    );
+    let offline = clone.clone().with_flags(&["-c", &gone]);
+    offline.meta(&["verify"]).exits(1).says("missing");
+    clone.meta(&["verify"]).ok().says("entries=2");
 }
 
 #[test]

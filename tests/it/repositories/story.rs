@@ -192,12 +192,14 @@ impl<'p> Story<'p> {
     fn collect_garbage(&self) {
         let user = &self.user;
         let is_sound = || {
+            let verified = user.meta(&["verify"]).ok();
             let entries = format!("entries={}", user.git(&["rev-list", "--count", LEDGER]));
+            verified.says(&entries);
             user.git(&["fsck", "--strict"]);
-            user.meta(&["verify"]).ok().says(&entries);
         };
+        // In a partial clone, git 2.47 drops pushed commits, and then fails to list them.
+        user.git(&["-c", "gc.writeCommitGraph=false", "gc", "-q", "--prune=now"]);
         is_sound();
-        user.git(&["gc", "-q", "--prune=now"]);
         user.meta(&["append", "note", "-m", "after gc"]).ok();
         user.git(&["repack", "-q", "-d", "-l", "--write-midx"]);
         user.git(&["commit-graph", "write", "--reachable"]);
