@@ -7,19 +7,27 @@ use crate::repositories::layouts::{self, Layout};
 use crate::repositories::{LAYOUTS, Shell};
 
 const NEWEST: &str = "2.56.0";
+const AT_ONCE: usize = 6;
 
 fn newest() -> PathBuf {
     tools().join("git_newest/env/bin")
 }
 
-fn tell_in(layouts: &[(&str, Layout)], git: &Path, version: &str) {
+fn tell_in(layouts: &[(&'static str, Layout)], git: &Path, version: &str) {
     // An alias runs the git that a command such as ours finds.
     let found = Shell::new(Some(git)).git(&["-c", "alias.inner=!git version", "inner"]);
     assert_eq!(found, format!("git version {version}"));
-    let fails =
-        |layout: Layout| std::panic::catch_unwind(|| layout(Shell::new(Some(git)))).is_err();
-    let failed = layouts.iter().filter(|(_, layout)| fails(*layout));
-    let failed: Vec<_> = failed.map(|(name, _)| name).collect();
+    let mut failed = Vec::new();
+    for some in layouts.chunks(AT_ONCE) {
+        let start = |&(name, layout): &(&'static str, Layout)| {
+            let shell = Shell::new(Some(git));
+            (name, std::thread::spawn(move || layout(shell)))
+        };
+        let started: Vec<_> = some.iter().map(start).collect();
+        for (name, story) in started {
+            failed.extend(story.join().is_err().then_some(name));
+        }
+    }
     assert!(failed.is_empty(), "under git {version}: {failed:?}");
 }
 
