@@ -61,6 +61,8 @@ fn too_many_loose_objects_are_packed() {
     let repo = Dir::ledger();
     repo.git(&["config", "gc.autoDetach", "false"]);
     repo.git(&["config", "gc.auto", "256"]);
+    // The newest gits have another strategy by default, which ignores gc.auto.
+    repo.git(&["config", "maintenance.strategy", "gc"]);
     // Git samples the ids that start with 17, as these blobs' do.
     for content in ["263\n", "410\n"] {
         repo.write("blob", content);
