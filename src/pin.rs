@@ -9,7 +9,7 @@ use crate::entry::act::Act;
 use crate::ledger::{Ledger, Needs, required_reason};
 use crate::registry::Registry;
 use crate::source::Probe;
-use crate::text::shell_word;
+use crate::text::{printable, shell_word};
 use crate::{Cancel, Error, ErrorKind, Result};
 
 /// What `contract pin` did.
@@ -60,74 +60,72 @@ pub fn pin(
     let reason = reason.map(required_reason).transpose()?;
     let declared = registry.source(source)?;
     let server = declared.source.server().ok_or_else(|| {
+        let kind = declared.kind;
         Error::input(format!(
-            "'{source}' is of the kind {}, which has no tools",
-            declared.kind
+            "'{source}' is of the kind {kind}, which has no tools"
         ))
         .with_hint("pin an MCP source")
     })?;
     ledger.ensure_writable()?;
     let listed = server.tools(&Probe::new(&registry.base, cancel));
-    let unverified = |why: String| {
-        Error::new(
-            ErrorKind::Unverified,
-            format!("nothing was pinned: '{source}' {why}"),
-        )
-        .with_hint("`git meta sources` shows whether it can be reached")
+    let tools = match listed.map(|tools| digests(&tools)) {
+        Ok(tools) if !tools.is_empty() => tools,
+        Ok(_) => return Err(unpinnable(source, "lists no tools")),
+        Err(failure) => {
+            let why = format!("did not answer: {}", explained(&failure));
+            return Err(unpinnable(source, &why));
+        }
     };
-    let tools = digests(
-        &listed
-            .map_err(|failure| unverified(format!("did not answer: {}", explained(&failure))))?,
-    );
-    if tools.is_empty() {
-        return Err(unverified("lists no tools".to_owned()));
-    }
 
     ledger.write(Needs::State, |writer| {
-        let mut done = Pinned {
+        let done = |seq, written, changes| Pinned {
             source: source.to_owned(),
             tools: tools.keys().cloned().collect(),
-            seq: 0,
-            written: false,
-            changes: Vec::new(),
+            seq,
+            written,
+            changes,
         };
+        let mut changes = Vec::new();
         if let Some(old) = writer.state().pins.get(source) {
-            done.seq = old.origin.seq;
-            let drifts = difference(&old.tools, &tools, done.seq).into_iter();
-            done.changes = drifts
-                .map(|drift| Finding {
-                    source: source.to_owned(),
-                    drift,
-                })
-                .collect();
-            if done.changes.is_empty() {
-                return Ok(done);
+            let seq = old.origin.seq;
+            let finding = |drift| Finding {
+                source: source.to_owned(),
+                drift,
+            };
+            changes.extend(difference(&old.tools, &tools, seq).into_iter().map(finding));
+            if changes.is_empty() {
+                return Ok(done(seq, false, changes));
             }
             if reason.is_none() {
-                let again =
-                    ledger.command(&format!("contract pin {} --reason '…'", shell_word(source)));
-                let changes: String = done
-                    .changes
-                    .iter()
-                    .take(20)
-                    .map(|change| format!("{}\n", crate::text::printable(&change.to_string())))
-                    .collect();
-                return Err(Error::input(format!(
-                    "'{source}' is pinned at seq {}, and its tools have changed",
-                    done.seq
-                ))
-                .with_hint(format!("{changes}if that is acceptable: {again}")));
+                return Err(needs_a_reason(ledger, source, seq, &changes));
             }
         }
-        done.seq = writer
-            .act(&Act::ContractPinned {
-                name: source.to_owned(),
-                tools,
-                reason,
-            })?
-            .entry
-            .seq();
-        done.written = true;
-        Ok(done)
+        let act = Act::ContractPinned {
+            name: source.to_owned(),
+            tools: tools.clone(),
+            reason,
+        };
+        Ok(done(writer.act(&act)?.entry.seq(), true, changes))
     })
+}
+
+fn unpinnable(source: &str, why: &str) -> Error {
+    let message = format!("nothing was pinned: '{source}' {why}");
+    Error::new(ErrorKind::Unverified, message)
+        .with_hint("`git meta sources` shows whether it can be reached")
+}
+
+fn needs_a_reason(ledger: &Ledger, source: &str, seq: Seq, changes: &[Finding]) -> Error {
+    const MOST_LISTED: usize = 20;
+    let again = ledger.command(&format!("contract pin {} --reason '…'", shell_word(source)));
+    // A tool's name must not add a line to the hint.
+    let line = |change: &Finding| format!("{}\n", printable(&change.to_string()));
+    let mut hint: String = changes.iter().take(MOST_LISTED).map(line).collect();
+    if let more @ 1.. = changes.len().saturating_sub(MOST_LISTED) {
+        hint += &format!("and {more} more\n");
+    }
+    Error::input(format!(
+        "'{source}' is pinned at seq {seq}, and its tools have changed"
+    ))
+    .with_hint(format!("{hint}if that is acceptable: {again}"))
 }

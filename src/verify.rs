@@ -51,10 +51,7 @@ impl Verification {
             (None, _) => {
                 BindingsReport::unchecked(0, "without the whole ledger, its bindings are unknown")
             }
-            (Some(state), None) if state.bindings.is_empty() => BindingsReport {
-                ok: true,
-                ..Default::default()
-            },
+            (Some(state), None) if state.bindings.is_empty() => BindingsReport::of_none(),
             (Some(state), None) => BindingsReport::unchecked(
                 state.bindings.len(),
                 "there is no repository here to compare the guards with",

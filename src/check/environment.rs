@@ -24,8 +24,7 @@ impl Environment {
         parsed.transpose().map_err(|it: Error| it.at(VARIABLE))
     }
 
-    /// The label.
-    pub fn as_str(&self) -> &str {
+    pub(crate) fn as_str(&self) -> &str {
         &self.0
     }
 }

@@ -1,7 +1,7 @@
 use git_meta_ledger::{Outcome, check};
 
 use super::Context;
-use super::check::RegistryArg;
+use super::registry::RegistryArg;
 
 /// Tell whether one source's output fits another's input
 #[derive(clap::Args)]

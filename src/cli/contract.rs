@@ -1,6 +1,6 @@
 use git_meta_ledger::{Outcome, pin};
 
-use super::check::RegistryArg;
+use super::registry::RegistryArg;
 use super::{Context, interrupt};
 
 /// Hold an MCP server to the tools that it has today

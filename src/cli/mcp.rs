@@ -3,7 +3,7 @@ use std::io;
 use git_meta_ledger::Outcome;
 use git_meta_ledger::mcp::Server;
 
-use super::check::RegistryArg;
+use super::registry::RegistryArg;
 use super::{Context, interrupt};
 
 /// Serve the checks and the ledger to an agent, over MCP on standard input and output

@@ -1,9 +1,12 @@
 //! The command line. Each command is one file, and one line in `commands!`.
 
+mod check_text;
 mod ci;
 mod input;
 mod interrupt;
 mod meter;
+mod recording;
+mod registry;
 mod ui;
 
 use std::path::PathBuf;

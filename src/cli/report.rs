@@ -7,8 +7,8 @@ use git_meta_ledger::status::Overview;
 use git_meta_ledger::{Outcome, page};
 
 use super::Context;
-use super::check::RegistryArg;
-use super::status::{optional_registry, print_asides};
+use super::registry::RegistryArg;
+use super::status::print_asides;
 
 /// Write the ledger's history as one self-contained HTML page
 ///
@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let ledger = context.ledger()?;
     let ui = &mut context.ui;
-    let registry = optional_registry(&args.registry, ui);
+    let registry = args.registry.load_if_any(ui);
     if let Err(error) = &registry {
         ui.warning(format_args!(
             "the page is written without a registry: {error}"

@@ -1,7 +1,8 @@
 use git_meta_ledger::Outcome;
 use git_meta_ledger::check::{self, ObjectListing, SourceListing};
 
-use super::check::{RegistryArg, print_unreachable, records};
+use super::check_text::{print_unreachable, records};
+use super::registry::RegistryArg;
 use super::{Context, Ui, interrupt};
 
 /// Show which sources answer, and how fresh they are

@@ -1,10 +1,7 @@
-use std::path::Path;
-
-use git_meta_ledger::registry::Registry;
+use git_meta_ledger::Outcome;
 use git_meta_ledger::status::Overview;
-use git_meta_ledger::{Error, Outcome};
 
-use super::check::RegistryArg;
+use super::registry::RegistryArg;
 use super::verify::print_verdict;
 use super::{Context, Ui};
 
@@ -27,7 +24,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let env = args.env.as_deref().map(str::parse).transpose()?;
     let ledger = context.ledger()?;
     let ui = &mut context.ui;
-    let registry = optional_registry(&args.registry, ui);
+    let registry = args.registry.load_if_any(ui);
     let overview = Overview::read(&ledger, &registry, env)?;
     let outcome = overview.outcome();
     if args.json {
@@ -43,17 +40,6 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         registry => drop(registry?),
     }
     Ok(outcome)
-}
-
-/// Only a registry that was asked for by name has to exist.
-pub fn optional_registry(arg: &RegistryArg, ui: &mut Ui) -> Result<Option<Registry>, Error> {
-    let registry = match arg.path() {
-        Some(path) => Some(Registry::load(&path)?),
-        None => Registry::discover_if_any(Path::new("."))?,
-    };
-    let warnings = registry.iter().flat_map(Registry::warnings);
-    warnings.for_each(|warning| ui.warning(warning));
-    Ok(registry)
 }
 
 pub fn print_asides(overview: &Overview, ui: &mut Ui) {

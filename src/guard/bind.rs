@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::hints::ways_out;
 use super::judge::describe;
 use super::select::Selector;
-use super::survey::{Sighting, survey, test_language};
+use super::survey::{Bindings, Sighting, survey, test_language};
 use super::syntax::Language;
 use super::tree::{Form, Guard, Tree};
 use super::{GuardReport, Scope, Status, spec};
@@ -114,41 +114,38 @@ pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
                 _ => failing.push(sighting),
             }
         }
-        for guard in candidates
-            .into_values()
-            .filter(|guard| !taken.contains(&guard.name))
-        {
-            if let Some(binding) = bindings.get(&guard.name) {
-                if binding
-                    .scheme
-                    .as_deref()
-                    .is_some_and(|scheme| Language::with_scheme(scheme).is_none())
-                {
-                    // Reported above, as bound by a later release.
-                    continue;
-                }
-                let path = &guard.path;
-                changes.skipped.push(format!(
-                    "the test at {path}:{} has a bound test's name: rename it",
-                    guard.line
-                ));
-                continue;
-            }
-            let warnings = guard.spec().into_iter().flat_map(|spec| &spec.warnings);
-            changes
-                .warnings
-                .extend(warnings.map(|warning| format!("{}: {warning}", guard.path)));
-            changes.bound.push(write_binding(
-                writer,
-                &guard.name,
-                &guard.path,
-                &guard,
-                None,
-            )?);
+        for guard in candidates.values().filter(|it| !taken.contains(&it.name)) {
+            bind_new(writer, guard, &bindings, &mut changes)?;
         }
         changes.leave_failing(ledger, &tree, &failing)?;
         Ok(changes)
     })
+}
+
+/// Binds a guard that stands in for no binding, unless its name is taken.
+fn bind_new(
+    writer: &mut Writer<'_>,
+    guard: &Guard,
+    bindings: &Bindings,
+    changes: &mut Changes,
+) -> Result<()> {
+    let (name, path, line) = (&guard.name, &guard.path, guard.line);
+    match bindings.get(name).map(|binding| binding.scheme.as_deref()) {
+        // Its sighting has said that a later release bound it.
+        Some(Some(scheme)) if Language::with_scheme(scheme).is_none() => {}
+        Some(_) => {
+            let why = format!("the test at {path}:{line} has a bound test's name: rename it");
+            changes.skipped.push(why);
+        }
+        None => {
+            let warnings = guard.spec().into_iter().flat_map(|spec| &spec.warnings);
+            let warnings = warnings.map(|warning| format!("{path}: {warning}"));
+            changes.warnings.extend(warnings);
+            let change = write_binding(writer, name, path, guard, None)?;
+            changes.bound.push(change);
+        }
+    }
+    Ok(())
 }
 
 /// The guards that the selectors ask for, bound or not.

@@ -18,7 +18,7 @@ pub(crate) fn check_bindings(
     scope: &Scope,
 ) -> Result<BindingsReport> {
     if bindings.is_empty() && scope.rev.is_none() && scope.base.is_none() {
-        return Ok(BindingsReport::default().concluded());
+        return Ok(BindingsReport::of_none());
     }
     let is_bare = scope.rev.is_none() && ledger.store.work_tree().is_none();
     if is_bare && ledger.store.resolve("HEAD")?.is_none() {
@@ -33,27 +33,10 @@ pub(crate) fn check_bindings(
     }
     let tree = Tree::of(ledger, scope.rev.as_deref())?;
     if bindings.values().any(|binding| binding.scheme.is_none()) {
+        // Two specs with one name are an error, even if neither is bound.
         drop(tree.specs()?.distinct()?);
     }
-    let mut report = match scope
-        .base
-        .as_deref()
-        .map(|base| merge_base(ledger, &tree, base))
-        .transpose()
-    {
-        Ok(base) => judge(ledger, bindings, &tree, base)?,
-        Err(why) if why.kind() == ErrorKind::Unverified => {
-            let mut report = judge(ledger, bindings, &tree, None)?;
-            report
-                .guards
-                .iter_mut()
-                .for_each(|guard| guard.fails = false);
-            report.unverified.push(why.to_string());
-            report.hints = Vec::from_iter(why.hint().map(str::to_owned));
-            report.concluded()
-        }
-        Err(error) => return Err(error),
-    };
+    let mut report = judge_since(ledger, bindings, &tree, scope.base.as_deref())?;
     report.hints.extend(ways_out(ledger, &report.guards, scope));
     let is_lost_spec = |guard: &GuardReport| {
         guard.status == Status::Missing && bindings[&guard.name].scheme.is_none()
@@ -72,6 +55,28 @@ pub(crate) fn check_bindings(
     Ok(report)
 }
 
+/// Without the merge base that `base` asks for, no guard fails and none passes.
+fn judge_since(
+    ledger: &Ledger,
+    bindings: &Bindings,
+    tree: &Tree<'_>,
+    base: Option<&str>,
+) -> Result<BindingsReport> {
+    match base.map(|base| merge_base(ledger, tree, base)).transpose() {
+        Ok(base) => judge(ledger, bindings, tree, base),
+        Err(why) if why.kind() == ErrorKind::Unverified => {
+            let mut report = judge(ledger, bindings, tree, None)?;
+            for guard in &mut report.guards {
+                guard.fails = false;
+            }
+            report.unverified.push(why.to_string());
+            report.hints = Vec::from_iter(why.hint().map(str::to_owned));
+            Ok(report.concluded())
+        }
+        Err(error) => Err(error),
+    }
+}
+
 /// Fails the guards that moving a branch from `old` to `new` would break.
 pub(crate) fn check_push(
     ledger: &Ledger,
@@ -80,7 +85,7 @@ pub(crate) fn check_push(
     new: CommitId,
 ) -> Result<BindingsReport> {
     if bindings.is_empty() {
-        return Ok(BindingsReport::default().concluded());
+        return Ok(BindingsReport::of_none());
     }
     judge(ledger, bindings, &Tree::of_commit(ledger, new)?, old)
 }

@@ -104,6 +104,11 @@ impl BindingsReport {
         }
     }
 
+    /// For a ledger that binds nothing.
+    pub(crate) fn of_none() -> Self {
+        Self::default().concluded()
+    }
+
     /// For bindings that could not be compared at all.
     pub(crate) fn unchecked(total: usize, why: &str) -> Self {
         Self {

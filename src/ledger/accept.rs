@@ -9,7 +9,11 @@ use super::writer::Writer;
 use super::{CommitId, Ledger, Record, Replay, required_reason};
 use crate::entry::Seq;
 use crate::entry::act::Act;
+use crate::store::Lock;
 use crate::{ErrorKind, Result};
+
+/// A tip to write on, and what the chain up to it adds up to.
+type Base = (CommitId, State);
 
 /// How one loss was accepted.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -45,27 +49,8 @@ impl Ledger {
         let view = self.view()?;
         let remote_losses = self.remote_losses(&view)?;
         let mut lost: Vec<_> = remote_losses.iter().map(|(_, head)| *head).collect();
-        let base = match view.tip {
-            Some(tip) => {
-                let audit = self.audit(
-                    tip,
-                    Plan {
-                        watch: Vec::from_iter(view.seen),
-                        ..Plan::default()
-                    },
-                )?;
-                self.require_whole(&audit)?;
-                lost.extend(
-                    view.seen
-                        .filter(|seen| !audit.met.contains(seen) && !lost.contains(seen)),
-                );
-                Some((tip, audit.state))
-            }
-            None => {
-                lost.push(view.seen.ok_or_else(|| self.no_ledger_error())?);
-                None
-            }
-        };
+        let (base, lost_here) = self.local_loss(&view)?;
+        lost.extend(lost_here.filter(|seen| !lost.contains(seen)));
 
         let route = view.remotes.first().and_then(|usual| {
             let (remote, head) = *remote_losses.iter().find(|(name, _)| *name == usual.name)?;
@@ -92,31 +77,7 @@ impl Ledger {
         }
         let mut accepted = Vec::new();
         for &head in lost.iter().rev() {
-            let lost_seq = self.entry_at(head)?.map(|entry| entry.seq());
-            let (recorded_at, entry) =
-                match self.recorded_loss(writer.state(), &view, head, lost_seq)? {
-                    Some(seq) => (seq, None),
-                    None => {
-                        let act = Act::RewriteAccepted {
-                            lost_head: head.to_string(),
-                            lost_seq,
-                            reason: reason.clone(),
-                        };
-                        let record = writer.act(&act)?;
-                        (record.entry.seq(), Some(record))
-                    }
-                };
-            if lost_seq.is_some() {
-                self.set_mark(&lock, Mark::Lost(head), head)?;
-            }
-            let kept_at = self.mark_ref(Mark::Lost(head));
-            accepted.push(Acceptance {
-                lost_head: head,
-                kept_at,
-                recorded_at,
-                entry,
-                replay: Replay::default(),
-            });
+            accepted.push(self.accept_loss(&mut writer, &lock, &view, head, &reason)?);
         }
         match route.zip(accepted.last_mut()) {
             Some((route, acceptance)) => acceptance.replay = self.replay(writer, &view, &route)?.1,
@@ -131,6 +92,55 @@ impl Ledger {
             self.forget_mark(&lock, Mark::Remote(remote))?;
         }
         Ok(accepted)
+    }
+
+    /// The local ledger, which must be whole, and the head that it has lost.
+    fn local_loss(&self, view: &View) -> Result<(Option<Base>, Option<CommitId>)> {
+        let Some(tip) = view.tip else {
+            let seen = view.seen.ok_or_else(|| self.no_ledger_error())?;
+            return Ok((None, Some(seen)));
+        };
+        let plan = Plan {
+            watch: Vec::from_iter(view.seen),
+            ..Plan::default()
+        };
+        let audit = self.audit(tip, plan)?;
+        self.require_whole(&audit)?;
+        let lost = view.seen.filter(|seen| !audit.met.contains(seen));
+        Ok((Some((tip, audit.state)), lost))
+    }
+
+    /// Keeps the lost history, and writes an entry unless one covers `head` already.
+    fn accept_loss(
+        &self,
+        writer: &mut Writer<'_>,
+        lock: &Lock,
+        view: &View,
+        head: CommitId,
+        reason: &str,
+    ) -> Result<Acceptance> {
+        let lost_seq = self.entry_at(head)?.map(|entry| entry.seq());
+        let (recorded_at, entry) = match self.recorded_loss(writer.state(), view, head, lost_seq)? {
+            Some(seq) => (seq, None),
+            None => {
+                let record = writer.act(&Act::RewriteAccepted {
+                    lost_head: head.to_string(),
+                    lost_seq,
+                    reason: reason.to_owned(),
+                })?;
+                (record.entry.seq(), Some(record))
+            }
+        };
+        if lost_seq.is_some() {
+            self.set_mark(lock, Mark::Lost(head), head)?;
+        }
+        Ok(Acceptance {
+            lost_head: head,
+            kept_at: self.mark_ref(Mark::Lost(head)),
+            recorded_at,
+            entry,
+            replay: Replay::default(),
+        })
     }
 
     /// Whether the chain with this `state` records the loss of `head` in an entry

@@ -79,25 +79,31 @@ impl Ledger {
             ChainReport::new(audit.state.clone(), std::mem::take(&mut audit.violations));
         report.head_commit = Some(tip);
         report.checked_after = audit.resumed_after;
-        if !report.violations.is_empty() {
-            report.hints.push(self.damage_hint(&report.violations));
-            if audit.resumed_after.is_none() {
-                // The damage may lie in what was verified before.
-                self.drop_snapshots();
+        if !report.violations.is_empty() && audit.resumed_after.is_none() {
+            // The damage may lie in what was verified before.
+            self.drop_snapshots();
+        }
+        let mut lost = Vec::new();
+        for (head, remote) in self.losses(&view, tip, &audit)? {
+            if self.is_honoured(&audit.state, &view, head)? {
+                let note = format!(
+                    "the head {} is lost, and an admin accepted that",
+                    head.short()
+                );
+                report.notes.push(note);
+            } else {
+                lost.push((head, remote));
             }
+        }
+        // A lost head is the better copy to restore, and has its own hint.
+        if !report.violations.is_empty() && lost.is_empty() {
+            report.hints.push(self.damage_hint(&report.violations));
         }
         if audit.is_shallow {
             report.cannot_check(&self.shallow_error());
         }
-        for (head, remote) in self.losses(&view, tip, &audit)? {
-            if self.is_honoured(&audit.state, &view, head)? {
-                report.notes.push(format!(
-                    "the head {} is lost, and an admin accepted that",
-                    head.short()
-                ));
-            } else {
-                self.report_loss(&mut report, head, remote)?;
-            }
+        for (head, remote) in lost {
+            self.report_loss(&mut report, head, remote)?;
         }
         if let Some(anchor) = anchor.filter(|_| audit.is_complete) {
             anchor.check(self, tip, &mut report)?;
@@ -139,10 +145,6 @@ impl Ledger {
         {
             report.violations.push(violation);
         }
-        // The lost head is the better copy to restore.
-        report
-            .hints
-            .retain(|hint| !hint.contains(" accept-damage "));
         report.hints.push(hint);
         Ok(())
     }

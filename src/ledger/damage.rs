@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::audit::Plan;
 use super::marks::Mark;
 use super::replay::Route;
+use super::state::State;
 use super::tip::View;
 use super::violation::refuse_any;
 use super::writer::Writer;
@@ -31,61 +32,15 @@ impl Ledger {
     /// They may be in the local ledger, or in what a refused fetch downloaded.
     pub fn accept_damage(&self, commits: &[String], reason: &str) -> Result<AcceptedDamage> {
         let reason = required_reason(reason)?;
-        let mut strays = Vec::new();
-        for name in commits {
-            let stray = self.store.resolve(name)?.ok_or_else(|| {
-                Error::input(format!("'{name}' names no commit here")).with_hint(format!(
-                    "run `{}`, which names the commits",
-                    self.command("fetch")
-                ))
-            })?;
-            strays.extend(Some(stray).filter(|stray| !strays.contains(stray)));
-        }
+        let strays = self.resolve_strays(commits)?;
         let lock = self.store.lock()?;
         let view = self.view()?;
         let remote = self.usual_remote();
         let tip = self.holder_of(&strays, &view, &remote)?;
 
-        let excuse = |&commit| LeftOut {
-            commit,
-            accepted_at: NOT_YET,
-            reason: reason.clone(),
-        };
-        let audit = self.audit(
-            tip,
-            Plan {
-                excuses: strays.iter().map(excuse).collect(),
-                ..Plan::default()
-            },
-        )?;
-        refuse_any(&audit.violations, "even without that, the ledger").map_err(|error| {
-            error.with_hint("name every stray commit in one command; if entries were altered or lost, restore the ledger from a clone")
-        })?;
-        self.require_whole(&audit)?;
-        if let Some(sound) = strays.iter().find(|&&named| {
-            !audit
-                .state
-                .left_out
-                .iter()
-                .any(|stray| stray.commit == named)
-        }) {
-            return Err(Error::input(format!(
-                "commit {} is a sound entry, not damage",
-                sound.short()
-            ))
-            .with_hint(format!(
-                "to withdraw its claim: {}",
-                self.command(&format!("retract {} --reason '…'", sound.short()))
-            )));
-        }
-        let is_new = |stray: &&LeftOut| stray.accepted_at == NOT_YET;
-        let new: Vec<_> = audit
-            .state
-            .left_out
-            .iter()
-            .filter(is_new)
-            .map(|stray| stray.commit)
-            .collect();
+        let state = self.state_without(tip, &strays, &reason)?;
+        let new = state.left_out.iter().filter(|it| it.accepted_at == NOT_YET);
+        let new: Vec<_> = new.map(|stray| stray.commit).collect();
 
         let ours = view.tip.unwrap_or(tip);
         if let Some(seen) = view.seen
@@ -93,7 +48,7 @@ impl Ledger {
         {
             return Err(self.lost_head_error(seen, None)?);
         }
-        let mut writer = Writer::on(self, &lock, view.local, Some((tip, audit.state)));
+        let mut writer = Writer::on(self, &lock, view.local, Some((tip, state)));
         let accept = |commit: &CommitId| {
             writer.act(&Act::DamageAccepted {
                 commit: commit.to_string(),
@@ -112,6 +67,48 @@ impl Ledger {
             entries,
             replay: self.replay(writer, &view, &route)?.1,
         })
+    }
+
+    fn resolve_strays(&self, commits: &[String]) -> Result<Vec<CommitId>> {
+        let mut strays = Vec::new();
+        for name in commits {
+            let stray = self.store.resolve(name)?.ok_or_else(|| {
+                Error::input(format!("'{name}' names no commit here")).with_hint(format!(
+                    "run `{}`, which names the commits",
+                    self.command("fetch")
+                ))
+            })?;
+            strays.extend(Some(stray).filter(|stray| !strays.contains(stray)));
+        }
+        Ok(strays)
+    }
+
+    /// Fails unless the chain is whole without `strays`, and none of them is sound.
+    fn state_without(&self, tip: CommitId, strays: &[CommitId], reason: &str) -> Result<State> {
+        let excuse = |&commit| LeftOut {
+            commit,
+            accepted_at: NOT_YET,
+            reason: reason.to_owned(),
+        };
+        let plan = Plan {
+            excuses: strays.iter().map(excuse).collect(),
+            ..Plan::default()
+        };
+        let audit = self.audit(tip, plan)?;
+        refuse_any(&audit.violations, "even without that, the ledger").map_err(|error| {
+            error.with_hint("name every stray commit in one command; if entries were altered or lost, restore the ledger from a clone")
+        })?;
+        self.require_whole(&audit)?;
+        let left_out = &audit.state.left_out;
+        let is_sound = |named: &&CommitId| left_out.iter().all(|stray| stray.commit != **named);
+        let Some(sound) = strays.iter().find(is_sound).map(CommitId::short) else {
+            return Ok(audit.state);
+        };
+        let retract = self.command(&format!("retract {sound} --reason '…'"));
+        Err(
+            Error::input(format!("commit {sound} is a sound entry, not damage"))
+                .with_hint(format!("to withdraw its claim: {retract}")),
+        )
     }
 
     /// The tip whose chain has all of `strays`.

@@ -1,12 +1,12 @@
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
+use super::Ledger;
 use super::audit::Plan;
+use super::marks::Mark;
 use super::violation::refuse_any;
-use super::{CommitId, Ledger};
+use crate::Result;
 use crate::entry::Entry;
-use crate::entry::commit::{self, Identity};
-use crate::{Error, Result};
 
 impl Ledger {
     /// Shows `visit` every entry, oldest first, until it breaks.
@@ -14,7 +14,7 @@ impl Ledger {
     /// A ledger that does not verify is evidence, so its readable entries are
     /// still shown; the error comes after them.
     pub fn export(&self, mut visit: impl FnMut(&Entry) -> ControlFlow<()>) -> Result<()> {
-        let seen = self.mark(super::marks::Mark::Seen)?;
+        let seen = self.mark(Mark::Seen)?;
         let tip = self.existing_tip()?;
         let audit = self.audit(
             tip,
@@ -43,35 +43,5 @@ impl Ledger {
             }
             _ => Ok(()),
         }
-    }
-
-    /// Visits the commits after `base` and up to `tip`, oldest first, each with its
-    /// entry and its author.
-    pub(crate) fn forward(
-        &self,
-        tip: CommitId,
-        base: Option<CommitId>,
-        mut visit: impl FnMut(CommitId, Option<Entry>, Option<Identity>) -> Result<ControlFlow<()>>,
-    ) -> Result<()> {
-        let mut walk = self.walk(tip)?;
-        let mut commits = Vec::new();
-        while walk.upcoming() != base
-            && let Some((commit, _)) = walk.read_next()?
-        {
-            commits.push(commit);
-        }
-        for commit in commits.into_iter().rev() {
-            walk.jump_to(commit);
-            let (_, bytes) = walk.read_next()?.ok_or_else(|| {
-                Error::io(format_args!("read commit {commit}"), "it has just vanished")
-            })?;
-            let entry = commit::decode(bytes, self.store.dialect())
-                .ok()
-                .map(|decoded| decoded.entry);
-            if visit(commit, entry, commit::author(bytes))?.is_break() {
-                break;
-            }
-        }
-        Ok(())
     }
 }

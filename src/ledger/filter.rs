@@ -47,7 +47,7 @@ impl Query {
     }
 
     /// Only entries older than this seq.
-    pub fn before(&mut self, seq: Seq) -> &mut Self {
+    pub(crate) fn before(&mut self, seq: Seq) -> &mut Self {
         self.before = Some(seq);
         self
     }

@@ -15,6 +15,7 @@ mod damage;
 mod export;
 mod file;
 mod filter;
+mod forward;
 mod heads;
 mod import;
 mod index;

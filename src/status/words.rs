@@ -22,7 +22,7 @@ pub(crate) fn grouped(number: u64) -> String {
 }
 
 /// A length of time, rounded down to one unit.
-pub(crate) fn duration(millis: i64) -> String {
+fn duration(millis: i64) -> String {
     match u64::try_from(millis / 60_000).unwrap_or(0) {
         0 => "under a minute".to_owned(),
         minutes @ 1..120 => counted(minutes, "minute"),

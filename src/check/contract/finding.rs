@@ -49,6 +49,7 @@ pub enum Drift {
     #[non_exhaustive]
     SchemaViolation { field: String, keyword: String },
     /// The tool's `outputSchema` could not be applied.
+    #[non_exhaustive]
     SchemaUnusable,
     /// The server has a tool that its pin lacks.
     #[non_exhaustive]

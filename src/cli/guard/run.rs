@@ -1,10 +1,9 @@
 use git_meta_ledger::Outcome;
 use git_meta_ledger::guard::{RunPlan, RunReport, RunRow, RunStatus};
-use git_meta_ledger::ledger::Ledger;
 use serde_json::Value;
 
-use crate::cli::check::offer_no_record;
 use crate::cli::ci::{Case, FormatArg, Results, Standing};
+use crate::cli::recording::{offer_no_record, record};
 use crate::cli::{Context, Ui, interrupt};
 
 /// How much of a value a table shows.
@@ -67,16 +66,8 @@ fn run_specs(args: &Args, context: &mut Context, results: &mut Results) -> anyho
         return Ok(outcome);
     }
     // Last, since a ledger that cannot be written must not hide what was found.
-    results.conclude(outcome, record(&ledger, &reports, ui), ui)
-}
-
-fn record(ledger: &Ledger, reports: &[RunReport], ui: &mut Ui) -> anyhow::Result<()> {
-    for report in reports {
-        let seq = ledger.record_verdict(&report.verdict())?.entry.seq();
-        let name = &report.name;
-        ui.note(format_args!("recorded the verdict on {name} at seq {seq}"));
-    }
-    Ok(())
+    let verdicts = reports.iter().map(|it| (&it.name, it.verdict()));
+    results.conclude(outcome, record(&ledger, verdicts, ui), ui)
 }
 
 fn show(report: &RunReport, results: &mut Results, ui: &mut Ui) {

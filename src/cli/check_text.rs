@@ -1,0 +1,119 @@
+//! A check's report as lines for people.
+
+use git_meta_ledger::check::{Change, Divergence, Fingerprint, Report};
+use serde_json::Value;
+
+use super::Ui;
+
+pub fn print(report: &Report, ui: &mut Ui) {
+    let summary = report.summary().map(|summary| format!(" ({summary})"));
+    let summary = summary.unwrap_or_default();
+    ui.line(format_args!(
+        "{}: {}{summary}",
+        report.object, report.status
+    ));
+    for source in &report.sources {
+        let label = format!("  {} ({})", source.name, source.kind);
+        match (&source.fingerprint, &source.error) {
+            (Some(found), _) => ui.line(format_args!("{label}: {}", describe(found))),
+            (None, error) => print_unreachable(&label, error.as_deref(), ui),
+        }
+    }
+    if let Some(divergence) = &report.divergence {
+        print_divergence(divergence, ui);
+    }
+    if !report.basis.compared.is_empty() {
+        ui.line(format_args!(
+            "  compared: {}",
+            report.basis.compared.join(", ")
+        ));
+    }
+    for blind_spot in &report.basis.cannot_detect {
+        ui.line(format_args!("  cannot detect: {blind_spot}"));
+    }
+    for warning in &report.warnings {
+        ui.line(format_args!("  {warning}"));
+    }
+}
+
+/// A server's own lines are marked, so that none can pass for one of ours.
+pub fn print_unreachable(label: &str, error: Option<&str>, ui: &mut Ui) {
+    let mut lines = error.unwrap_or_default().lines();
+    let first = lines.next().unwrap_or_default();
+    ui.line(format_args!("{label}: unreachable: {first}"));
+    lines.for_each(|line| ui.line(format_args!("    | {line}")));
+}
+
+fn describe(found: &Fingerprint) -> String {
+    let hash = |name: &str, hash: &Option<String>| Some(format!("{name} {:.12}", hash.as_ref()?));
+    let parts = [
+        found.record_count.map(records),
+        hash("ids", &found.id_set_hash),
+        hash("content", &found.content_hash),
+        found.latest_id.as_ref().map(|id| format!("latest id {id}")),
+        hash("categories", &found.categories_hash),
+        found
+            .latest_timestamp
+            .as_ref()
+            .map(|time| format!("updated {time}")),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    if parts.is_empty() {
+        return "answered, with no field to compare".to_owned();
+    }
+    parts.join(", ")
+}
+
+pub fn records(count: u64) -> String {
+    format!("{count} record{}", if count == 1 { "" } else { "s" })
+}
+
+fn print_divergence(divergence: &Divergence, ui: &mut Ui) {
+    let fields = divergence.disagreements.iter().map(|it| it.field.as_str());
+    let fields = fields.collect::<Vec<_>>().join(", ");
+    match divergence.count_diff.filter(|diff| *diff > 0) {
+        Some(diff) => ui.line(format_args!("  differ in: {fields} (count_diff {diff})")),
+        None => ui.line(format_args!("  differ in: {fields}")),
+    }
+    let Some(rows) = &divergence.rows else { return };
+    for ((name, ids), count) in rows.only_in.iter().zip(rows.only_in_count.values()) {
+        print_ids(&format!("only in {name}"), ids, *count, ui);
+    }
+    print_ids("changed", &rows.changed, rows.changed_count, ui);
+    for change in &rows.changes {
+        ui.line(format_args!(
+            "    {}: {}",
+            change.id,
+            describe_change(change)
+        ));
+    }
+}
+
+fn describe_change(change: &Change) -> String {
+    let counts = change
+        .rows
+        .iter()
+        .map(|(name, rows)| format!("{rows} in {name}"));
+    let counts = format!("rows: {}", Vec::from_iter(counts).join(", "));
+    let label = |name: &String| match change.lookalike.contains(name) {
+        true => format!("{name} (only in spacing, Unicode form or type)"),
+        false => name.clone(),
+    };
+    let columns: Vec<_> = change.columns.iter().map(label).collect();
+    let repeated = change.rows.values().any(|rows| *rows > 1);
+    let parts = [
+        (!columns.is_empty()).then(|| columns.join(", ")),
+        repeated.then_some(counts),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join("; ")
+}
+
+/// As JSON, which keeps the id 7 apart from the id "7".
+fn print_ids(label: &str, ids: &[Value], count: u64, ui: &mut Ui) {
+    let listed: Vec<_> = ids.iter().map(Value::to_string).collect();
+    match (listed.join(", "), count - ids.len() as u64) {
+        _ if ids.is_empty() => {}
+        (listed, 0) => ui.line(format_args!("  {label}: {listed}")),
+        (listed, more) => ui.line(format_args!("  {label}: {listed} and {more} more")),
+    }
+}

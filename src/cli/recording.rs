@@ -1,0 +1,30 @@
+//! Recording what `check` and `guard run` have measured.
+
+use git_meta_ledger::ledger::Ledger;
+use git_meta_ledger::{Error, ErrorKind};
+use serde_json::Value;
+
+use super::Ui;
+
+/// Appends each verdict, which comes after the name of what it is about.
+pub fn record<'a>(
+    ledger: &Ledger,
+    verdicts: impl Iterator<Item = (&'a String, Value)>,
+    ui: &mut Ui,
+) -> anyhow::Result<()> {
+    for (name, verdict) in verdicts {
+        let seq = ledger.record_verdict(&verdict)?.entry.seq();
+        ui.note(format_args!("recorded the verdict on {name} at seq {seq}"));
+    }
+    Ok(())
+}
+
+pub fn offer_no_record(error: Error) -> Error {
+    let first = match (error.kind(), error.hint()) {
+        (ErrorKind::NoRepository, _) => "run `git init` and `git meta init` to start a ledger",
+        (ErrorKind::NoLedger, hint) => hint.unwrap_or("run `git meta init` to start a ledger"),
+        _ => return error,
+    };
+    let hint = format!("{first}\nor pass --no-record to check without recording");
+    error.with_hint(hint)
+}
