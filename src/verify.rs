@@ -20,15 +20,21 @@ pub struct Options {
     /// Take the bindings as of this entry, named as for [`Ledger::find`].
     pub at: Option<String>,
     /// A checkpoint that the ledger must extend, after what the report is to call
-    /// it. It takes the place of a committed `config/ledger.checkpoint`.
+    /// it. It takes the place of a committed `config/ledger.checkpoint`, the base's too.
     pub checkpoint: Option<(String, Checkpoint)>,
 }
 
 impl Options {
-    fn anchor(&self, repository: Option<&Ledger>) -> Option<Anchor> {
-        match &self.checkpoint {
-            Some((source, checkpoint)) => Some(Anchor::given(source, checkpoint)),
-            None => Anchor::committed(repository?, self.scope.rev.as_deref()),
+    fn anchors(&self, repository: Option<&Ledger>) -> Vec<Anchor> {
+        match (&self.checkpoint, repository) {
+            (Some((source, checkpoint)), _) => vec![Anchor::given(source, checkpoint)],
+            (None, Some(ledger)) => {
+                let own = Anchor::committed(ledger, self.scope.rev.as_deref());
+                let base = self.scope.base.as_deref();
+                let base = base.and_then(|base| Anchor::of_base(ledger, base));
+                own.into_iter().chain(base).collect()
+            }
+            (None, None) => Vec::new(),
         }
     }
 }
@@ -91,9 +97,9 @@ pub fn repository(ledger: &Ledger, options: &Options) -> Result<Verification> {
         .map(|entry| ledger.find(entry))
         .transpose()?;
     let at = at.map(|record| record.entry.seq());
-    let anchor = options.anchor(Some(ledger));
+    let anchors = options.anchors(Some(ledger));
     let mut result = Verification::new(
-        ledger.verify_chain(options.depth, at, anchor.as_ref())?,
+        ledger.verify_chain(options.depth, at, &anchors)?,
         Some(ledger),
         &options.scope,
     )?;
@@ -112,6 +118,6 @@ pub fn file(
     repository: Option<&Ledger>,
     options: &Options,
 ) -> Result<Verification> {
-    let chain = ledger::verify_file(input, options.anchor(repository).as_ref())?;
+    let chain = ledger::verify_file(input, &options.anchors(repository))?;
     Verification::new(chain, repository, &options.scope)
 }

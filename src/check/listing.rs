@@ -61,9 +61,11 @@ pub struct SourceListing {
 
 impl Listing {
     /// Holds if every source answered, and every repository could be read.
+    /// Having nothing to ask is no pass.
     pub fn outcome(&self) -> Outcome {
-        let mut sources = self.objects.iter().flat_map(|object| &object.sources);
-        if sources.all(|source| source.reachable && source.freshness_error.is_none()) {
+        let is_read = |it: &SourceListing| it.reachable && it.freshness_error.is_none();
+        let holds = |it: &ObjectListing| !it.sources.is_empty() && it.sources.iter().all(is_read);
+        if !self.objects.is_empty() && self.objects.iter().all(holds) {
             Outcome::Holds
         } else {
             Outcome::Unverified

@@ -68,7 +68,14 @@ fn batch(path: &Path, json: bool, context: &mut Context) -> anyhow::Result<Outco
                 done.appended
             ));
         }
-        _ => context.ui.line("appended 0 entries: the batch is empty"),
+        _ => context.ui.line("appended 0 entries"),
+    }
+    // A job may have nothing to record. So may one whose producer failed.
+    if done.appended == 0 {
+        let name = input::name(path);
+        context
+            .ui
+            .warning(format_args!("the batch in {name} is empty"));
     }
     Ok(Outcome::Holds)
 }

@@ -8,7 +8,7 @@ use super::{Context, Ui, interrupt};
 /// Show which sources answer, and how fresh they are
 ///
 /// This runs the commands that the registry names. It exits 3 if a source does
-/// not answer.
+/// not answer, or an object has none.
 #[derive(clap::Args)]
 pub struct Args {
     /// The object whose sources to show [default: all]
@@ -30,6 +30,9 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         ui.json(&listing);
     } else {
         listing.objects.iter().for_each(|object| print(object, ui));
+    }
+    if listing.objects.is_empty() {
+        ui.warning("the registry declares no object, so no source was asked");
     }
     Ok(listing.outcome())
 }

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use git_meta_ledger::Outcome;
 use git_meta_ledger::guard::Status;
-use git_meta_ledger::ledger::{ChainReport, Depth};
+use git_meta_ledger::ledger::{ChainReport, Depth, Ledger};
 use git_meta_ledger::verify::{self, Options, Verification};
+use git_meta_ledger::{ErrorKind, Outcome};
 
 use super::ci::{Case, FormatArg, Results, Standing};
 use super::guard::{MOST_LISTED, print_bindings, print_guard};
@@ -18,7 +18,7 @@ pub struct Args {
     /// Read the guards and the checkpoint from this commit, not from the work tree
     #[arg(long)]
     rev: Option<String>,
-    /// Fail only for guards that changed since the merge base with REV
+    /// Fail only for guards that changed since the merge base with REV; REV's checkpoint counts too
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// Take the bindings as of this entry, for an old checkout
@@ -55,7 +55,7 @@ fn examine(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
     }
     let result = match &args.file {
         Some(path) => {
-            let repository = context.ledger().ok();
+            let repository = repository_if_any(context);
             verify::file(input::open(path)?, repository.as_ref(), &options)
                 .map_err(input::blame(path))?
         }
@@ -71,6 +71,17 @@ fn examine(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
         ui.hint(hint);
     }
     Ok(result.outcome())
+}
+
+/// An export must stay verifiable beside a repository that no longer opens.
+fn repository_if_any(context: &mut Context) -> Option<Ledger> {
+    let opened = context.ledger().inspect_err(|error| {
+        if error.kind() != ErrorKind::NoRepository {
+            let why = format!("no guard or checkpoint was read from this repository: {error}");
+            context.ui.warning(why);
+        }
+    });
+    opened.ok()
 }
 
 fn add_cases(result: &Verification, results: &mut Results, ui: &mut Ui) {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{ChainReport, CommitId, Ledger, Violation, ViolationKind};
 use crate::trust::Checkpoint;
 use crate::trust::tree::Tree;
-use crate::{Error, Result};
+use crate::{Error, Outcome, Result};
 
 const COMMITTED: &str = "config/ledger.checkpoint";
 
@@ -18,7 +18,14 @@ const COMMITTED: &str = "config/ledger.checkpoint";
 pub(crate) struct Anchor {
     source: String,
     checkpoint: Result<Checkpoint>,
-    is_committed: bool,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Given,
+    Committed,
+    Base,
 }
 
 /// The checkpoint that a chain was compared with.
@@ -39,7 +46,7 @@ impl Anchor {
         Self {
             source: source.to_owned(),
             checkpoint: Ok(checkpoint.clone()),
-            is_committed: false,
+            origin: Origin::Given,
         }
     }
 
@@ -49,7 +56,7 @@ impl Anchor {
             Some(Self {
                 source,
                 checkpoint: found.transpose()?,
-                is_committed: true,
+                origin: Origin::Committed,
             })
         };
         if let (None, Some(root)) = (rev, ledger.store.work_tree()) {
@@ -64,6 +71,15 @@ impl Anchor {
         anchor(format!("{rev}:{COMMITTED}"), in_commit(ledger, rev))
     }
 
+    /// The checkpoint of the branch that a change is meant for, which the change
+    /// cannot shed by removing or replacing the file.
+    pub(crate) fn of_base(ledger: &Ledger, base: &str) -> Option<Self> {
+        Some(Self {
+            origin: Origin::Base,
+            ..Self::committed(ledger, Some(base))?
+        })
+    }
+
     /// How many entries the comparison needs.
     fn size(&self) -> u64 {
         self.checkpoint.as_ref().map_or(0, Checkpoint::size)
@@ -71,17 +87,32 @@ impl Anchor {
 
     /// Compares the whole chain that ends at `tip`.
     pub(super) fn check(
-        &self,
+        anchors: &[Self],
         ledger: &Ledger,
         tip: CommitId,
         report: &mut ChainReport,
     ) -> Result<()> {
-        let tree = Tree::of(ledger, tip, &report.left_out, self.size())?;
-        self.compare(&tree, report);
+        if let Some(size) = anchors.iter().map(Self::size).max() {
+            let tree = Tree::of(ledger, tip, &report.left_out, size)?;
+            Self::compare_all(anchors, &tree, report);
+        }
         Ok(())
     }
 
-    pub(super) fn compare(&self, tree: &Tree, report: &mut ChainReport) {
+    /// Reports on the worst of them, or else on the first that covers the most.
+    pub(super) fn compare_all(anchors: &[Self], tree: &Tree, report: &mut ChainReport) {
+        let outcome = |anchor: &Self| match &anchor.checkpoint {
+            Ok(checkpoint) if tree.departure_from(checkpoint).is_some() => Outcome::Finding,
+            Ok(_) => Outcome::Holds,
+            Err(_) => Outcome::Unverified,
+        };
+        let last_first = anchors.iter().rev();
+        if let Some(anchor) = last_first.max_by_key(|it| (outcome(it), it.size())) {
+            anchor.compare(tree, report);
+        }
+    }
+
+    fn compare(&self, tree: &Tree, report: &mut ChainReport) {
         let source = &self.source;
         let checkpoint = match &self.checkpoint {
             Ok(checkpoint) => checkpoint,
@@ -120,9 +151,12 @@ impl Anchor {
         let mut hint = "if this copy is only behind, `git meta fetch` brings it up to date\n\
                         if not, put the lost history back from a clone that has it"
             .to_owned();
-        if self.is_committed {
+        if self.origin != Origin::Given {
             hint += &format!("\nto go on without that history, commit the removal of {COMMITTED}");
             hint += "\nif this is a second ledger, give its own checkpoint with --checkpoint";
+        }
+        if self.origin == Origin::Base {
+            hint += "\nwith --base, that checkpoint counts until its removal is merged";
         }
         hint
     }

@@ -103,7 +103,14 @@ impl Ledger {
     pub fn retract(&self, entry: &str, reason: &str) -> Result<Record> {
         let reason = required_reason(reason)?;
         self.write(Needs::Head, |writer| {
-            let claim = self.find(entry)?.entry.claim_id();
+            let entry = self.find(entry)?.entry;
+            if entry.kind() == act::GENESIS {
+                return Err(
+                    Error::input("the genesis claims nothing, so it cannot be retracted")
+                        .with_hint(format!("`{}` lists the entries", self.command("log"))),
+                );
+            }
+            let claim = entry.claim_id();
             writer.act(&Act::Retraction { claim, reason })
         })
     }

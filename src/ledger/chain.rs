@@ -25,12 +25,12 @@ impl Ledger {
     /// Verifies the chain. If it holds, the remembered heads move up to its tip.
     ///
     /// With `state_at`, the report carries the state as of that entry.
-    /// With `anchor`, the chain must also extend that.
+    /// The chain must also extend each of `anchors`.
     pub(crate) fn verify_chain(
         &self,
         depth: Depth,
         state_at: Option<Seq>,
-        anchor: Option<&Anchor>,
+        anchors: &[Anchor],
     ) -> Result<ChainReport> {
         let view = match self.view() {
             Err(error) if error.kind() == ErrorKind::Unverified => return Ok(unchecked(&error)),
@@ -105,8 +105,8 @@ impl Ledger {
         for (head, remote) in lost {
             self.report_loss(&mut report, head, remote)?;
         }
-        if let Some(anchor) = anchor.filter(|_| audit.is_complete) {
-            anchor.check(self, tip, &mut report)?;
+        if audit.is_complete {
+            Anchor::check(anchors, self, tip, &mut report)?;
         }
         report.notes.extend(divergence);
         self.add_notes(&mut report, &view, depth)?;
@@ -194,7 +194,7 @@ impl Ledger {
 
     /// What the ledger adds up to, for a reader: verified from the last verified head on.
     pub(crate) fn state(&self) -> Result<State> {
-        let report = self.verify_chain(Depth::Quick, None, None)?;
+        let report = self.verify_chain(Depth::Quick, None, &[])?;
         refuse_any(&report.violations, "the ledger")?;
         let kind = if report.head_commit.is_some() {
             ErrorKind::Unverified

@@ -12,10 +12,10 @@ use crate::text::Lines;
 use crate::trust::tree::Tree;
 
 /// Verifies the chain in a JSON Lines ledger. It needs no repository.
-pub(crate) fn verify_file(input: impl Read, anchor: Option<&Anchor>) -> Result<ChainReport> {
+pub(crate) fn verify_file(input: impl Read, anchors: &[Anchor]) -> Result<ChainReport> {
     let mut tree = Tree::default();
     let verifier = read(input, |entry| {
-        if anchor.is_some() {
+        if !anchors.is_empty() {
             tree.push(&entry);
         }
         Ok(())
@@ -25,9 +25,10 @@ pub(crate) fn verify_file(input: impl Read, anchor: Option<&Anchor>) -> Result<C
     if has_policy {
         report.cannot_check(&unsigned_error());
     }
-    match anchor.filter(|_| report.violations.is_empty()) {
-        Some(anchor) => anchor.compare(&tree, &mut report),
-        None => report.notes.push("a file cannot show its own truncation or a full re-hash: compare its head with one that you trust".to_owned()),
+    if anchors.is_empty() || !report.violations.is_empty() {
+        report.notes.push("a file cannot show its own truncation or a full re-hash: compare its head with one that you trust".to_owned());
+    } else {
+        Anchor::compare_all(anchors, &tree, &mut report);
     }
     Ok(report.concluded())
 }

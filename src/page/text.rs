@@ -16,8 +16,7 @@ pub(super) fn shown(text: &str) -> Markup {
 }
 
 pub(super) fn visible(text: &str) -> String {
-    let text = excerpt(text, MAX_CHARS);
-    let text: String = text.split_inclusive('>').map(hide_paths).collect();
+    let text = without_paths(&excerpt(text, MAX_CHARS));
     let mut visible = String::new();
     for c in printable(&text).chars() {
         match c {
@@ -29,15 +28,6 @@ pub(super) fn visible(text: &str) -> String {
         }
     }
     visible
-}
-
-/// In text up to one `>`. A closing tag only looks like a path.
-fn hide_paths(text: &str) -> String {
-    let is_tag = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric());
-    match text.strip_suffix('>').and_then(|it| it.rsplit_once("</")) {
-        Some((before, name)) if is_tag(name) => format!("{}</{name}>", without_paths(before)),
-        _ => without_paths(text),
-    }
 }
 
 /// The class that gives an outcome its colour and pattern.

@@ -67,7 +67,8 @@ pub(crate) fn without_paths(text: &str) -> String {
     let path_start = |word: &str| {
         (0..word.len()).find(|&at| match word.as_bytes().split_at(at) {
             ([.., b':'], [b'/', b'/', host, ..]) if *host != b'/' => false,
-            ([] | [.., b'(' | b'[' | b'<' | b'"' | b'\'' | b'`' | b'=' | b':' | b','], rest) => matches!(
+            ([.., b'<'], [b'/', rest @ ..]) if closes_tag(rest) => false,
+            ([] | [.., b'(' | b'[' | b'<' | b'>' | b'"' | b'\'' | b'`' | b'=' | b':' | b','], rest) => matches!(
                 rest,
                 [b'/', b'!'..=u8::MAX, ..] | [b'\\', b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'\\' | b'/', ..]
             ),
@@ -81,6 +82,11 @@ pub(crate) fn without_paths(text: &str) -> String {
     text.split_inclusive(char::is_whitespace)
         .map(hide)
         .collect()
+}
+
+/// Whether `rest`, which follows `</`, is a tag's name and its `>`.
+fn closes_tag(rest: &[u8]) -> bool {
+    rest.iter().find(|byte| !byte.is_ascii_alphanumeric()) == Some(&b'>')
 }
 
 /// Applies [`without_paths`] to every string and key in `value`.
@@ -122,6 +128,18 @@ mod tests {
             ("a.py::test #[test] ## [é]", "a.py::test #[test] ## [é]"),
         ] {
             assert_eq!(printable(text), shown);
+        }
+    }
+
+    #[test]
+    fn a_closing_tag_is_no_path() {
+        for (text, shared) in [
+            ("<b>bold</b> </h1>", "<b>bold</b> </h1>"),
+            ("see </srv/data> now", "see <<path> now"),
+            ("<i>/srv/data</i>", "<i><path>"),
+            ("</b>/srv/data", "</b><path>"),
+        ] {
+            assert_eq!(without_paths(text), shared);
         }
     }
 

@@ -19,7 +19,7 @@ impl Prover {
         // The work tree's copy is of no use: a shell empties it to take the new
         // one. And the committed file is about the configured ledger alone.
         let anchor = Anchor::committed(ledger, Some("HEAD")).filter(|_| ledger.is_configured_one());
-        let report = ledger.verify_chain(Depth::Full, None, anchor.as_ref())?;
+        let report = ledger.verify_chain(Depth::Full, None, anchor.as_slice())?;
         let hints = report.hints.join("\n");
         refuse_any(&report.violations, "the ledger").map_err(|error| error.with_hint(&hints))?;
         let Some(tip) = report.head_commit.filter(|_| report.ok) else {

@@ -45,3 +45,15 @@ fn an_absent_source_or_repository_is_not_a_pass() {
     declare(&dir, json!({}), &[a]);
     dir.meta(&["sources"]).exits(3).says("git HEAD unknown");
 }
+
+#[test]
+fn having_no_source_to_ask_is_not_a_pass() {
+    let dir = Dir::repo();
+    declare(&dir, json!({}), &[]);
+    dir.meta(&["sources"]).exits(3).says("no sources");
+    dir.write(
+        "config/sources.yaml",
+        "version: 1\nobjects: {}\nsources: []\n",
+    );
+    dir.meta(&["sources"]).exits(3).says("declares no object");
+}

@@ -90,6 +90,18 @@ fn a_batch_is_appended_in_order() {
 }
 
 #[test]
+fn an_empty_batch_adds_nothing_and_says_so() {
+    let repo = Dir::ledger();
+    let tip = repo.tip();
+    let run = repo.meta_with_input(&["append", "--batch", "-", "--json"], "\n");
+    let run = run
+        .ok()
+        .says("warning: the batch in standard input is empty");
+    assert_eq!(run.json()["appended"], 0);
+    assert_eq!(repo.tip(), tip);
+}
+
+#[test]
 fn files_saved_on_windows_read_the_same() {
     let batch = "{\"kind\":\"a\",\"payload\":\"é\"}\r\n\r\n{\"kind\":\"a\",\"payload\":2}";
     let utf8 = |text: &str| format!("\u{feff}{text}").into_bytes();

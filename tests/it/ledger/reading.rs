@@ -85,6 +85,16 @@ fn show_finds_an_entry_by_seq_hash_claim_id_or_commit() {
 }
 
 #[test]
+fn the_genesis_cannot_be_retracted() {
+    let repo = written(1);
+    let tip = repo.tip();
+    repo.meta(&["retract", "0", "--reason", "a slip"])
+        .exits(2)
+        .says("the genesis");
+    assert_eq!(repo.tip(), tip);
+}
+
+#[test]
 fn a_retraction_marks_the_entry_and_removes_nothing() {
     let repo = written(2);
     repo.meta(&["retract", "1", "--reason", "measured wrongly"])

@@ -106,6 +106,42 @@ fn rev_chooses_the_checkpoint_and_a_new_one_cannot_cover_up_a_loss() {
 }
 
 #[test]
+fn a_branch_cannot_shed_the_checkpoint_of_its_base() {
+    for (claims, code) in [(5, 1), (6, 0)] {
+        let chain = Chain::with_claims(claims);
+        let repo = committed(&chain, CHECKPOINT);
+        repo.git(&["tag", "base"]);
+        let is_held = || {
+            let from_file = ["verify", "--base", "base", "--file", "-"];
+            repo.meta_with_input(&from_file, chain.json_lines())
+                .exits(code);
+            repo.meta(&["verify", "--base", "base"])
+                .exits(code)
+                .says("entries=7 (base:config/");
+        };
+        repo.git(&["rm", "-q", COMMITTED]);
+        repo.commit_all("Remove the checkpoint");
+        is_held();
+
+        let shorter = Chain::with_claims(3).repo();
+        let shorter = shorter.meta(&["checkpoint", "--unsigned"]).ok();
+        repo.write(COMMITTED, &shorter.stdout);
+        is_held();
+        repo.meta(&["verify"]).ok().says("entries=4 (config/");
+    }
+}
+
+#[test]
+fn a_file_is_verified_beside_a_ledger_that_cannot_be_opened() {
+    let chain = Chain::with_claims(5);
+    let repo = committed(&chain, CHECKPOINT);
+    repo.git(&["config", "meta.ref", "no..ref"]);
+    repo.meta_with_input(&["verify", "--file", "-"], chain.json_lines())
+        .ok()
+        .says("warning: no guard or checkpoint was read");
+}
+
+#[test]
 fn an_unreadable_checkpoint_never_passes() {
     let covers_nothing = CHECKPOINT.replace("\n7\n", "\n0\n");
     let conflicted = format!("{CHECKPOINT}=======\n");
