@@ -4,6 +4,9 @@ use git_meta_ledger::ledger::Acceptance;
 use super::{Context, Ui};
 
 /// Record that the ledger lost a remembered head, and go on without it
+///
+/// Use it after a force-push or a reset that cannot be undone. Until then, this
+/// clone refuses to add entries.
 #[derive(clap::Args)]
 pub struct Args {
     /// Why the loss is acceptable

@@ -8,6 +8,8 @@ use git_meta_ledger::ledger::Record;
 use super::{Context, Ui, input};
 
 /// Add an entry to the ledger
+///
+/// An entry can be retracted but never removed, so put no secret in it.
 #[derive(clap::Args)]
 pub struct Args {
     /// What sort of entry it is, such as claim or deploy
@@ -22,10 +24,10 @@ pub struct Args {
     /// Set the payload's summary, which `git log --oneline` shows
     #[arg(short = 'm', long, allow_hyphen_values = true)]
     summary: Option<String>,
-    /// Add one entry for each line of {"kind", "payload"}: all, or none
+    /// Add one entry for each line of {"kind", "payload"}: all, or none; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["kind", "file", "summary"])]
     batch: Option<PathBuf>,
-    /// Print the result as JSON
+    /// Print the entry, or what the batch added, as JSON
     #[arg(long)]
     json: bool,
 }

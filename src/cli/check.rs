@@ -10,9 +10,10 @@ use super::recording::{offer_no_record, record};
 use super::registry::RegistryArg;
 use super::{Context, Ui, interrupt};
 
-/// Compare the copies of each object, and record the verdicts
+/// Compare the copies of your data, and record the verdicts
 ///
-/// This runs the commands that the registry names.
+/// The registry declares the objects, such as a table, and the sources that hold
+/// a copy of each. This runs the commands that it names.
 #[derive(clap::Args)]
 pub struct Args {
     /// The objects to check [default: all]

@@ -8,6 +8,9 @@ use serde_json::json;
 use super::{Context, input};
 
 /// Verify the ledger, and print a checkpoint that it must extend from now on
+///
+/// A checkpoint is a few lines that fix every entry so far. Keep it where the
+/// ledger's server cannot change it, and give it to `verify --checkpoint`.
 #[derive(clap::Args)]
 pub struct Args {
     /// An Ed25519 private key [default: git config meta.signingKey, else user.signingKey]

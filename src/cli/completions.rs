@@ -13,7 +13,7 @@ use super::{Context, NAME, public_commands};
 /// fish: ~/.config/fish/conf.d/git-meta.fish
 #[derive(clap::Args)]
 pub struct Args {
-    /// The shell
+    /// The shell that is to read the script
     shell: Shell,
 }
 

@@ -5,6 +5,9 @@ use serde_json::json;
 use super::Context;
 
 /// Start a ledger in this repository
+///
+/// The ledger is a branch of its own. No command that writes to it touches your
+/// files, the index or HEAD. If there is a ledger already, nothing changes.
 #[derive(clap::Args)]
 pub struct Args {
     /// Print the result as JSON

@@ -5,6 +5,9 @@ use git_meta_ledger::ledger::{Query, Record};
 use super::Context;
 
 /// List entries, newest first
+///
+/// Each line has the claim id, the time, the kind, the seq (the entry's number,
+/// from 0) and the summary.
 #[derive(clap::Args)]
 pub struct Args {
     /// Only entries of this kind

@@ -22,21 +22,23 @@ use ui::Ui;
 
 /// A tamper-evident ledger in git for claims, regression guards and data checks
 #[derive(Parser)]
-#[command(name = NAME, bin_name = "git meta", version, after_help = EXIT_CODES)]
+#[command(name = NAME, bin_name = "git meta", version, after_help = AFTER_HELP)]
 struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR")]
     directories: Vec<std::ffi::OsString>,
     /// The ref that holds the ledger [default: git config meta.ref, else meta-ledger]
-    #[arg(long = "ref", value_name = "REF", global = true)]
+    #[arg(long = "ref", value_name = "REF", global = true, display_order = 900)]
     ledger_ref: Option<String>,
     #[command(subcommand)]
     command: Command,
 }
 
 const NAME: &str = "git-meta";
-const EXIT_CODES: &str = "Exit codes: 0 all holds; 1 a finding; 2 usage, input or I/O error; \
-                          3 could not be established.";
+const AFTER_HELP: &str = "\
+`git meta demo` shows the main commands at work, and `git meta COMMAND -h` explains one.
+
+Exit codes: 0 all holds; 1 a finding; 2 usage, input or I/O error; 3 could not be established.";
 
 /// What every command is given.
 struct Context {
@@ -155,7 +157,7 @@ fn public_commands() -> clap::Command {
     clap::Command::new(NAME)
         .version(env!("CARGO_PKG_VERSION"))
         .about(all.get_about().cloned().unwrap_or_default())
-        .after_help(EXIT_CODES)
+        .after_help(AFTER_HELP)
         .subcommand_required(true)
         .args(all.get_arguments())
         .subcommands(shown)

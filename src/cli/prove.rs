@@ -9,7 +9,7 @@ use super::{Context, checkpoint};
 /// Write a proof that the ledger holds an entry, or extends a checkpoint
 #[derive(clap::Args)]
 pub struct Args {
-    /// A seq, or the start of a hash, claim id or commit id
+    /// The entry's number (seq), or the start of a hash, claim id or commit id
     #[arg(required_unless_present = "from")]
     entry: Option<String>,
     /// Prove instead that the ledger extends this checkpoint; - is standard input
@@ -18,7 +18,7 @@ pub struct Args {
     /// An Ed25519 private key [default: git config meta.signingKey, else user.signingKey]
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
-    /// Write the proof to FILE, not to standard output
+    /// Where to write the proof [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }

@@ -6,7 +6,7 @@ use super::append::print_written;
 /// Withdraw a claim; it stays in the ledger, marked
 #[derive(clap::Args)]
 pub struct Args {
-    /// A seq, or the start of a hash, claim id or commit id
+    /// The entry's number (seq), or the start of a hash, claim id or commit id
     entry: String,
     /// Why it is withdrawn
     #[arg(long)]

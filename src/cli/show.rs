@@ -6,7 +6,7 @@ use super::{Context, Ui};
 /// Show one entry
 #[derive(clap::Args)]
 pub struct Args {
-    /// A seq, or the start of a hash, claim id or commit id
+    /// The entry's number (seq), or the start of a hash, claim id or commit id
     entry: String,
     /// Print the entry as JSON
     #[arg(long)]

@@ -7,7 +7,7 @@ use super::{Context, Ui};
 
 /// Show the ledger's health, the guards and each object's last verdict
 ///
-/// It probes nothing and runs nothing, and exits as the worst of them did.
+/// It asks no source and runs nothing. The worst result decides the exit code.
 #[derive(clap::Args)]
 pub struct Args {
     /// Count only the verdicts with this label [default: every environment]

@@ -10,6 +10,9 @@ use super::guard::{MOST_LISTED, print_bindings, print_guard};
 use super::{Context, Ui, checkpoint, input};
 
 /// Check that nothing in the ledger was altered, and that its guards are intact
+///
+/// It runs nothing from the repository. If the ledger holds, this clone remembers
+/// its newest entry (the head), to notice a later rewrite.
 #[derive(clap::Args)]
 pub struct Args {
     /// Check only what follows the last head that this clone verified

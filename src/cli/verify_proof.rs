@@ -11,7 +11,7 @@ use super::{Context, Ui, input};
 pub struct Args {
     /// The proof; - is standard input
     file: PathBuf,
-    /// The signer's verifier key, or a file that holds it
+    /// The signer's verifier key, or a file that holds it; no proof passes without it
     #[arg(long, value_name = "VERIFIER_KEY")]
     key: Option<String>,
     /// Print the result as JSON

@@ -15,6 +15,9 @@ use super::{Context, Ui};
 pub const MOST_LISTED: usize = 20;
 
 /// Bind regression guards and tests, so that weakening one fails `verify`
+///
+/// A guard is a test, or a spec (*.guard.yaml) that describes a bug that was
+/// fixed. To bind it is to record its digest in the ledger.
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

@@ -2,7 +2,7 @@ use git_meta_ledger::{Outcome, guard};
 
 use super::{Context, print_changes};
 
-/// End guards; the ledger keeps why
+/// Release guards from their bindings, and record why
 #[derive(clap::Args)]
 pub struct Args {
     /// The guards; a path stands for all under it

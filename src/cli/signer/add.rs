@@ -10,7 +10,7 @@ use crate::cli::append::print_written;
 pub struct Args {
     /// What `log` calls them
     name: String,
-    /// Their OpenSSH public key
+    /// Their OpenSSH public key, such as id_ed25519.pub
     public_key_file: PathBuf,
     /// What they may do [default: admin for the first, then writer]
     #[arg(long)]

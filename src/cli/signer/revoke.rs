@@ -3,12 +3,12 @@ use git_meta_ledger::{Outcome, trust};
 use super::Context;
 use crate::cli::append::print_written;
 
-/// End a signer; their earlier entries stay valid
+/// Revoke a signer; their earlier entries stay valid
 #[derive(clap::Args)]
 pub struct Args {
-    /// The signer
+    /// Their name, as `signer list` shows it
     name: String,
-    /// Why
+    /// Why they may no longer write
     #[arg(long)]
     reason: String,
     /// Print the entry as JSON
