@@ -6,6 +6,9 @@
 pub mod check;
 pub mod entry;
 mod error;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 pub mod guard;
 pub mod hook;
 pub mod ledger;

@@ -1,10 +1,11 @@
 //! Files named on the command line, where `-` is standard input.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Seek};
+use std::io::{self, BufRead, BufReader, IsTerminal, Seek, Write};
 use std::path::Path;
 
 use anyhow::Context as _;
+use git_meta_ledger::entry::Payload;
 
 fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -45,12 +46,30 @@ pub fn open_whole(path: &Path) -> anyhow::Result<Box<dyn io::Read>> {
     }
     let mut spool = || {
         let mut copy = tempfile::tempfile()?;
-        io::copy(&mut input, &mut copy)?;
+        copy_lines(&mut input, &mut copy)?;
         copy.rewind().map(|()| copy)
     };
     Ok(Box::new(
         spool().with_context(|| format!("cannot read {}", name(path)))?,
     ))
+}
+
+/// Stops at a line that no reader would take, before it fills the disk.
+fn copy_lines(input: impl io::Read, copy: &mut File) -> io::Result<()> {
+    let (mut input, mut line) = (BufReader::with_capacity(1 << 16, input), 0);
+    while let chunk @ [_, ..] = input.fill_buf()? {
+        let length = chunk.len();
+        line = memchr::memrchr2(b'\n', b'\r', chunk).map_or(line + length, |end| length - end);
+        // UTF-16 takes up to twice the bytes, and may start with a mark.
+        if line > 2 * Payload::MAX_INPUT_BYTES + 2 {
+            let limit = Payload::MAX_INPUT_BYTES;
+            let why = format!("a line is longer than the limit of {limit} bytes");
+            return Err(io::Error::other(why));
+        }
+        copy.write_all(chunk)?;
+        input.consume(length);
+    }
+    Ok(())
 }
 
 /// Names the file in an error that is about its content.

@@ -38,14 +38,11 @@ pub use timestamp::Timestamp;
 
 use crate::text::excerpt;
 use crate::{Error, Result};
-use json::Scanner;
+use json::{MAX_SAFE_INTEGER, Scanner};
 use subject::SummaryParts;
 
 /// An entry's position in its ledger, from 0.
 pub type Seq = u64;
-
-/// The largest integer that JSON numbers hold exactly.
-const MAX_SEQ: Seq = (1 << 53) - 1;
 
 /// Where the parts of fixed width lie in the canonical form.
 const KIND_START: usize = r#"{"hash":"","kind":""#.len() + 64;
@@ -147,7 +144,7 @@ impl Entry {
         scanner.token(BEFORE_TIMESTAMP)?;
         let timestamp = Timestamp::from_exact(scanner.fixed(Timestamp::WIDTH)?)?;
         scanner.token(r#""}"#)?;
-        let within_limits = seq <= MAX_SEQ && payload.len() <= Payload::MAX_BYTES;
+        let within_limits = seq <= MAX_SAFE_INTEGER && payload.len() <= Payload::MAX_BYTES;
         (scanner.at_end() && within_limits && kind::can_take(kind, payload)).then(|| Self {
             json: text.to_owned(),
             summary,
@@ -171,7 +168,7 @@ impl Entry {
                 .ok_or_else(|| wrong(name, "64 lowercase hex digits"))
         };
         let seq = (json::canonical(seq)?.parse().ok())
-            .filter(|&seq| seq <= MAX_SEQ)
+            .filter(|&seq| seq <= MAX_SAFE_INTEGER)
             .ok_or_else(|| wrong("seq", "a whole number from 0"))?;
         let timestamp = (timestamp.as_str().and_then(Timestamp::from_exact))
             .ok_or_else(|| wrong("timestamp", "a time like 2026-01-31T23:59:59.000Z"))?;

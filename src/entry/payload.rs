@@ -16,7 +16,7 @@ impl Payload {
 
     /// The most that a text with one payload may take: indentation and escapes
     /// make a file larger than its canonical form.
-    pub(crate) const MAX_INPUT_BYTES: usize = 8 * Self::MAX_BYTES;
+    pub const MAX_INPUT_BYTES: usize = 8 * Self::MAX_BYTES;
 
     /// Canonicalises `value`, and refuses it if that would change its meaning.
     pub fn from_value(value: &Value) -> Result<Self> {

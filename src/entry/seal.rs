@@ -10,6 +10,9 @@ use super::commit::Dialect;
 /// The namespace in which git signs commits.
 pub(crate) const NAMESPACE: &str = "git";
 
+/// The most that a file with one key, public or private, may take.
+pub(crate) const MAX_KEY_BYTES: usize = 64 << 10;
+
 /// A public key's SHA-256 fingerprint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct KeyId(Digest);

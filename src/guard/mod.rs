@@ -6,6 +6,8 @@
 
 mod bind;
 mod excuse;
+#[cfg(fuzzing)]
+pub(crate) mod fuzzing;
 mod hints;
 mod judge;
 mod past;

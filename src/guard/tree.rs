@@ -243,6 +243,7 @@ impl<'l> Tree<'l> {
 
 /// A checkout may turn LF into CRLF, which must not change a digest.
 fn decode(bytes: &[u8]) -> Result<String> {
+    let bytes = text::uncut(bytes, MAX_FILE_BYTES)?;
     text::read_text(bytes, MAX_FILE_BYTES).map(|text| without_carriage_returns(&text))
 }
 

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Read};
 use crate::guard::check_push;
 use crate::ledger::state::State;
 use crate::ledger::{CommitId, Ledger};
-use crate::store::full_ref_name;
+use crate::store::{Unread, full_ref_name};
 use crate::{Error, Result};
 
 const MOST_REASONS: usize = 20;
@@ -203,6 +203,12 @@ fn judge_move(ledger: &Ledger, change: &Change) -> Result<Option<Refusal>> {
             "a ledger only grows; to withdraw a claim, use `git meta retract`",
         )));
     };
+    if let Err(Unread::Damaged(why)) = ledger.store.objects()?.commit(new)? {
+        let reason = format!("commit {} holds no entry: {why}", new.short());
+        return Ok(Some(
+            change.refuse(vec![reason], "write entries with `git meta` only"),
+        ));
+    }
     let update = ledger.judge_update(change.old, new)?;
     if let Some(old) = change.old.filter(|_| !update.is_fast_forward) {
         let seq = ledger

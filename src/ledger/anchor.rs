@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{ChainReport, CommitId, Ledger, Violation, ViolationKind};
 use crate::trust::Checkpoint;
 use crate::trust::tree::Tree;
-use crate::{Error, Outcome, Result};
+use crate::{Error, Outcome, Result, text};
 
 const COMMITTED: &str = "config/ledger.checkpoint";
 
@@ -185,5 +185,6 @@ fn in_commit(ledger: &Ledger, rev: &str) -> Result<Option<Checkpoint>> {
         None => ledger.store.commit_files(commit)?.read(COMMITTED, limit)?,
         found => found,
     };
-    bytes.map(|bytes| Checkpoint::read(&*bytes)).transpose()
+    let read = |bytes: Vec<u8>| Checkpoint::read(text::uncut(&bytes, Checkpoint::MAX_BYTES)?);
+    bytes.map(read).transpose()
 }

@@ -11,6 +11,9 @@ use crate::entry::{Entry, Payload};
 use crate::text::Lines;
 use crate::trust::tree::Tree;
 
+/// A file with more is no ledger, and may be an endless pipe.
+const MAX_VIOLATIONS: usize = 10_000;
+
 /// Verifies the chain in a JSON Lines ledger. It needs no repository.
 pub(crate) fn verify_file(input: impl Read, anchors: &[Anchor]) -> Result<ChainReport> {
     let mut tree = Tree::default();
@@ -41,6 +44,18 @@ pub(super) fn read(
     let mut lines = Lines::new(input, Payload::MAX_INPUT_BYTES)?;
     let mut verifier = Verifier::resume(State::default());
     while let Some((number, bytes)) = lines.next_bytes()? {
+        if verifier.violations.len() >= MAX_VIOLATIONS {
+            verifier.violations.push(Violation {
+                kind: ViolationKind::ParseError,
+                seq: None,
+                commit: None,
+                line: Some(number),
+                detail: format!(
+                    "nothing from here on was checked, past the limit of {MAX_VIOLATIONS} violations"
+                ),
+            });
+            return Ok(verifier);
+        }
         let place = Place::Line(number);
         let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8".to_owned());
         match text.and_then(|text| Entry::parse(text).map_err(|error| error.to_string())) {

@@ -18,6 +18,11 @@ impl Failure {
         }
     }
 
+    /// Fails if `json`, from another program, is too large to parse.
+    pub(crate) fn if_too_heavy(json: &[u8]) -> Result<(), Self> {
+        crate::entry::json::check_weight(json).map_err(|error| Self::new(error.to_string()))
+    }
+
     pub(crate) fn is_timeout(&self) -> bool {
         self.cause.starts_with("timed out")
     }

@@ -27,6 +27,7 @@ fn configure(config: &mut Fields, _identity_key: &str) -> Result<Box<dyn Source>
 impl Source for Command {
     fn probe(&self, probe: &Probe) -> Result<Reading, Failure> {
         let text = output_text(&self.program.launch(probe)?, probe.cancel)?;
+        Failure::if_too_heavy(text.as_bytes())?;
         let payload = serde_json::from_str(&text)
             .map_err(|error| Failure::new("the output is not one JSON value").with_detail(error))?;
         Ok(self.pointers.summarise(payload))

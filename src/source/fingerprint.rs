@@ -6,8 +6,6 @@ use crate::text::excerpt;
 
 /// How many names or ids a report lists in one place.
 pub(crate) const MAX_LISTED: usize = 100;
-/// Up to here, every JSON reader holds an integer exactly.
-pub(crate) const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 const MAX_CHARS: usize = 100;
 
 /// What a source holds, in a few values. Each kind gives those that it can.

@@ -162,7 +162,7 @@ const BUFFER: usize = 64 << 10;
 /// Stops the parser before it has gathered an endless record.
 struct Rationed<'a, R> {
     text: R,
-    /// How many more bytes the record may have. None outside the records.
+    /// How many more bytes the record or key may have. None in what is skipped.
     room: &'a Shared<Option<usize>>,
 }
 
@@ -224,6 +224,7 @@ impl<'de> DeserializeSeed<'de> for Step<'_, '_, '_> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        self.0.room.set(Some(MAX_RECORD + BUFFER));
         parser.deserialize_any(self)
     }
 }
@@ -237,7 +238,12 @@ impl<'de> Visitor<'de> for Step<'_, '_, '_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let (next, mut seen) = (self.split(), false);
-        while let Some(key) = map.next_key::<String>()? {
+        let room = self.0.room;
+        let next_key = |map: &mut A| {
+            room.set(Some(MAX_RECORD + BUFFER));
+            map.next_key::<String>().inspect(|_| room.set(None))
+        };
+        while let Some(key) = next_key(&mut map)? {
             match &next {
                 Some((token, _)) if *token == key && seen => {
                     let twice = Failure::new("a key on the way to 'records' is there twice");
@@ -264,6 +270,7 @@ impl<'de> Visitor<'de> for Step<'_, '_, '_> {
             return Ok(());
         };
         for index in 0_u64.. {
+            self.0.room.set(None);
             let more = match token.parse() == Ok(index) {
                 true => items.next_element_seed(Step(self.0, rest))?.is_some(),
                 false => items.next_element::<IgnoredAny>()?.is_some(),

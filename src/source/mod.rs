@@ -11,6 +11,8 @@ mod command;
 mod csv;
 mod file;
 mod fingerprint;
+#[cfg(fuzzing)]
+pub(crate) mod fuzzing;
 mod json;
 mod mcp_http;
 mod mcp_stdio;
@@ -31,7 +33,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 pub use fingerprint::Fingerprint;
-pub(crate) use fingerprint::{MAX_LISTED, MAX_SAFE_INTEGER, bounded};
+pub(crate) use fingerprint::{MAX_LISTED, bounded};
 pub(crate) use parallel::side_by_side;
 pub(crate) use template::Template;
 

@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
@@ -20,6 +21,8 @@ pub(super) const KIND: Kind = Kind {
     configure,
 };
 
+/// A value is held a few times over on its way to the hash.
+const MAX_VALUE_MIB: i32 = 64;
 const LOCK_WAIT: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(20);
 
@@ -115,6 +118,9 @@ impl Sqlite {
             Some(ErrorCode::OperationInterrupted) => {
                 return format!("timed out after {} s", self.timeout.as_secs_f64());
             }
+            Some(ErrorCode::TooBig) => {
+                return format!("a value is longer than the limit of {MAX_VALUE_MIB} MiB");
+            }
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => "the database is locked",
             Some(ErrorCode::NotADatabase) => "the file is not an SQLite database, or is encrypted",
             Some(ErrorCode::DatabaseCorrupt) => "the database is corrupt",
@@ -135,6 +141,7 @@ fn open(path: &Path, lock_wait: Duration, cancel: &Cancel) -> rusqlite::Result<C
         thread::sleep(POLL);
         Instant::now() < give_up && !cancel.is_cancelled()
     }))?;
+    database.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_MIB << 20)?;
     // The schema and the rows come from the same snapshot.
     database.execute_batch("BEGIN")?;
     Ok(database)

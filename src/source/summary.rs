@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::{Evidence, Fingerprint, MAX_LISTED, MAX_SAFE_INTEGER, Reading, bounded};
+use super::{Evidence, Fingerprint, MAX_LISTED, Reading, bounded};
 use crate::Result;
-use crate::entry::json::digest;
+use crate::entry::json::{MAX_SAFE_INTEGER, digest};
 use crate::yaml::Fields;
 
 /// Where in a payload each part of the fingerprint is.

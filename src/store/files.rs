@@ -180,8 +180,12 @@ impl Files<'_> {
                 slot.insert(command.spawn().map_err(cannot_start)?)
             }
         };
-        ask(reader, name, limit)
-            .map_err(|cause| Error::io(format_args!("read the object {name}"), cause))
+        let answer = ask(reader, name, limit);
+        // The rest of a long file is not worth waiting for.
+        if !matches!(&answer, Ok(found) if found.as_ref().is_none_or(|it| it.len() < limit)) {
+            hang_up(slot.take());
+        }
+        answer.map_err(|cause| Error::io(format_args!("read the object {name}"), cause))
     }
 }
 
@@ -208,11 +212,15 @@ fn ask(reader: &mut Child, name: &str, limit: usize) -> io::Result<Option<Vec<u8
         .ok_or_else(ended)?;
     let mut content = vec![0; size.min(limit as u64) as usize];
     answer.read_exact(&mut content)?;
+    let is_blob = header.contains(" blob ");
+    if is_blob && content.len() == limit {
+        return Ok(Some(content));
+    }
     io::copy(
         &mut answer.take(size + 1 - content.len() as u64),
         &mut io::sink(),
     )?;
-    Ok(header.contains(" blob ").then_some(content))
+    Ok(is_blob.then_some(content))
 }
 
 fn read_regular(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
@@ -238,10 +246,14 @@ fn read_regular(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
 
 impl Drop for Files<'_> {
     fn drop(&mut self) {
-        if let Some(mut reader) = self.reader.take() {
-            // With both pipes closed it ends by itself.
-            drop(reader.stdout.take());
-            let _ = reader.wait();
-        }
+        hang_up(self.reader.take());
+    }
+}
+
+fn hang_up(reader: Option<Child>) {
+    if let Some(mut reader) = reader {
+        // With both pipes closed it ends by itself.
+        drop(reader.stdout.take());
+        let _ = reader.wait();
     }
 }

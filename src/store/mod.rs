@@ -5,6 +5,8 @@
 
 mod durable;
 mod files;
+#[cfg(fuzzing)]
+pub(crate) mod fuzzing;
 mod git;
 mod history;
 mod hooks;

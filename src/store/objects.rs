@@ -160,6 +160,10 @@ impl Objects {
                         format_args!("{cause:#}"),
                     ));
                 }
+                Err(cause) if cause.is_resource_exhausted() => {
+                    let limit = MAX_OBJECT_BYTES >> 20;
+                    unread = Unread::Damaged(format!("it is larger than the limit of {limit} MiB"));
+                }
                 Err(cause) => unread = Unread::Damaged(format!("it cannot be decoded: {cause}")),
             }
         }

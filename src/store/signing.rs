@@ -8,10 +8,9 @@ use ssh_key::{HashAlg, LineEnding, PrivateKey, SshSig};
 use tempfile::NamedTempFile;
 
 use super::Store;
-use crate::entry::seal::{KeyId, NAMESPACE};
+use crate::entry::seal::{KeyId, MAX_KEY_BYTES, NAMESPACE};
 use crate::{Error, Result, text};
 
-const MAX_KEY_BYTES: usize = 64 << 10;
 const KEY_HINT: &str =
     "name an SSH key: git config meta.signingKey ~/.ssh/id_ed25519 (or user.signingKey)";
 

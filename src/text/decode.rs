@@ -29,6 +29,15 @@ pub(crate) fn read_text(input: impl Read, limit: usize) -> Result<String> {
     })
 }
 
+/// Refuses the start of a longer file. Without its byte order mark, or as UTF-8,
+/// it might pass for a whole one.
+pub(crate) fn uncut(bytes: &[u8], limit: usize) -> Result<&[u8]> {
+    if bytes.len() > limit {
+        return Err(too_long("the text", limit));
+    }
+    Ok(bytes)
+}
+
 /// The lines of a stream that are not blank, in bounded memory.
 pub(crate) struct Lines<'a> {
     input: BufReader<Box<dyn Read + 'a>>,

@@ -6,11 +6,12 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use signed_note::Note;
 use tlog_tiles::Hash;
 
+use crate::entry::json::MAX_SAFE_INTEGER;
 use crate::text::read_text;
 use crate::{Error, Result};
 
 /// No ledger is longer, and the tree's arithmetic is safe up to here.
-const MAX_SIZE: u64 = 1 << 53;
+const MAX_SIZE: u64 = MAX_SAFE_INTEGER + 1;
 
 /// What a ledger held at one time, with or without signatures.
 #[derive(Clone, Debug)]

@@ -9,11 +9,11 @@ use ssh_key::PrivateKey;
 use ssh_key::private::Ed25519Keypair;
 
 use super::Checkpoint;
+use crate::entry::seal::MAX_KEY_BYTES;
 use crate::ledger::Ledger;
 use crate::text::read_file;
 use crate::{Error, Result};
 
-const MAX_KEY_BYTES: usize = 1 << 16;
 const PRIVATE_PREFIX: &str = "PRIVATE+KEY+";
 /// The byte that stands before an Ed25519 key in a note key.
 const ED25519: u8 = 1;

@@ -8,11 +8,9 @@ use ssh_key::PublicKey;
 use super::Role;
 use crate::entry::Seq;
 use crate::entry::act::{self, Act};
-use crate::entry::seal::KeyId;
+use crate::entry::seal::{KeyId, MAX_KEY_BYTES};
 use crate::ledger::{Ledger, Needs, Record, required_reason};
 use crate::{Error, Result, text};
-
-const MAX_KEY_BYTES: usize = 64 << 10;
 
 /// A key that may sign entries, or once could.
 #[derive(Clone, Debug, Serialize)]

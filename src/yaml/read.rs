@@ -15,6 +15,8 @@ const MAX_DEPTH: usize = 56;
 const MAX_SIZE: usize = 16 << 20;
 /// What a value counts for beside its text.
 const NODE_SIZE: usize = 32;
+/// The parser may hold every token inside brackets before it gives the first.
+const MAX_MARKS: usize = 500_000;
 
 /// Reads a text that holds one document. An empty text is null.
 pub(crate) fn parse(text: &str) -> Result<Node> {
@@ -23,6 +25,7 @@ pub(crate) fn parse(text: &str) -> Result<Node> {
         let line = before.matches('\n').count() + 1;
         return Err(error_at(line, "a NUL character is not YAML").with_hint("save it as UTF-8"));
     }
+    check_marks(text)?;
     let text = &*join_surrogates(text);
     let mut reader = Reader {
         text,
@@ -46,6 +49,16 @@ pub(crate) fn parse(text: &str) -> Result<Node> {
             },
         }
     }
+}
+
+fn check_marks(text: &str) -> Result<()> {
+    let is_mark = |(_, byte): &(usize, u8)| b",:?[]{}&*!\"'".contains(byte);
+    let Some((at, _)) = text.bytes().enumerate().filter(is_mark).nth(MAX_MARKS) else {
+        return Ok(());
+    };
+    let problem = format!("the document passes the limit of {MAX_MARKS} punctuation marks");
+    let line = text[..at].matches('\n').count() + 1;
+    Err(error_at(line, problem).with_hint("make the document simpler"))
 }
 
 struct Reader<'a> {

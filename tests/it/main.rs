@@ -9,6 +9,7 @@ mod guard;
 mod hooks;
 mod interop;
 mod ledger;
+mod limits;
 mod long_ledger;
 mod manual;
 mod mcp_client;

@@ -9,8 +9,9 @@ use serde_json::Value;
 use super::Drift;
 use crate::check::Answer;
 use crate::entry::act::PinnedTool;
+use crate::entry::json::MAX_SAFE_INTEGER;
 use crate::entry::{Digest, Seq, json};
-use crate::source::{Evidence, MAX_SAFE_INTEGER, Probe, bounded};
+use crate::source::{Evidence, Probe, bounded};
 
 pub(crate) type Tools = BTreeMap<String, PinnedTool>;
 

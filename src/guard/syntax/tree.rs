@@ -10,8 +10,14 @@ use super::SyntaxError;
 /// How deep a syntax tree may be.
 const MAX_DEPTH: u32 = 500;
 
-/// Error recovery can take quadratic time. A file that parses needs far less.
+/// The parser may need 300 bytes of memory for each byte of code.
+const MAX_MIB: usize = 1;
+
+/// An ambiguity can take quadratic time. Real code needs far less.
 const PATIENCE: Duration = Duration::from_secs(20);
+
+/// So can error recovery, which only finds a better line for the message.
+const PATIENCE_WITH_ERRORS: Duration = Duration::from_millis(300);
 
 /// Parses `text`, and refuses it if any part of it is in error.
 pub(in crate::guard) fn parse(
@@ -22,13 +28,23 @@ pub(in crate::guard) fn parse(
         line: 1,
         problem: problem.to_owned(),
     };
+    if text.len() > MAX_MIB << 20 {
+        return Err(whole_file(&format!(
+            "the code is longer than the limit of {MAX_MIB} MiB"
+        )));
+    }
     let mut parser = Parser::new();
     parser
         .set_language(&grammar.into())
         .map_err(|error| whole_file(&error.to_string()))?;
     let started = Instant::now();
-    let mut watch = |_: &ParseState| {
-        if started.elapsed() > PATIENCE {
+    let mut first_error = None;
+    let mut watch = |state: &ParseState| {
+        if state.has_error() {
+            first_error.get_or_insert((state.current_byte_offset(), Instant::now()));
+        }
+        let is_hopeless = first_error.is_some_and(|(_, met)| met.elapsed() > PATIENCE_WITH_ERRORS);
+        if is_hopeless || started.elapsed() > PATIENCE {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -37,7 +53,18 @@ pub(in crate::guard) fn parse(
     let options = ParseOptions::new().progress_callback(&mut watch);
     let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut read, None, Some(options));
-    let tree = tree.ok_or_else(|| whole_file("parsing it takes too long"))?;
+    let tree = tree.ok_or_else(|| match first_error {
+        Some((offset, _)) => SyntaxError {
+            line: text
+                .bytes()
+                .take(offset)
+                .filter(|&byte| byte == b'\n')
+                .count()
+                + 1,
+            problem: "a syntax error, here or above".to_owned(),
+        },
+        None => whole_file("parsing it takes too long"),
+    })?;
     check(tree.root_node())?;
     Ok(tree)
 }

@@ -124,6 +124,7 @@ fn payload(result: CallToolResult) -> Result<Value, Failure> {
         return Ok(structured);
     }
     let text = text.ok_or_else(|| Failure::new("the tool gave no structured content or text"))?;
+    Failure::if_too_heavy(text.as_bytes())?;
     serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
         Failure::new("the tool's text is not JSON")
             .with_detail(format_args!("{error}: {}", crate::text::excerpt(text, 200)))

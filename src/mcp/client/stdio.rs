@@ -118,6 +118,7 @@ fn message_in(line: &[u8]) -> Result<Option<&[u8]>, Failure> {
         return Ok(None);
     };
     let candidate = line[start..].trim_ascii_end();
+    Failure::if_too_heavy(candidate)?;
     match serde_json::from_slice::<Value>(candidate) {
         // Behind other text, a request is the server logging one of ours.
         Ok(value) if start > 0 && value.get("method").is_some() => Ok(None),

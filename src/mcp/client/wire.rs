@@ -121,6 +121,7 @@ impl Wire {
             return Ok(Reply::Sse(self.events(response), session));
         }
         let body = self.chunks(response).try_concat().await?;
+        Failure::if_too_heavy(&body).map_err(|failure| self.fail(failure))?;
         match serde_json::from_slice(&body) {
             Ok(reply) if is_answer(&reply) => Ok(Reply::Json(reply, session)),
             _ => Err(self.fail(not_mcp(&body))),
@@ -252,6 +253,7 @@ fn answers(event: &Sse) -> Result<bool, Failure> {
     if data.is_empty() || !matches!(event.event.as_deref(), None | Some("" | "message")) {
         return Ok(false);
     }
+    Failure::if_too_heavy(data.as_bytes())?;
     let message = serde_json::from_str(data).map_err(|_| not_mcp(data.as_bytes()))?;
     Ok(is_answer(&message))
 }

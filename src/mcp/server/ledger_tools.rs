@@ -8,6 +8,7 @@ use super::arguments::{Arguments, Shape, optional, required};
 use super::call::Call;
 use super::catalog::{Effect, Tool};
 use crate::entry::Payload;
+use crate::entry::json::MAX_SAFE_INTEGER;
 use crate::ledger::Query;
 use crate::{Result, verify};
 
@@ -15,7 +16,6 @@ const DEFAULT_ENTRIES: u64 = 20;
 const MAX_ENTRIES: u64 = 200;
 const MAX_PAGE_BYTES: usize = 256 << 10;
 const MAX_PROBLEMS: usize = 100;
-const MAX_SEQ: u64 = (1 << 53) - 1;
 
 const ENTRY: &[(&str, &str)] = &[
     ("seq", "integer"),
@@ -119,7 +119,7 @@ pub(super) const QUERY: Tool = Tool {
         ),
         optional(
             "before",
-            Shape::Count(0, MAX_SEQ),
+            Shape::Count(0, MAX_SAFE_INTEGER),
             "Only entries with a seq below this one.",
         ),
     ],

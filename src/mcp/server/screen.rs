@@ -39,6 +39,7 @@ pub(super) fn screen(line: &[u8]) -> Screened {
         Error::input(format!("the request is past the limit of {limit} MiB"))
             .with_hint("keep the data elsewhere, and record its SHA-256")
     });
+    let too_long = too_long.or_else(|| json::check_weight(line).err());
     let Envelope { id, method } = match (serde_json::from_slice(line), &too_long) {
         (Ok(envelope), _) => envelope,
         (Err(_), Some(error)) => return refuse(None, ErrorCode::INVALID_REQUEST, error),

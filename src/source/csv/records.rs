@@ -36,8 +36,15 @@ pub(super) fn guess_encoding(file: &DataFile) -> Result<Option<&'static Encoding
 fn first_fault(mut input: impl Read) -> Result<Option<u64>, Failure> {
     let mut decoder = UTF_8.new_decoder_without_bom_handling();
     let (mut chunk, mut out, mut offset) = (vec![0; BUFFER], vec![0; 2 * BUFFER], 0);
+    let mut line = 0;
     loop {
         let length = input.read(&mut chunk).map_err(unreadable)?;
+        let end = memchr::memrchr2(b'\n', b'\r', &chunk[..length]);
+        line = end.map_or(line + length, |end| length - end);
+        // The row is too long in any encoding, and reading it will say so.
+        if line > 2 * MAX_RECORD {
+            return Ok(None);
+        }
         match decoder.decode_to_utf8_without_replacement(&chunk[..length], &mut out, length == 0) {
             (DecoderResult::Malformed(..), ..) => return Ok(Some(offset)),
             _ if length == 0 => return Ok(None),

@@ -3,7 +3,8 @@ use std::borrow::Cow;
 use rusqlite::types::ValueRef;
 use serde_json::Value;
 
-use crate::source::{MAX_SAFE_INTEGER, bounded};
+use crate::entry::json::MAX_SAFE_INTEGER;
+use crate::source::bounded;
 
 /// One value of a row. Text need not be valid UTF-8.
 #[derive(Clone, Copy, Debug, PartialEq)]

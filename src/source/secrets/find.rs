@@ -170,7 +170,12 @@ fn embedded_credentials(text: &str) -> impl Iterator<Item = &str> {
         Some((_user, password)) => Some(password),
         None => text.starts_with("http").then_some(login),
     });
-    let parameters = text.match_indices('=').filter_map(|(at, _)| {
+    let mut taken_to = 0;
+    let parameters = text.match_indices('=').filter_map(move |(at, _)| {
+        // In `key=key=key=…`, each would repeat the rest of the text.
+        if at < taken_to {
+            return None;
+        }
         let name = text[..at]
             .trim_end()
             .rsplit(['?', '&', ';', ' ', '='])
@@ -180,10 +185,12 @@ fn embedded_credentials(text: &str) -> impl Iterator<Item = &str> {
         if !is_credential(name) || name == "sslkey" {
             return None;
         }
-        match rest.strip_prefix('\'') {
+        let value = match rest.strip_prefix('\'') {
             Some(quoted) => quoted.split('\'').next(),
             None => rest.split(['&', ';', ' ']).next(),
-        }
+        }?;
+        taken_to = text.len() - rest.len() + value.len();
+        Some(value)
     });
     password.into_iter().chain(parameters)
 }

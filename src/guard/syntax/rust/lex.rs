@@ -8,6 +8,9 @@ use crate::guard::syntax::SyntaxError;
 /// Keeps every recursive walk of the trees within the stack.
 const MAX_DEPTH: usize = 200;
 
+/// Each takes about a hundred bytes of memory.
+const MAX_TOKENS: usize = 1_000_000;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Token {
     /// A keyword, name, number or lifetime.
@@ -81,11 +84,17 @@ pub(super) fn trees(source: &str) -> Result<Vec<Tree>, SyntaxError> {
         problem: problem.to_owned(),
     };
     let (mut open, mut trees, mut end) = (Vec::new(), Vec::new(), shebang(source));
+    let mut count = 0;
     while let Some(first) = source[end..].chars().next() {
         let (mut start, rest) = (end, &source[end..]);
         if let Some(length) = blank(rest) {
             end += length;
             continue;
+        }
+        count += 1;
+        if count > MAX_TOKENS {
+            let problem = format!("the file passes the limit of {MAX_TOKENS} tokens");
+            return Err(error(start, &problem));
         }
         let (token, length) = match first {
             '(' | '[' | '{' if open.len() == MAX_DEPTH => {
