@@ -1,10 +1,12 @@
 //! Ctrl-C and its kin. Children run in a process group of their own, which the
 //! terminal does not signal, so we must live long enough to stop them.
 
+#[path = "../platform/dispositions.rs"]
+mod dispositions;
 #[path = "../platform/signals.rs"]
 mod signals;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread;
 use std::time::Duration;
@@ -13,6 +15,9 @@ use git_meta_ledger::Cancel;
 
 /// The number of the signal that arrived, or 0.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+/// The same, for [`delay_once`].
+static DELAYED: AtomicI32 = AtomicI32::new(0);
 
 /// Longer than it takes to stop a child. A second signal is no shortcut, since
 /// git passes on the Ctrl-C that we have already had from the terminal.
@@ -33,6 +38,40 @@ pub fn exit_if_interrupted() {
         super::meter::stop();
         let _ = signal_hook::low_level::emulate_default_handler(signal);
         std::process::exit(128 + signal);
+    }
+}
+
+/// From now on, these signals end the process only until `is_too_late`, which
+/// runs in their handler. Later they wait for [`exit_if_delayed`].
+///
+/// # Safety
+/// `is_too_late` must do no more than read atomics.
+pub unsafe fn delay_once(is_too_late: fn() -> bool) {
+    // A shell has its background jobs ignore Ctrl-C.
+    for signal in signals::stop_requests().filter(|&signal| !dispositions::is_ignored(signal)) {
+        let handler = move || {
+            DELAYED.store(signal, Ordering::SeqCst);
+            if !is_too_late() {
+                exit_if_delayed();
+            }
+        };
+        // SAFETY: the handler uses atomics, and a function that is made for handlers.
+        let _ = unsafe { signal_hook::low_level::register(signal, handler) };
+    }
+}
+
+pub fn exit_if_delayed() {
+    let signal = DELAYED.load(Ordering::SeqCst);
+    if signal != 0 {
+        let _ = signal_hook::low_level::emulate_default_handler(signal);
+    }
+}
+
+/// Makes a write past the file-size limit fail like any other, instead of
+/// ending the process. Unlike ignoring the signal, this leaves children alone.
+pub fn survive_file_size_limit() {
+    if let Some(signal) = dispositions::FILE_TOO_LARGE {
+        let _ = signal_hook::flag::register(signal, Arc::default());
     }
 }
 

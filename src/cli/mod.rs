@@ -8,6 +8,7 @@ mod meter;
 mod recording;
 mod registry;
 mod ui;
+mod writes;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -50,6 +51,7 @@ impl Context {
     fn ledger(&self) -> git_meta_ledger::Result<Ledger> {
         let ledger = Ledger::from_environment(self.ledger_ref.as_deref())?;
         meter::watch(ledger.progress());
+        writes::watch(ledger.publishing());
         Ok(ledger)
     }
 }
@@ -171,6 +173,7 @@ pub fn run() -> ExitCode {
     if let Some(activity) = cli.command.activity() {
         meter::start(activity);
     }
+    writes::protect(&cli.command);
     let mut context = Context {
         ui: Ui::new(),
         ledger_ref: cli.ledger_ref,

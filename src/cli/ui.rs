@@ -10,7 +10,7 @@ use git_meta_ledger::text::printable;
 use git_meta_ledger::{Error, Outcome};
 use serde::Serialize;
 
-use super::meter;
+use super::{interrupt, meter, writes};
 
 /// Results go to stdout; notes and errors to stderr.
 ///
@@ -131,6 +131,7 @@ impl Ui {
     pub fn finish(mut self, result: anyhow::Result<Outcome>) -> ExitCode {
         meter::stop();
         self.flush();
+        let has_written = result.is_ok() && writes::has_begun();
         let mut code = match result {
             Ok(outcome) => outcome.exit_code(),
             Err(error) => {
@@ -140,11 +141,18 @@ impl Ui {
         };
         let lost = self.failure.take();
         if let Some(cause) = lost.filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
-            self.aside("error", format_args!("cannot write the output: {cause}"));
-            if code == 0 {
+            // A script that saw a write fail would repeat it.
+            let is_harmless = has_written && writes::is_the_point();
+            let label = if is_harmless { "warning" } else { "error" };
+            self.aside(label, format_args!("cannot write the output: {cause}"));
+            if has_written {
+                self.note("the ledger was written all the same; `git meta log` shows it");
+            }
+            if code == 0 && !is_harmless {
                 code = 2;
             }
         }
+        interrupt::exit_if_delayed();
         ExitCode::from(code)
     }
 }

@@ -99,6 +99,9 @@ impl Ledger {
         if !report.violations.is_empty() && lost.is_empty() {
             report.hints.push(self.damage_hint(&report.violations));
         }
+        if depth == Depth::Full {
+            (self.store.damaged_files()?.iter()).for_each(|file| report.cannot_check(file));
+        }
         if audit.is_shallow {
             report.cannot_check(&self.shallow_error());
         }

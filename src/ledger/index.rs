@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, named_params, params};
 
+use super::index_seal::Seal;
 use super::walk::Walk;
 use super::{CommitId, Ledger, Query, Record, Retraction};
 use crate::entry::{Digest, Seq};
@@ -96,11 +97,16 @@ impl Ledger {
         self.store
             .create_folder(&self.cache_folder())
             .map_err(|_| OUT_OF_REACH)?;
+        let mut seal = Seal::lock(&self.store, &path).map_err(|_| OUT_OF_REACH)?;
+        seal.discard_unless_intact().map_err(|_| OUT_OF_REACH)?;
         let mut db = Connection::open(&path)?;
         db.busy_timeout(Duration::from_secs(2))?;
         if !holds(&db, top, tip).unwrap_or(false) {
             self.store.share(&path).map_err(|_| OUT_OF_REACH)?;
-            self.catch_up(&mut db, tip, top)?;
+            let caught_up = self.catch_up(&mut db, tip, top);
+            // An index without its seal is right for now, and is rebuilt next time.
+            let _ = seal.renew();
+            caught_up?;
         }
         Ok(Index {
             db,

@@ -19,8 +19,10 @@ mod forward;
 mod heads;
 mod import;
 mod index;
+mod index_seal;
 mod marks;
 mod policy;
+mod publish;
 mod query;
 mod receive;
 mod record;
@@ -51,6 +53,7 @@ pub use filter::Query;
 pub(crate) use filter::age_millis;
 pub use import::Imported;
 pub(crate) use marks::Mark;
+pub use publish::Publishing;
 pub(crate) use receive::Received;
 pub use record::{Record, Retraction};
 pub use replay::{Dropped, Moved, Replay};
@@ -77,6 +80,7 @@ pub struct Ledger {
     /// What a command needs, to mean this ledger.
     ref_option: String,
     progress: Progress,
+    publishing: Publishing,
 }
 
 impl Ledger {
@@ -115,6 +119,7 @@ impl Ledger {
             name,
             ref_option,
             progress: Progress::default(),
+            publishing: Publishing::default(),
         })
     }
 

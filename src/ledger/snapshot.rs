@@ -42,6 +42,8 @@ impl Ledger {
         if Digest::from_hex(checksum)? != seal(commit, json) {
             return None;
         }
+        // Nothing may be built on a commit that the disk has spoilt since.
+        self.inspect(commit).ok()??;
         serde_json::from_str(json).ok()
     }
 

@@ -1,6 +1,6 @@
 //! The one way in which entries reach a ledger.
 
-use super::marks::Mark;
+use super::publish::NewTip;
 use super::signing::Pen;
 use super::state::{Head, State};
 use super::step::{Place, Step};
@@ -10,7 +10,7 @@ use super::{CommitId, Ledger, Record, now};
 use crate::entry::act::Act;
 use crate::entry::commit::{self, Identity, People};
 use crate::entry::{Digest, Entry, Kind, Payload, Seq, Timestamp};
-use crate::store::{Lock, ObjectWriter, RefValue, Slot};
+use crate::store::{Lock, ObjectWriter};
 use crate::{Error, Result};
 
 /// Entries on their way to the ledger. Dropping it writes none of them.
@@ -211,7 +211,7 @@ impl<'l> Writer<'l> {
         if self.tip == self.base {
             return Ok(());
         }
-        self.publish_after(|| Ok(())).map(drop)
+        self.finish().map_or(Ok(()), |new| new.publish(|| Ok(())))
     }
 
     /// Publishes a chain that takes the place of the local one, from which it
@@ -221,80 +221,22 @@ impl<'l> Writer<'l> {
         backup: Option<CommitId>,
         common: Option<CommitId>,
     ) -> Result<Option<CommitId>> {
-        let (ledger, lock) = (self.ledger, self.lock);
-        self.publish_after(|| {
-            if let Some(tip) = backup {
-                let name = ledger.mark_ref(Mark::Backup(tip));
-                ledger
-                    .store
-                    .swap_ref(lock, &name, ledger.store.read_ref(&name)?, tip)?;
-            }
-            // Both chains hold `common`, so no crash can leave what looks like a rewrite.
-            for name in [Mark::Verified, Mark::Seen].map(|mark| ledger.mark_ref(mark)) {
-                match (ledger.store.read_ref(&name)?, common) {
-                    (Some(old), Some(common)) if ledger.fork(old, common)?.ahead > 0 => {
-                        ledger.store.swap_ref(lock, &name, Some(old), common)?;
-                    }
-                    (_, None) => ledger.store.delete_ref(lock, &name)?,
-                    _ => {}
-                }
-            }
-            Ok(())
+        let (ledger, lock, tip) = (self.ledger, self.lock, self.tip);
+        if let Some(new) = self.finish() {
+            new.publish(|| ledger.step_back(lock, backup, common))?;
+        }
+        Ok(tip)
+    }
+
+    fn finish(self) -> Option<NewTip<'l>> {
+        Some(NewTip {
+            ledger: self.ledger,
+            lock: self.lock,
+            local: self.local,
+            tip: self.tip?,
+            objects: self.objects,
+            starts_chain: self.base.is_none(),
         })
-    }
-
-    fn publish_after(self, prepare: impl FnOnce() -> Result<()>) -> Result<Option<CommitId>> {
-        let Self {
-            ledger,
-            lock,
-            local,
-            base,
-            ..
-        } = self;
-        let Some(tip) = self.tip else { return Ok(None) };
-        let store = &ledger.store;
-        // The two values reach the disk while the objects do.
-        let value = store.stage_ref(lock, Slot::Tip, tip)?;
-        let mark = store.stage_ref(lock, Slot::Mark, tip)?;
-        let stored = self.objects.store(base.is_none())?;
-        prepare()?;
-        if local != Some(tip) {
-            ledger.move_ref_to(local, value)?;
-        }
-        stored.referenced()?;
-        // The entries are in. To fail now would invite a retry that adds them
-        // twice, and the next writer moves the mark anyway.
-        let seen = ledger.mark_ref(Mark::Seen);
-        let _ = (store.read_ref(&seen)).and_then(|old| store.swap_staged_mark(&seen, old, mark));
-        store.maintain_after(lock);
-        Ok(Some(tip))
-    }
-}
-
-impl Ledger {
-    pub(crate) fn move_ref(&self, lock: &Lock, old: Option<CommitId>, new: CommitId) -> Result<()> {
-        if old == Some(new) {
-            return Ok(());
-        }
-        self.move_ref_to(old, self.store.stage_ref(lock, Slot::Other, new)?)
-    }
-
-    fn move_ref_to(&self, old: Option<CommitId>, new: RefValue) -> Result<()> {
-        if self.store.is_checked_out(&self.name) {
-            return Err(Error::input(format!(
-                "{} is checked out, and a write would move HEAD",
-                self.name
-            ))
-            .with_hint("switch to another branch, or name another ledger with --ref"));
-        }
-        if self.store.swap_staged_ref(&self.name, old, new)? {
-            return Ok(());
-        }
-        Err(Error::io(
-            format_args!("update {}", self.name),
-            "a git command moved it meanwhile",
-        )
-        .with_hint("nothing was written; try again"))
     }
 }
 

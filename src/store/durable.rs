@@ -77,6 +77,7 @@ impl Store {
             maintenance: Cell::new(None),
         };
         self.clear_abandoned_ref_lock(&lock);
+        self.clear_abandoned_pack_files(&lock);
         lock
     }
 
@@ -105,6 +106,10 @@ impl Store {
         self.create_folder(parent)?;
         match fs::create_dir(folder) {
             Err(_) if folder.is_dir() => Ok(()),
+            // Someone made it, and `git gc` has removed it again.
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists && !folder.exists() => {
+                Err(io::ErrorKind::NotFound.into())
+            }
             Err(error) => Err(error),
             Ok(()) => self.share(folder).and_then(|()| sync_folder(parent)),
         }
@@ -143,6 +148,16 @@ impl Store {
                 result => return result,
             }
         }
+    }
+
+    /// Options that make what `git fetch` brings as safe as what we write: by
+    /// itself it syncs no loose object, and a running gc may take them.
+    pub(super) fn durable_fetch_options(&self) -> Vec<&'static str> {
+        let mut options = vec!["-c", "core.fsync=all"];
+        if self.is_gc_running() {
+            options.extend(["-c", "fetch.unpackLimit=1"]);
+        }
+        options
     }
 
     /// Replaces a file whole. A crash may damage it, so it must be a cache.

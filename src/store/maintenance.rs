@@ -7,6 +7,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::thread;
+use std::time::Duration;
 
 use super::{Lock, Store};
 use crate::platform::process::detach;
@@ -14,6 +15,9 @@ use crate::platform::process::detach;
 /// Git's defaults for `gc.auto` and `gc.autoPackLimit`.
 const MOST_LOOSE: i64 = 6700;
 const MOST_PACKS: i64 = 50;
+
+/// After this, git takes a `gc.pid` for that of a gc that was killed.
+const LONGEST_GC: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// A run of `git maintenance` that starts when this is dropped.
 pub(super) struct Maintenance {
@@ -57,6 +61,11 @@ impl Store {
             .set(Some(Maintenance { command, detached }));
     }
 
+    pub(super) fn is_gc_running(&self) -> bool {
+        let started = fs::metadata(self.common_dir().join("gc.pid")).and_then(|it| it.modified());
+        started.is_ok_and(|time| time.elapsed().unwrap_or_default() < LONGEST_GC)
+    }
+
     fn is_maintenance_due(&self) -> bool {
         let config = self.repo.config_snapshot();
         let limit = |key: &str, default| {
@@ -82,7 +91,7 @@ impl Store {
             || packs > 0 && self.object_files("pack").filter(is_free_pack).count() > packs
     }
 
-    fn object_files(&self, folder: &str) -> impl Iterator<Item = PathBuf> {
+    pub(super) fn object_files(&self, folder: &str) -> impl Iterator<Item = PathBuf> {
         let files = fs::read_dir(self.object_dirs[0].join(folder));
         files
             .into_iter()

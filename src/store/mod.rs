@@ -15,11 +15,13 @@ mod maintenance;
 mod objects;
 mod open;
 mod pack;
+mod pack_files;
 mod packed;
 mod promised;
 mod ref_lock;
 mod refs;
 mod signing;
+mod soundness;
 mod transport;
 mod write;
 

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use gix::ObjectId;
 use gix::objs::{Exists, Find, Kind};
 use gix::odb::pack::cache::DecodeEntry;
 
-use super::packed::{PackReader, Packs};
+use super::packed::{PackReader, Packs, index_files};
 use super::promised::Promisor;
 use super::{CommitId, Store, id};
 use crate::platform::fs::{PATH_LIST_SEPARATOR, path_from_bytes};
@@ -37,6 +38,9 @@ pub(crate) struct Objects {
 
 const READS_BEFORE_SHORTCUT: u64 = 64;
 
+/// How often one read follows a `git gc` that is replacing the packs.
+const MOST_REOPENINGS: usize = 10;
+
 impl Store {
     /// Lets go of mapped packs, which outlive a change to their files.
     pub(crate) fn forget_objects(&self) {
@@ -44,23 +48,10 @@ impl Store {
     }
 
     pub(crate) fn objects(&self) -> Result<Objects> {
-        let open = |folder: &PathBuf| {
-            let options = gix::odb::store::init::Options {
-                alloc_limit_bytes: Some(MAX_OBJECT_BYTES),
-                // Each fetch of a long push may add a pack.
-                slots: gix::odb::store::init::Slots::AsNeededByDiskState {
-                    multiplier: 1.1,
-                    minimum: 160,
-                },
-                ..Default::default()
-            };
-            let database = gix::odb::at_opts(folder, self.repo.object_hash(), None, options)
-                .map_err(|cause| Error::file("open", folder, cause))?;
-            Ok(database.with_pack_cache(|| Box::new(DeltaBases::default())))
-        };
+        let open = || open_databases(&self.object_dirs, self.repo.object_hash());
         // Clones share their mapped indexes, and look for new packs when they miss.
         let opened = self.databases.take();
-        let databases = opened.map_or_else(|| self.object_dirs.iter().map(open).collect(), Ok)?;
+        let databases = opened.map_or_else(open, Ok)?;
         self.databases.set(Some(databases.clone()));
         Ok(Objects {
             databases,
@@ -72,6 +63,24 @@ impl Store {
             packs: None,
         })
     }
+}
+
+fn open_databases(folders: &[PathBuf], hash: gix::hash::Kind) -> Result<Vec<gix::odb::Handle>> {
+    let open = |folder: &PathBuf| {
+        let options = gix::odb::store::init::Options {
+            alloc_limit_bytes: Some(MAX_OBJECT_BYTES),
+            // Each fetch of a long push may add a pack.
+            slots: gix::odb::store::init::Slots::AsNeededByDiskState {
+                multiplier: 1.1,
+                minimum: 160,
+            },
+            ..Default::default()
+        };
+        let database = gix::odb::at_opts(folder, hash, None, options)
+            .map_err(|cause| Error::file("open", folder, cause))?;
+        Ok(database.with_pack_cache(|| Box::new(DeltaBases::default())))
+    };
+    folders.iter().map(open).collect()
 }
 
 impl Objects {
@@ -90,22 +99,21 @@ impl Objects {
         }
     }
 
+    /// The object folders, with their alternates.
+    pub(super) fn all_folders(&self) -> Vec<PathBuf> {
+        let alternates =
+            (self.databases.iter()).flat_map(|database| database.store_ref().alternate_db_paths());
+        (self.folders.iter().cloned())
+            .chain(alternates.flatten())
+            .collect()
+    }
+
     fn open_packs(&mut self) -> &Packs {
-        let open = || {
-            let folders = self
-                .databases
-                .iter()
-                .flat_map(|database| database.store_ref().alternate_db_paths());
-            let folders: Vec<_> = self
-                .folders
-                .iter()
-                .cloned()
-                .chain(folders.flatten())
-                .collect();
-            let packs = Arc::new(Packs::open(&folders, self.hash));
+        let packs = self.packs.take().unwrap_or_else(|| {
+            let packs = Arc::new(Packs::open(&self.all_folders(), self.hash));
             (packs.clone(), PackReader::new(packs))
-        };
-        &self.packs.get_or_insert_with(open).0
+        });
+        &self.packs.insert(packs).0
     }
 
     /// The ids of some packed objects, of any type.
@@ -138,25 +146,48 @@ impl Objects {
         {
             promisor.fetch(id);
         }
+        Ok(self
+            .find(id.0, Kind::Commit)?
+            .map(|length| &self.buffer[..length]))
+    }
+
+    /// Puts an object in the buffer, and gives its length. A failure counts only
+    /// if a fresh look meets it too, while the packs stay as they are.
+    pub(super) fn find(&mut self, id: ObjectId, kind: Kind) -> Result<Result<usize, Unread>> {
+        let mut found = self.find_once(id, kind);
+        let mut known = None;
+        for _ in 0..MOST_REOPENINGS {
+            if matches!(found, Ok(Ok(_))) {
+                break;
+            }
+            let packs = Some(index_files(&self.all_folders()));
+            if packs == known {
+                break;
+            }
+            known = packs;
+            found = open_databases(&self.folders, self.hash).and_then(|databases| {
+                self.databases = databases;
+                self.find_once(id, kind)
+            });
+        }
+        found
+    }
+
+    fn find_once(&mut self, id: ObjectId, kind: Kind) -> Result<Result<usize, Unread>> {
         let mut unread = Unread::Missing;
         for database in &self.databases {
-            match database.try_find(&id.0, &mut self.buffer) {
+            match database.try_find(&id, &mut self.buffer) {
                 Ok(None) => {}
-                Ok(Some(object)) if object.kind != Kind::Commit => {
-                    unread = Unread::Damaged(format!("it is a {}, not a commit", object.kind));
+                Ok(Some(object)) if object.kind != kind => {
+                    unread = Unread::Damaged(format!("it is a {}, not a {kind}", object.kind));
                 }
-                Ok(Some(object))
-                    if id::object_id(id.0.kind(), Kind::Commit, object.data) != id.0 =>
-                {
+                Ok(Some(object)) if id::object_id(id.kind(), kind, object.data) != id => {
                     unread = Unread::Damaged("its content does not match its id".to_owned());
                 }
-                Ok(Some(object)) => {
-                    let length = object.data.len();
-                    return Ok(Ok(&self.buffer[..length]));
-                }
+                Ok(Some(object)) => return Ok(Ok(object.data.len())),
                 Err(cause) if is_system_error(&cause) => {
                     return Err(Error::io(
-                        format_args!("read commit {id}"),
+                        format_args!("read {kind} {id}"),
                         format_args!("{cause:#}"),
                     ));
                 }

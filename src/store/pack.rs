@@ -1,19 +1,20 @@
-//! Writes a version 2 pack of commits, and its index.
+//! Writes a version 2 pack, and its index.
 //!
 //! Objects are stored, not compressed. That takes about half as much disk again,
 //! and makes writing and verifying several times faster; `git repack -F`
 //! compresses them for those who prefer the space.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 
 use gix::ObjectId;
 use gix::odb::pack::data::entry::Header;
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::NamedTempFile;
 
 use super::Store;
 use super::durable::{Syncing, publish};
 use super::id::Hasher;
+use super::pack_files::Keep;
 use crate::platform::fs::{sync_file, sync_folder};
 
 const BUFFER_BYTES: usize = 1 << 18;
@@ -34,8 +35,7 @@ struct Placed {
 
 impl PackWriter {
     pub(super) fn new(store: &Store) -> io::Result<Self> {
-        // `git gc --prune=now` removes files named `tmp_*`, even while they grow.
-        let file = store.temporary_file(&store.object_dirs[0].join("pack"), "git-meta-pack-")?;
+        let file = store.unfinished_pack_file()?;
         let mut file = BufWriter::with_capacity(BUFFER_BYTES, file);
         file.write_all(&[0; HEADER_BYTES])?;
         Ok(Self {
@@ -46,10 +46,10 @@ impl PackWriter {
         })
     }
 
-    pub(super) fn add(&mut self, id: ObjectId, commit: &[u8]) -> io::Result<()> {
+    pub(super) fn add(&mut self, id: ObjectId, header: Header, content: &[u8]) -> io::Result<()> {
         self.scratch.clear();
-        Header::Commit.write_to(commit.len() as u64, &mut self.scratch)?;
-        zlib_stored(commit, &mut self.scratch);
+        header.write_to(content.len() as u64, &mut self.scratch)?;
+        zlib_stored(content, &mut self.scratch);
         self.file.write_all(&self.scratch)?;
         let (crc, offset) = (libdeflater::crc32(&self.scratch), self.length);
         self.placed.push(Placed { id, crc, offset });
@@ -59,7 +59,7 @@ impl PackWriter {
 
     /// Makes the pack durable and visible. `git gc` leaves it alone while the
     /// returned `.keep` file lives.
-    pub(super) fn finish(mut self, store: &Store) -> io::Result<TempPath> {
+    pub(super) fn finish(mut self, store: &Store) -> io::Result<Keep> {
         let hash = store.repo.object_hash();
         let mut pack = self
             .file
@@ -73,15 +73,14 @@ impl PackWriter {
         let body = Syncing::start(move || sync_file(&body))?;
         let checksum = append_checksum(pack.as_file_mut(), hash)?;
 
-        let folder = store.object_dirs[0].join("pack");
-        let mut index = store.temporary_file(&folder, "git-meta-index-")?;
+        let folder = store.pack_folder();
+        let mut index = store.unfinished_pack_file()?;
         self.placed.sort_unstable_by_key(|placed| placed.id);
         write_index(&self.placed, checksum, index.as_file())?;
         append_checksum(index.as_file_mut(), hash)?;
 
         let path = |extension: &str| folder.join(format!("pack-{checksum}.{extension}"));
-        std::fs::write(path("keep"), "git meta is writing\n")?;
-        let keep = TempPath::try_from_path(path("keep"))?;
+        let keep = Keep::new(store, path("keep"))?;
         body.wait()?;
         publish(pack, &path("pack"))?;
         publish(index, &path("idx"))?;
@@ -92,7 +91,9 @@ impl PackWriter {
 
 fn zlib_stored(data: &[u8], out: &mut Vec<u8>) {
     out.extend([0x78, 0x01]);
-    let mut blocks = data.chunks(u16::MAX.into()).peekable();
+    // A stream needs a last block, even for no data.
+    let only_block = data.is_empty().then_some(data);
+    let mut blocks = data.chunks(u16::MAX.into()).chain(only_block).peekable();
     while let Some(block) = blocks.next() {
         let length = block.len() as u16;
         out.push(blocks.peek().is_none().into());
@@ -105,16 +106,20 @@ fn zlib_stored(data: &[u8], out: &mut Vec<u8>) {
 
 fn append_checksum(file: &mut File, hash: gix::hash::Kind) -> io::Result<ObjectId> {
     file.rewind()?;
+    let checksum = checksum_of(&*file, hash)?;
+    file.write_all(checksum.as_slice())?;
+    Ok(checksum)
+}
+
+pub(super) fn checksum_of(content: impl Read, hash: gix::hash::Kind) -> io::Result<ObjectId> {
     let mut hasher = Hasher::new(hash);
-    let mut reader = BufReader::with_capacity(BUFFER_BYTES, &*file);
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, content);
     while let chunk @ [_, ..] = reader.fill_buf()? {
         hasher.update(chunk);
         let length = chunk.len();
         reader.consume(length);
     }
-    let checksum = hasher.finish();
-    file.write_all(checksum.as_slice())?;
-    Ok(checksum)
+    Ok(hasher.finish())
 }
 
 fn write_index(sorted: &[Placed], pack_checksum: ObjectId, file: &File) -> io::Result<()> {

@@ -36,14 +36,7 @@ pub(super) struct Packs {
 
 impl Packs {
     pub(super) fn open(object_dirs: &[PathBuf], hash: HashKind) -> Self {
-        let files = object_dirs
-            .iter()
-            .flat_map(|folder| fs::read_dir(folder.join("pack")))
-            .flatten()
-            .flatten();
-        let indexes = files
-            .map(|file| file.path())
-            .filter(|path| path.extension().is_some_and(|it| it == "idx"));
+        let indexes = index_files(object_dirs).into_iter();
         Self {
             packs: indexes.filter_map(|path| Pack::open(&path, hash)).collect(),
             hash,
@@ -67,6 +60,19 @@ impl Packs {
         };
         self.packs.iter().flat_map(ids).collect()
     }
+}
+
+/// The index of every pack in these folders, sorted.
+pub(super) fn index_files(object_dirs: &[PathBuf]) -> Vec<PathBuf> {
+    let mut indexes: Vec<_> = (object_dirs.iter())
+        .flat_map(|folder| fs::read_dir(folder.join("pack")))
+        .flatten()
+        .flatten()
+        .map(|file| file.path())
+        .filter(|path| path.extension().is_some_and(|it| it == "idx"))
+        .collect();
+    indexes.sort();
+    indexes
 }
 
 impl Pack {

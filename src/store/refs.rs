@@ -139,26 +139,24 @@ impl Store {
         old: Option<CommitId>,
         new: CommitId,
     ) -> Result<bool> {
-        self.swap_staged_ref(name, old, self.stage_ref(lock, Slot::Other, new)?)
-    }
-
-    /// As [`swap_ref`](Self::swap_ref), for a value that was staged earlier.
-    pub(crate) fn swap_staged_ref(
-        &self,
-        name: &str,
-        old: Option<CommitId>,
-        new: RefValue,
-    ) -> Result<bool> {
-        let swapped = self.swap_staged_mark(name, old, new)?;
-        let path = self.common_dir().join(name);
-        if let Some(folder) = path.parent().filter(|_| swapped && self.has_ref_files()) {
-            match sync_folder(folder) {
-                // `git pack-refs` has already moved the ref on.
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                result => result.map_err(|cause| write_error(folder, cause))?,
-            }
+        let swapped = self.swap_mark(lock, name, old, new)?;
+        if swapped {
+            self.sync_ref(name)?;
         }
         Ok(swapped)
+    }
+
+    /// Makes the last move of a ref durable.
+    pub(crate) fn sync_ref(&self, name: &str) -> Result<()> {
+        let path = self.common_dir().join(name);
+        let Some(folder) = path.parent().filter(|_| self.has_ref_files()) else {
+            return Ok(());
+        };
+        match sync_folder(folder) {
+            // `git pack-refs` has already moved the ref on.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            result => result.map_err(|cause| write_error(folder, cause)),
+        }
     }
 
     /// As [`swap_ref`](Self::swap_ref), but a crash may bring the old value back.
@@ -169,11 +167,11 @@ impl Store {
         old: Option<CommitId>,
         new: CommitId,
     ) -> Result<bool> {
-        self.swap_staged_mark(name, old, self.stage_ref(lock, Slot::Other, new)?)
+        self.swap_staged(name, old, self.stage_ref(lock, Slot::Other, new)?)
     }
 
     /// As [`swap_mark`](Self::swap_mark), for a value that was staged earlier.
-    pub(crate) fn swap_staged_mark(
+    pub(crate) fn swap_staged(
         &self,
         name: &str,
         old: Option<CommitId>,
@@ -190,9 +188,13 @@ impl Store {
                 &new.commit.to_string(),
                 &expected,
             ];
-            return match self.git(&update) {
-                Err(_) if self.read_ref(name)? != old => Ok(false),
-                result => result.map(|_| true),
+            let Err(failure) = self.git(&update) else {
+                return Ok(true);
+            };
+            return match self.read_ref(name)? {
+                now if now == old => Err(failure),
+                // git can fail after its update, as when it is interrupted.
+                now => Ok(now == Some(new.commit)),
             };
         }
         let path = self.common_dir().join(name);

@@ -30,6 +30,7 @@ impl Store {
         let _ = std::fs::remove_file(self.common_dir().join(format!("{landing}.lock")));
         let refspec = format!("+{name}:{landing}");
         let mut command = self.git_command();
+        command.args(self.durable_fetch_options());
         command.args([
             "fetch",
             "--quiet",

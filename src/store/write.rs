@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use gix::ObjectId;
 use gix::objs::Kind;
+use gix::odb::pack::data::entry::Header;
 use libdeflater::{CompressionLvl, Compressor};
 
 use super::durable::{Syncing, publish, write_error};
 use super::pack::PackWriter;
+use super::pack_files::Keep;
 use super::{CommitId, Store, id};
 use crate::Result;
 use crate::platform::fs::sync_folder;
@@ -26,8 +28,8 @@ pub(crate) struct ObjectWriter<'s> {
 /// Objects that are on disk, but that no ref protects from `git gc` yet.
 pub(crate) struct Stored<'s> {
     store: &'s Store,
-    loose: Vec<(ObjectId, Vec<u8>)>,
-    _keep: Option<tempfile::TempPath>,
+    loose: Vec<(ObjectId, Kind, Vec<u8>)>,
+    keeps: Vec<Keep>,
 }
 
 impl<'s> ObjectWriter<'s> {
@@ -53,7 +55,7 @@ impl<'s> ObjectWriter<'s> {
         }
         if let Some(pack) = &mut self.pack {
             for (id, commit) in self.loose.drain(..) {
-                pack.add(id, &commit)?;
+                pack.add(id, Header::Commit, &commit)?;
             }
         }
         Ok(())
@@ -63,38 +65,54 @@ impl<'s> ObjectWriter<'s> {
     pub(crate) fn store(self, with_empty_tree: bool) -> Result<Stored<'s>> {
         let Self { store, loose, pack } = self;
         let failed = |cause| write_error(&store.object_dirs[0], cause);
-        if with_empty_tree {
-            let tree = store.repo.object_hash().empty_tree();
-            store.write_loose(tree, Kind::Tree, &[]).map_err(failed)?;
+        let tree = (
+            store.repo.object_hash().empty_tree(),
+            Kind::Tree,
+            Vec::new(),
+        );
+        let commits = (loose.into_iter()).map(|(id, commit)| (id, Kind::Commit, commit));
+        let loose: Vec<_> = (with_empty_tree.then_some(tree).into_iter().chain(commits)).collect();
+        for (id, kind, content) in &loose {
+            store.write_loose(*id, *kind, content).map_err(failed)?;
         }
-        for (id, commit) in &loose {
-            store
-                .write_loose(*id, Kind::Commit, commit)
-                .map_err(failed)?;
-        }
-        let keep = pack
-            .map(|pack| pack.finish(store))
-            .transpose()
-            .map_err(failed)?;
+        let keep = pack.map(|pack| pack.finish(store)).transpose();
         Ok(Stored {
             store,
             loose,
-            _keep: keep,
+            keeps: Vec::from_iter(keep.map_err(failed)?),
         })
     }
 }
 
 impl Stored<'_> {
-    /// Call this once a ref reaches the objects. It writes again any that
-    /// `git gc --prune=now` took before then.
-    pub(crate) fn referenced(self) -> Result<()> {
-        for (id, commit) in &self.loose {
-            if !self.store.loose_path(*id).exists() {
-                (self.store.write_loose(*id, Kind::Commit, commit))
-                    .map_err(|cause| write_error(&self.store.object_dirs[0], cause))?;
-            }
+    /// Call this just before a ref reaches the objects, and again after.
+    ///
+    /// `git gc --prune=now` reads the refs, and may be minutes older when it
+    /// removes each loose object that they did not reach. It never removes a
+    /// pack that was kept, or not there, when it began.
+    pub(crate) fn shelter(&mut self) -> Result<()> {
+        let store = self.store;
+        let is_there = |(id, ..): &(ObjectId, _, _)| store.loose_path(*id).exists();
+        // In this order: a gc that has ended has done all its harm.
+        if self.loose.is_empty() || !store.is_gc_running() && self.loose.iter().all(is_there) {
+            return Ok(());
         }
+        let keep =
+            (self.pack_loose()).map_err(|cause| write_error(&store.object_dirs[0], cause))?;
+        self.keeps.push(keep);
         Ok(())
+    }
+
+    fn pack_loose(&mut self) -> io::Result<Keep> {
+        let mut pack = PackWriter::new(self.store)?;
+        for (id, kind, content) in self.loose.drain(..) {
+            let header = match kind {
+                Kind::Tree => Header::Tree,
+                _ => Header::Commit,
+            };
+            pack.add(id, header, &content)?;
+        }
+        pack.finish(self.store)
     }
 }
 
@@ -120,7 +138,7 @@ impl Store {
         let folder = path.parent().unwrap_or(&path);
         let new_folder = match std::fs::create_dir(folder) {
             Ok(()) => {
-                self.share(folder)?;
+                self.inside(folder, || self.share(folder))?;
                 let parent = self.object_dirs[0].clone();
                 Some(Syncing::start(move || sync_folder(&parent))?)
             }

@@ -153,8 +153,7 @@ fn take_in(
         &landing,
         ledger.may_be_shallow()?,
     );
-    let theirs = theirs
-        .map_err(|error| error.with_hint(format!("check that `git ls-remote {remote}` works")))?;
+    let theirs = theirs.map_err(|error| explain_download(ledger, remote, &landing, error))?;
     if let Err(loss) = ledger.require_kept(remote, expected, theirs) {
         let rewritten = theirs.filter(|_| loss.kind() == ErrorKind::Refused);
         let followed = rewritten.map_or(Ok(Vec::new()), |tip| ledger.follow_admins(tip))?;
@@ -166,6 +165,16 @@ fn take_in(
     theirs
         .map(|tip| Ok((tip, ledger.receive(remote, tip, allow_foreign)?)))
         .transpose()
+}
+
+/// git refuses to fetch into a damaged clone, in words that blame the remote.
+fn explain_download(ledger: &Ledger, remote: &str, landing: &str, error: Error) -> Error {
+    let here = ledger.view().and_then(|_| ledger.store.read_ref(landing));
+    here.err().unwrap_or_else(|| {
+        error.with_hint(format!(
+            "check that `git ls-remote {remote}` works; if it does, `git fsck` looks for damage here"
+        ))
+    })
 }
 
 /// Heads are remembered by the remote's name, so a bare URL will not do.

@@ -4,6 +4,8 @@
 mod check;
 mod ci;
 mod demo;
+#[cfg(unix)]
+mod faults;
 mod frozen_project;
 mod guard;
 mod hooks;

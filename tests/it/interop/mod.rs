@@ -4,6 +4,8 @@
 mod bound_suite;
 mod chromium;
 mod ci;
+#[cfg(target_os = "linux")]
+mod full_disk;
 mod gitea;
 mod gits;
 mod mcp_http;
@@ -14,6 +16,8 @@ mod postgres;
 mod rfc6962;
 mod shells;
 mod ssh;
+#[cfg(target_os = "linux")]
+mod strace;
 mod suite_go;
 mod suite_javascript;
 mod suite_python;

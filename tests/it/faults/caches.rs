@@ -1,0 +1,51 @@
+//! A damaged cache costs time, and changes no answer.
+
+use std::fs::File;
+use std::time::SystemTime;
+
+use super::*;
+
+fn set_time(path: &Path, time: SystemTime) {
+    File::open(path).unwrap().set_modified(time).unwrap();
+}
+
+#[test]
+fn an_index_that_sqlite_finds_sound_hides_no_entry_and_no_retraction() {
+    let repo = Dir::ledger();
+    add_batch(&repo, "old", 250);
+    repo.meta(&["retract", "7", "--reason", "wrong"]).ok();
+    let answer = || repo.meta(&["log", "--kind", "claim"]).ok().stdout;
+    let right = answer();
+    assert!(right.contains("RETRACTED"));
+    let index = file_ending(&repo, ".sqlite");
+    for harm in [
+        "UPDATE entries SET kind = 'clail' WHERE seq = 9",
+        "UPDATE entries SET retracts = NULL",
+        "DELETE FROM entries WHERE seq = 9",
+    ] {
+        let written = index.metadata().unwrap().modified().unwrap();
+        let db = rusqlite::Connection::open(&index).unwrap();
+        assert!(db.execute(harm, []).unwrap() > 0);
+        drop(db);
+        // A disk changes no date, and takes its time.
+        set_time(&index, written);
+        set_time(&file_ending(&repo, ".seal"), SystemTime::UNIX_EPOCH);
+        assert_eq!(answer(), right, "{harm}");
+    }
+}
+
+#[test]
+fn a_damaged_snapshot_vouches_for_nothing() {
+    let repo = Dir::ledger();
+    claim(&repo, "first");
+    repo.meta(&["verify"]).ok();
+    let snapshot = file_ending(&repo, &format!("snapshots/{}", repo.tip()));
+    let sound = fs::read_to_string(&snapshot).unwrap();
+    let altered = sound.replace("\"entries\":2", "\"entries\":3");
+    assert_ne!(altered, sound);
+    for content in ["", &sound[..sound.len() / 2], &altered] {
+        replace(&snapshot, content.as_bytes());
+        let run = repo.meta(&["verify", "--quick"]).ok();
+        run.says("entries=2").says("every entry was checked");
+    }
+}
