@@ -81,7 +81,7 @@ mod windows {
     use std::os::windows::process::CommandExt;
     use std::process::ExitStatus;
 
-    use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
+    use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject};
     use tokio::process::Command;
 
     #[link(name = "kernel32")]
@@ -106,9 +106,7 @@ mod windows {
 
     impl Group {
         pub(crate) fn spawn(command: Command) -> io::Result<Self> {
-            // With `KillOnDrop` the system ends the job even if we are killed.
-            let mut command = CommandWrap::from(command);
-            command.wrap(KillOnDrop).wrap(JobObject).spawn().map(Self)
+            CommandWrap::from(command).wrap(JobObject).spawn().map(Self)
         }
 
         pub(crate) fn take_pipes(&mut self) -> Option<super::Pipes> {
