@@ -260,3 +260,39 @@ fn nothing_is_signed_that_does_not_verify_or_could_still_move() {
         repo.meta(&["append", "claim", "{}"]).ok();
     }
 }
+
+#[test]
+fn a_leaf_in_the_tree_must_also_be_a_sound_entry_for_its_place() {
+    let only_leaf = |leaf: &str| {
+        let [leaf, root] = [leaf.into(), root(&[leaf])].map(|it| BASE64_STANDARD.encode(it));
+        let head = format!("c2sp.org/tlog-proof@v1\nextra {leaf}\nindex 0");
+        check(&format!("{head}\n\ngit-meta/ab\n1\n{root}\n"), &[])
+    };
+    let chain = Chain::with_claims(1);
+    let [genesis, claim] = [0, 1].map(|seq| chain.commits[seq].entry().to_string());
+    only_leaf(&genesis).exits(3);
+    let edited = genesis.replace("abab", "cdcd");
+    for leaf in [genesis.replace(',', ", "), edited, claim] {
+        only_leaf(&leaf).exits(1).says("not a sound entry");
+    }
+}
+
+#[test]
+fn more_hashes_than_any_tree_needs_are_no_proof() {
+    let hashes = format!("\n{}", BASE64_STANDARD.encode([0; 32])).repeat(65);
+    let proof = INCLUSION.replace("index 4", &format!("index 4{hashes}"));
+    check(&proof, &[]).exits(2).says("too many hashes");
+}
+
+#[test]
+fn the_earlier_checkpoint_must_be_of_this_ledger_and_match_its_signature() {
+    let (mut old, replace) = carried(CONSISTENCY);
+    let foreign = String::from_utf8_lossy(&old).replacen("abab", "cdcd", 1);
+    let run = check(&replace(foreign.as_bytes()), &[]);
+    run.exits(1).says("different ledgers");
+
+    let in_signature = old.len() - 20;
+    old.swap(in_signature, in_signature - 1);
+    let run = check(&replace(&old), &["--key", VERIFIER]);
+    run.exits(1).says("earlier checkpoint does not match");
+}

@@ -5,6 +5,7 @@ mod moves;
 mod revisions;
 mod run;
 mod specs;
+mod strictness;
 mod team;
 
 use serde_json::Value;

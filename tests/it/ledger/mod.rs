@@ -10,6 +10,7 @@ mod maintenance;
 mod reading;
 mod rewrites;
 mod screens;
+mod strictness;
 mod tampering;
 mod transfer;
 mod verify;

@@ -98,3 +98,31 @@ fn a_rebind_that_lost_a_race_excuses_nothing() {
     site.server.meta(&["append", "claim", "-m", "first"]).ok();
     hook().exits(1).says("moved during this push");
 }
+
+#[test]
+fn the_branch_may_be_guarded_under_its_other_name() {
+    let site = guarded();
+    let alias = ["symbolic-ref", "refs/heads/master", "refs/heads/main"];
+    site.server.git(&alias);
+    site.server.git(&["config", "meta.guardBranch", "master"]);
+    site.refuses(&["+main~1:refs/heads/main"]).says("MISSING");
+}
+
+#[test]
+fn a_name_that_differs_from_the_branch_only_in_case_is_refused() {
+    let push = guarded().refuses(&["main:refs/heads/Main"]);
+    push.says("only in case");
+}
+
+#[test]
+fn a_guard_that_the_server_cannot_check_stops_the_branch() {
+    let site = guarded();
+    let mut chain = Chain::read(&site.clone);
+    let mut binding = chain.commits[1].entry()["payload"].take();
+    binding["scheme"] = json!("python-99");
+    chain.push("test-bound", binding);
+    chain.commits[2].replace("\n\n", &format!(": {GUARD}\n\n"));
+    site.accepts(&[&site.offer(&chain)]);
+    site.clone.commit_all("More code");
+    site.refuses(&["main"]).says("later release");
+}

@@ -7,6 +7,7 @@ mod keys;
 mod recovery;
 mod replays;
 mod roles;
+mod strictness;
 mod transfer;
 
 use serde_json::Value;

@@ -3,6 +3,7 @@
 mod guards;
 mod ledger;
 mod objects;
+mod strictness;
 
 use serde_json::{Value, json};
 

@@ -6,6 +6,7 @@ mod damage;
 mod losses;
 mod recipes;
 mod replays;
+mod strictness;
 
 use serde_json::Value;
 
