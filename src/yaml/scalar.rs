@@ -18,7 +18,11 @@ pub(super) fn resolve(text: &str) -> Result<Value, String> {
             Some((digits, radix)) => i128::from_str_radix(digits, radix)
                 .ok()
                 .and_then(Number::from_i128),
-            None if is_float(text) => text.parse().ok().and_then(Number::from_f64),
+            None if is_float(text) => text
+                .parse()
+                .ok()
+                .filter(|float| !vanished(text, *float))
+                .and_then(Number::from_f64),
             None => return Ok(text.into()),
         },
     };
@@ -26,6 +30,12 @@ pub(super) fn resolve(text: &str) -> Result<Value, String> {
         .map(Value::Number)
         .filter(|number| canonical(number).is_ok())
         .ok_or_else(|| format!("JSON cannot hold the number {}", excerpt(text, 40)))
+}
+
+/// `1e-400` is too small for a float, and is not 0.
+fn vanished(text: &str, float: f64) -> bool {
+    let mut mantissa = text.chars().take_while(|c| !matches!(c, 'e' | 'E'));
+    float == 0.0 && mantissa.any(|c| matches!(c, '1'..='9'))
 }
 
 fn unsigned(text: &str) -> &str {

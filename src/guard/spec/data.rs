@@ -6,7 +6,7 @@ use super::DIGESTED;
 use super::draft::{Draft, Field};
 use crate::Result;
 use crate::entry::json;
-use crate::yaml::{self, Member, error_at};
+use crate::yaml::{self, Member, Node, error_at};
 
 pub(super) fn from_yaml(text: &str) -> Result<Vec<Draft>> {
     let root = yaml::parse(text)?;
@@ -24,10 +24,15 @@ fn yaml_field(Member { key, line, value }: &Member) -> Field {
         key: key.clone(),
         line: *line,
         value: match key.as_str() {
-            "run" => Ok(value.to_json_lossless()),
+            "run" => Ok(words(value).unwrap_or_else(|| value.to_json_lossless())),
             _ => value.to_json(),
         },
     }
+}
+
+/// A program gets its arguments as they are spelled: `True`, not `true`.
+fn words(list: &Node) -> Option<Value> {
+    list.as_list()?.iter().map(Node::as_text).collect()
 }
 
 /// `3.10` is the number 3.1, which is seldom what its writer meant.

@@ -121,3 +121,19 @@ pub(in crate::guard) fn children(node: Node<'_>) -> Vec<Node<'_>> {
         .filter(|child| !child.is_extra())
         .collect()
 }
+
+/// A node's children, without comments, keywords and punctuation.
+pub(in crate::guard) fn parts(node: Node<'_>) -> Vec<Node<'_>> {
+    let mut parts = children(node);
+    parts.retain(Node::is_named);
+    parts
+}
+
+/// The text of each token below a node.
+pub(in crate::guard) fn leaves<'t>(node: Node<'_>, source: &'t str) -> Vec<&'t str> {
+    if node.child_count() == 0 {
+        return vec![text_of(node, source)];
+    }
+    let below = children(node).into_iter();
+    below.flat_map(|child| leaves(child, source)).collect()
+}

@@ -233,3 +233,22 @@ fn two_specs_cannot_share_a_name() {
         run.says("a.guard.yaml").says("b/b.guard.ts");
     }
 }
+
+#[test]
+fn a_change_through_an_object_that_holds_the_value_is_seen() {
+    for (holder, change) in [("{ v }", "all.v.pop()"), ("{ k: v }", "all.k[0] = 1")] {
+        let spec = "export default { name: 'a', sweepValues: v }";
+        let module = format!("const v = [7, 30];\nconst all = {holder};\n{change};\n{spec}");
+        bind("a.guard.js", &module).1.exits(2).says("line 3");
+    }
+}
+
+#[test]
+fn yaml_alters_no_number_and_no_argument() {
+    bind("a.guard.yaml", "name: a\nsweepValues: [1e-400]")
+        .1
+        .exits(2)
+        .says("1e-400");
+    let spec = "name: a\ninvariantKind: equals\ninvariantExpected: 'True'\nrun: [echo, True]";
+    bind("a.guard.yaml", spec).0.meta(&["guard", "run"]).ok();
+}

@@ -6,11 +6,11 @@ use serde_json::Value;
 use tree_sitter::Node;
 
 use super::mutation::EXPORTS;
-use super::scope::{Scope, parts, unwrapped};
+use super::scope::{Scope, unwrapped};
 use super::value::{Known, Member, Object, Unknown, apply, number, spelling};
 use crate::Result;
 use crate::guard::syntax::javascript::literal::cook;
-use crate::guard::syntax::tree::{children, line_of, text_of};
+use crate::guard::syntax::tree::{children, line_of, parts, text_of};
 use crate::text::excerpt;
 use crate::yaml::error_at;
 

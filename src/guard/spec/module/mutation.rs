@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::scope::{Scope, is_function, parts, unwrapped};
-use crate::guard::syntax::tree::{line_of, text_of};
+use super::scope::{Scope, is_function, unwrapped};
+use crate::guard::syntax::tree::{line_of, parts, text_of};
 
 const CHANGES_RECEIVER: &[&str] = &[
     "copyWithin",
@@ -133,8 +133,22 @@ impl<'t> Search<'_, 't> {
             let mutations = self.found.entry(name).or_default();
             mutations.push(Mutation { line, key });
             let variable = self.scope.variables.get(name);
-            place = variable.and_then(|variable| self.place(variable.value, key));
+            place = variable.and_then(|variable| {
+                let held = || self.place(self.member(variable.value, key?)?, None);
+                self.place(variable.value, key).or_else(held)
+            });
         }
+    }
+
+    /// What an object literal gives for `key`, which may be another variable's value.
+    fn member(&self, object: Node<'t>, key: &str) -> Option<Node<'t>> {
+        parts(unwrapped(object))
+            .into_iter()
+            .rev()
+            .find_map(|member| {
+                let field = |name| member.child_by_field_name(name).unwrap_or(member);
+                (text_of(field("key"), self.source) == key).then(|| field("value"))
+            })
     }
 
     /// The variable that a path such as `a.b[0]` starts at, and its first key.
@@ -142,7 +156,9 @@ impl<'t> Search<'_, 't> {
         let path = unwrapped(path);
         match text_of(path, self.source) {
             "module.exports" => Some((EXPORTS, key)),
-            name if path.kind() == "identifier" => Some((name, key)),
+            name if matches!(path.kind(), "identifier" | "shorthand_property_identifier") => {
+                Some((name, key))
+            }
             _ => {
                 let key = path.child_by_field_name("property");
                 let key = key.map(|key| text_of(key, self.source));

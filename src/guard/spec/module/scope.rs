@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tree_sitter::Node;
 
 use super::mutation::{self, Mutation};
-use crate::guard::syntax::tree::{children, text_of};
+use crate::guard::syntax::tree::{parts, text_of};
 
 #[derive(Default)]
 pub(super) struct Scope<'t> {
@@ -99,13 +99,6 @@ impl<'t> Scope<'t> {
             self.assigned.insert(name, right);
         }
     }
-}
-
-/// A node's children, without comments and punctuation.
-pub(super) fn parts(node: Node<'_>) -> Vec<Node<'_>> {
-    let mut parts = children(node);
-    parts.retain(|part| part.is_named());
-    parts
 }
 
 /// The expression inside any parentheses and type assertions.

@@ -11,7 +11,7 @@ use std::collections::HashSet;
 
 use tree_sitter::Node;
 
-use super::tree::{self, children, error_at, line_of, text_of};
+use super::tree::{self, children, error_at, leaves, line_of, parts, text_of};
 use super::{Language, SourceFile, SyntaxError, Test, Tokens};
 
 pub(super) const LANGUAGE: Language = Language {
@@ -150,21 +150,4 @@ impl<'t> Function<'t> {
             leaves(body, self.source).contains(&text_of(name, self.source))
         })
     }
-}
-
-/// A node's children, without comments, keywords and punctuation.
-fn parts(node: Node<'_>) -> Vec<Node<'_>> {
-    let mut parts = children(node);
-    parts.retain(Node::is_named);
-    parts
-}
-
-fn leaves<'t>(node: Node<'_>, source: &'t str) -> Vec<&'t str> {
-    if node.child_count() == 0 {
-        return vec![text_of(node, source)];
-    }
-    children(node)
-        .into_iter()
-        .flat_map(|child| leaves(child, source))
-        .collect()
 }

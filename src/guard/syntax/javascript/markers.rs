@@ -15,7 +15,7 @@ use crate::guard::syntax::tree::{children, text_of};
 /// A marker is shown above every test that it reaches, so a table is cut short.
 const SHOWN_CHARACTERS: usize = 1000;
 
-/// How many uses of a function that declares tests are looked at.
+/// How many uses of a function that leads to tests are looked at, and through how many functions.
 const FOLLOWED_USES: usize = 32;
 
 #[derive(Clone)]
@@ -55,8 +55,10 @@ pub(super) struct Surroundings<'t, 's> {
     holders: HashSet<Node<'t>>,
     steps: HashMap<Node<'t>, Option<Marker>>,
     blocks: HashMap<Node<'t>, Vec<(Reach<'s>, Marker)>>,
-    /// The paths to the mentions of each function that holds tests.
+    /// The paths to the mentions of each function, if any function holds tests.
     mentions: HashMap<&'s str, Vec<Vec<Node<'t>>>>,
+    /// The markers on the way to each function's uses. None, too, while they are being found.
+    uses: HashMap<Node<'t>, Option<Vec<Marker>>>,
 }
 
 impl<'t, 's> Surroundings<'t, 's> {
@@ -75,6 +77,7 @@ impl<'t, 's> Surroundings<'t, 's> {
             steps: HashMap::new(),
             blocks: HashMap::new(),
             mentions: HashMap::new(),
+            uses: HashMap::new(),
         };
         surroundings.find_mentions();
         surroundings
@@ -83,26 +86,45 @@ impl<'t, 's> Surroundings<'t, 's> {
     /// The markers of the test at the end of `path`, or `None` if it is in a
     /// function that nothing uses.
     pub(super) fn of(&mut self, path: &[Node<'t>]) -> Option<Vec<Marker>> {
+        self.reach(path, 0)
+    }
+
+    fn reach(&mut self, path: &[Node<'t>], depth: usize) -> Option<Vec<Marker>> {
         let mut markers = self.along(path);
         for pair in path.windows(2) {
             if pair[0].kind() != "export_statement"
                 && let Some(name) = function_name(pair[1])
             {
-                markers.extend(self.uses(text_of(name, self.source), pair[1])?);
+                let uses = self.uses(text_of(name, self.source), pair[1], depth);
+                // Code in another file may call a method, or a function that only passes the call on.
+                let is_method = name.kind() == "property_identifier";
+                let unused = || vec![Marker::word("unused", "// nothing here calls this")];
+                markers.extend(uses.or_else(|| (is_method || depth > 0).then(unused))?);
             }
         }
         Some(markers)
     }
 
     fn find_mentions(&mut self) {
-        let names = self.holders.iter().filter_map(|node| function_name(*node));
-        let names = names.map(|name| (text_of(name, self.source), Vec::new()));
-        self.mentions = names.collect();
-        if self.mentions.is_empty() {
+        if !self
+            .holders
+            .iter()
+            .any(|node| function_name(*node).is_some())
+        {
             return;
         }
+        walk(self.root, |node, _| {
+            let name = function_name(node).map(|name| text_of(name, self.source));
+            self.mentions.extend(name.map(|name| (name, Vec::new())));
+            true
+        });
         walk(self.root, |node, path| {
-            if matches!(node.kind(), "identifier" | "shorthand_property_identifier")
+            let is_use = match (node.kind(), path) {
+                (_, [.., parent, _]) if parent.kind() == "expression_statement" => false,
+                ("property_identifier", [.., parent, _]) => parent.kind() == "member_expression",
+                (kind, _) => matches!(kind, "identifier" | "shorthand_property_identifier"),
+            };
+            if is_use
                 && let Some(paths) = self.mentions.get_mut(text_of(node, self.source))
                 && paths.len() < FOLLOWED_USES
             {
@@ -112,21 +134,40 @@ impl<'t, 's> Surroundings<'t, 's> {
         });
     }
 
+    fn uses(&mut self, name: &str, definition: Node<'t>, depth: usize) -> Option<Vec<Marker>> {
+        if depth == FOLLOWED_USES {
+            return None;
+        }
+        if !self.uses.contains_key(&definition) {
+            self.uses.insert(definition, None);
+            let found = self.find_uses(name, definition, depth);
+            self.uses.insert(definition, found);
+        }
+        self.uses[&definition].clone()
+    }
+
     /// One use that is sure to happen is enough. Otherwise all conditions count.
-    fn uses(&mut self, name: &str, definition: Node<'t>) -> Option<Vec<Marker>> {
-        let mut all = None;
+    fn find_uses(&mut self, name: &str, definition: Node<'t>, depth: usize) -> Option<Vec<Marker>> {
+        let (mut all, mut seen) = (None, HashSet::new());
+        let is_method = function_name(definition)?.kind() == "property_identifier";
         for mut path in self.mentions.get(name)?.clone() {
-            if path.contains(&definition) {
+            let is_member = path
+                .pop_if(|it| it.kind() == "property_identifier")
+                .is_some();
+            if is_member != is_method || path.contains(&definition) {
                 continue;
             }
             if matches!(path[..], [.., call, _] if call.kind() == "call_expression") {
                 path.pop();
             }
-            let markers = self.along(&path);
+            let markers = self.reach(&path, depth + 1)?;
             if markers.is_empty() {
                 return Some(markers);
             }
-            all.get_or_insert_with(Vec::new).extend(markers);
+            let new = markers
+                .into_iter()
+                .filter(|marker| seen.insert(marker.digest));
+            all.get_or_insert_with(Vec::new).extend(new);
         }
         all
     }
@@ -180,7 +221,7 @@ fn is_block(node: Node<'_>) -> bool {
 
 fn function_name(node: Node<'_>) -> Option<Node<'_>> {
     let defines_one = match node.kind() {
-        "function_declaration" | "generator_function_declaration" => true,
+        "function_declaration" | "generator_function_declaration" | "method_definition" => true,
         "variable_declarator" => field(node, "value").map(bare).is_some_and(is_function),
         _ => false,
     };

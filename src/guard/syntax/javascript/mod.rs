@@ -20,6 +20,7 @@ mod typescript;
 use tree_sitter::{Node, Tree};
 use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
 
+use super::tree::parts;
 use super::{Language, SourceFile, SyntaxError, tree};
 
 pub(super) const LANGUAGE: Language = Language {
@@ -58,13 +59,6 @@ fn is_test_path(path: &str) -> bool {
 
 fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
     node.child_by_field_name(name)
-}
-
-/// A node's children, without comments and punctuation.
-fn parts(node: Node<'_>) -> Vec<Node<'_>> {
-    let mut children = tree::children(node);
-    children.retain(Node::is_named);
-    children
 }
 
 /// `node` without the parentheses around it.

@@ -152,6 +152,9 @@ fn what_stops_a_test_from_running_counts() {
         describe.runIf(a)('g', () => { § }) ~ describe.runIf(b)('g', () => { § })
         describe.only('g', () => { § }) ~ describe.only('g', () => { §; it.only('u', f) })
         function g() { § } g() ~ function g() { § } if (a) g()
+        function g() { § } function h() { g() } h() ~ function g() { § } function h() { g() }
+        function g() { § } function h() { g(); h() } h() ~ function g() { § } function h() { g(); h() } a && h()
+        const s = { run() { § } }; s.run() ~ const s = { run() { § } }; s.walk()
         function g() { § } describe('g', g) ~ function g() { § } describe.skip('g', g)
     ";
     assert_pairs("a.js", "%", false, pairs);
@@ -185,7 +188,7 @@ fn tests_are_named_by_their_titles() {
         test(function named() {}); test(() => {})
         // it('commented', f)
         pattern.test('a'); test.extend({}); it.each([1]); test.before(f); other('a', f)
-        function unused() { it('never', f) }
+        function unused() { it('never', f) } unused;
     ";
     let expected = [
         "g::a",

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::super::Tokens;
-use super::super::tree::{children, text_of};
+use super::super::tree::{children, leaves, text_of};
 use super::precedence::{self, Binding, Item};
 use super::{literal, parts, unwrapped};
 
@@ -240,7 +240,7 @@ fn imports(statements: &[Node<'_>], source: &str, out: &mut Tokens) {
         for name in names.iter().filter(|name| name.is_named()) {
             let mut words = Vec::new();
             for &node in from.iter().chain([name]) {
-                leaves(node, source, &mut words);
+                words.extend(leaves(node, source));
             }
             lines.push(words);
         }
@@ -248,13 +248,4 @@ fn imports(statements: &[Node<'_>], source: &str, out: &mut Tokens) {
     lines.sort();
     lines.dedup();
     lines.iter().flatten().for_each(|word| out.word(word));
-}
-
-fn leaves<'t>(node: Node<'_>, source: &'t str, words: &mut Vec<&'t str>) {
-    if node.child_count() == 0 {
-        words.push(text_of(node, source));
-    }
-    for child in children(node) {
-        leaves(child, source, words);
-    }
 }

@@ -12,6 +12,7 @@ mod validity;
 
 use tree_sitter::Node;
 
+use super::tree::parts;
 use super::{Language, SourceFile, SyntaxError, Test, tree};
 
 pub(super) const LANGUAGE: Language = Language {
@@ -49,18 +50,12 @@ fn unittest_reads(file: &str) -> bool {
 }
 
 fn tests(file: &SourceFile<'_>) -> Result<Vec<Test>, SyntaxError> {
+    validity::check_line_ends(file.text)?;
     let tree = tree::parse(tree_sitter_python::LANGUAGE, file.text)?;
     validity::check(tree.root_node(), file.text)?;
     let module = scope::Module::read(tree.root_node(), file.text)?;
     let name = file.path.rsplit('/').next().unwrap_or_default();
     collect::tests(&module, unittest_reads(name) && !pytest_reads(name))
-}
-
-/// A node's children, without comments, keywords and punctuation.
-fn parts(node: Node<'_>) -> Vec<Node<'_>> {
-    let mut parts = tree::children(node);
-    parts.retain(Node::is_named);
-    parts
 }
 
 /// What is inside any number of wrapping parentheses.

@@ -16,6 +16,8 @@ pub(super) struct Module<'t> {
     pub source: &'t str,
     /// The module's own scope, then one for each class.
     pub scopes: Vec<Scope<'t>>,
+    /// The returns so far in the set-up function being read. They decide whether a skip is reached.
+    returns: Vec<Marker>,
 }
 
 #[derive(Default)]
@@ -62,7 +64,11 @@ impl Place {
 impl<'t> Module<'t> {
     pub(super) fn read(root: Node<'t>, source: &'t str) -> Result<Self, SyntaxError> {
         let scopes = vec![Scope::default()];
-        let mut module = Self { source, scopes };
+        let mut module = Self {
+            source,
+            scopes,
+            returns: Vec::new(),
+        };
         module.block(root, &Place::default())?;
         Ok(module)
     }
@@ -135,8 +141,12 @@ impl<'t> Module<'t> {
         let raises = statement.kind() == "raise_statement" && !place.in_set_up;
         if raises || marker::skips(statement, source) {
             self.scopes[place.scope].markers.extend(markers());
+            self.scopes[place.scope].markers.append(&mut self.returns);
         }
         if place.in_set_up {
+            if statement.kind() == "return_statement" {
+                self.returns.extend(markers());
+            }
             return;
         }
         let mut made = None;
@@ -219,6 +229,7 @@ impl<'t> Module<'t> {
                         ..place.clone()
                     },
                 )?;
+                self.returns.clear();
             }
             None
         };

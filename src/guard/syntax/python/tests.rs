@@ -172,3 +172,18 @@ fn the_scheme_is_frozen() {
         expected
     );
 }
+
+#[test]
+fn the_return_that_keeps_a_skip_from_firing_counts() {
+    let with = |set_up: &str| digests(&format!("{CLASS}  def setUp(self):\n    {set_up}\n"));
+    let skip = "self.skipTest('x')";
+    assert_ne!(with(&format!("if a: return\n    {skip}")), with(skip));
+    assert_eq!(with("if a: return"), with("pass"));
+}
+
+#[test]
+fn what_python_reads_and_the_grammar_does_not_is_not_lost() {
+    let hidden = "def test_a():\n    # note\r    return\n    assert a\n";
+    assert!(read("test_a.py", hidden).is_err_and(|error| error.line == 2));
+    assert_ne!(body("f'{x=}'"), body("f'{x = }'"));
+}

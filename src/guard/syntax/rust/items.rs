@@ -7,13 +7,19 @@ pub(super) struct Item<'a> {
     /// What follows its attributes and visibility. Empty for an inner
     /// attribute, which is an item of its own.
     pub body: &'a [Tree],
+    /// For an `else` in `cfg_if!`, the branches before it.
+    pub earlier_branches: &'a [Tree],
 }
 
 /// An item ends at a `;` or a block. That cuts `const A: B = B {};` short,
 /// which does no harm: the rest is an item that declares nothing.
 pub(super) fn split(mut trees: &[Tree]) -> Vec<Item<'_>> {
     let mut items = Vec::new();
+    let mut chain = trees;
     while !trees.is_empty() {
+        if !trees[0].is("else") {
+            chain = trees;
+        }
         let (start, end) = match trees {
             [hash, bang, _, ..] if hash.is("#") && bang.is("!") => (3, 3),
             _ => bounds(trees),
@@ -22,6 +28,7 @@ pub(super) fn split(mut trees: &[Tree]) -> Vec<Item<'_>> {
         items.push(Item {
             all,
             body: &all[start..],
+            earlier_branches: &chain[..chain.len() - trees.len()],
         });
         trees = rest;
     }

@@ -52,7 +52,11 @@ impl Scope {
     pub(super) fn entering(&self, item: &Item<'_>, head: &[Tree], source: &str) -> Self {
         let mut scope = self.clone();
         scope.add_attributes(item, source);
-        if !head.is_empty() {
+        let earlier = item
+            .earlier_branches
+            .split(Tree::is_block)
+            .take(MAX_MARKERS + 1);
+        for head in earlier.chain([head]).filter(|head| !head.is_empty()) {
             scope.add(head, &source[lex::span(head)], None);
         }
         scope

@@ -254,3 +254,14 @@ fn the_scheme_is_frozen() {
         ]
     );
 }
+
+#[test]
+fn a_test_in_an_else_stands_under_the_branches_before_it() {
+    let under = |cfg: &str, other: &str| {
+        digest(&format!(
+            "cfg_if! {{ if #[cfg({cfg})] {{ {other} }} else {{ {TEST} }} }}"
+        ))
+    };
+    assert_ne!(under("windows", ""), under("all()", ""));
+    assert_eq!(under("windows", ""), under("windows", "fn other() {}"));
+}
