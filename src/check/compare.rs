@@ -92,12 +92,6 @@ fn shared_fields(reached: &[Reached]) -> Vec<Disagreement> {
 }
 
 fn divergence(mut fields: Vec<Disagreement>, reached: &[Reached]) -> Option<Divergence> {
-    fields.retain(|Disagreement { values, .. }| {
-        values
-            .values()
-            .zip(values.values().skip(1))
-            .any(|(a, b)| a != b)
-    });
     let pairs = || {
         reached
             .iter()
@@ -111,7 +105,12 @@ fn divergence(mut fields: Vec<Disagreement>, reached: &[Reached]) -> Option<Dive
     fields.retain(|it| match it.field.as_str() {
         "content_hash" => rows_differ,
         "categories_hash" => categories_differ,
-        _ => true,
+        "latest_id" => varies(
+            reached
+                .iter()
+                .filter_map(|it| it.fingerprint.latest_id_digest),
+        ),
+        _ => varies(it.values.values()),
     });
     if pairs().any(|(a, b)| a.has_other_columns_than(b)) {
         fields.push(column_sets(reached));
@@ -127,6 +126,12 @@ fn divergence(mut fields: Vec<Disagreement>, reached: &[Reached]) -> Option<Dive
         disagreements: fields,
         rows: None,
     })
+}
+
+fn varies<T: PartialEq>(mut values: impl Iterator<Item = T>) -> bool {
+    values
+        .next()
+        .is_some_and(|first| values.any(|other| other != first))
 }
 
 /// Stores spell a category in their own ways (`t`, `True`, 1), so equal rows outrank its name.

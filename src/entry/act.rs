@@ -149,6 +149,12 @@ impl Act {
                     {
                         Err("'key' is not an SSH public key".to_owned())
                     }
+                    Self::DamageAccepted { commit: id, .. }
+                    | Self::RewriteAccepted { lost_head: id, .. }
+                        if !is_commit_id(&id) =>
+                    {
+                        Err("it does not name a commit by its full id".to_owned())
+                    }
                     act => Ok(Some(act)),
                 }
             }
@@ -171,6 +177,13 @@ pub(crate) fn is_signer_name(name: &str) -> bool {
         && name
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || b"._@+-".contains(&byte))
+}
+
+fn is_commit_id(text: &str) -> bool {
+    matches!(text.len(), 40 | 64)
+        && text
+            .bytes()
+            .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }
 
 fn genesis(payload: &Value) -> Result<Act, String> {

@@ -57,7 +57,7 @@ pub fn pre_receive(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
     for change in &mut changes {
         change.name = real(std::mem::take(&mut change.name));
     }
-    let guarded = ledger.store.config_values("meta.guardBranch");
+    let guarded = super::status::guarded_branches(ledger)?;
     let guarded: Vec<_> = guarded
         .iter()
         .map(|name| real(full_ref_name(name)))

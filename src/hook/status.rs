@@ -8,7 +8,8 @@ use super::{Hook, place};
 use crate::ledger::Ledger;
 use crate::platform::fs::is_executable;
 use crate::process::{self, Launch};
-use crate::{Cancel, Outcome, Result};
+use crate::store::{full_ref_name, is_valid_ref_name};
+use crate::{Cancel, Error, Outcome, Result};
 
 /// The state of a repository's hooks.
 #[derive(Clone, Debug)]
@@ -63,8 +64,23 @@ pub fn status(ledger: &Ledger) -> Result<Status> {
     Ok(Status {
         pre_receive: inspect(ledger, Hook::PreReceive)?,
         pre_push: inspect(ledger, Hook::PrePush)?,
-        guarded_branches: ledger.store.config_values("meta.guardBranch"),
+        guarded_branches: guarded_branches(ledger)?,
     })
+}
+
+/// A value that can name no branch would guard nothing, without a word.
+pub(super) fn guarded_branches(ledger: &Ledger) -> Result<Vec<String>> {
+    let names = ledger.store.config_values("meta.guardBranch");
+    match names
+        .iter()
+        .find(|name| !is_valid_ref_name(&full_ref_name(name)))
+    {
+        None => Ok(names),
+        Some(name) => Err(Error::input(format!(
+            "meta.guardBranch '{name}' is not a branch's name"
+        ))
+        .with_hint("it takes no patterns: name each branch on the server with `git config --add`")),
+    }
 }
 
 fn inspect(ledger: &Ledger, hook: Hook) -> Result<HookStatus> {

@@ -139,7 +139,9 @@ impl Ledger {
         }
         let mut state_at = None;
         for step in steps.into_iter().rev() {
-            if state_at.is_none() && plan.state_at.is_some_and(|at| step.seq() > Some(at)) {
+            // By the chain's own count: a commit that was left out may claim any seq.
+            let reached = verifier.state.head.map(|head| head.seq);
+            if state_at.is_none() && plan.state_at.is_some_and(|at| reached >= Some(at)) {
                 state_at = Some(verifier.state.clone());
             }
             match verifier.must_split(&step) {

@@ -196,6 +196,8 @@ fn rechain_line(writer: &mut Writer<'_>, line: &str) -> Result<()> {
 fn foreign_timestamp(value: &Value) -> Result<Timestamp> {
     let time = value
         .as_str()
+        // The parser would read a leap second as the second before it.
+        .filter(|text| !text.contains(":60"))
         .and_then(|text| text.parse::<jiff::Timestamp>().ok());
     let time = time.filter(|time| time.subsec_nanosecond() % 1_000_000 == 0);
     time.and_then(|time| Timestamp::from_unix_millis(time.as_millisecond()))

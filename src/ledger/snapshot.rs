@@ -10,7 +10,7 @@ use super::{CommitId, Ledger};
 use crate::entry::Digest;
 
 /// Changes whenever the verifier's rules or its state do.
-const RULES: &str = concat!("3 ", env!("CARGO_PKG_VERSION"));
+const RULES: &str = concat!("4 ", env!("CARGO_PKG_VERSION"));
 
 /// Pushes that race on a server each leave one, and only one of them wins.
 const KEPT: usize = 16;

@@ -1,7 +1,8 @@
 use serde::Serialize;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
+use sha2::{Digest as _, Sha256};
 
+use crate::entry::Digest;
 use crate::text::excerpt;
 
 /// How many names or ids a report lists in one place.
@@ -33,6 +34,9 @@ pub struct Fingerprint {
     /// The payload's first 100 top-level keys, sorted. Never compared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_payload_keys: Option<Vec<String>>,
+    /// Of `latest_id` before any secret in it was hidden, which can make two ids look alike.
+    #[serde(skip)]
+    pub(crate) latest_id_digest: Option<Digest>,
 }
 
 impl Fingerprint {

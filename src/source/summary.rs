@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{Evidence, Fingerprint, MAX_LISTED, Reading, bounded};
 use crate::Result;
+use crate::entry::Digest;
 use crate::entry::json::{MAX_SAFE_INTEGER, digest};
 use crate::yaml::Fields;
 
@@ -51,13 +52,14 @@ impl Pointers {
             latest_id,
             categories,
         } = self;
-        let fingerprint = Fingerprint {
+        let mut fingerprint = Fingerprint {
             record_count: count.take(&payload, "a count", as_count, &mut gaps),
             latest_id: latest_id.take(&payload, "an id", as_id, &mut gaps),
             categories_hash: categories.take(&payload, "counts by name", hash_counts, &mut gaps),
             source_payload_keys: payload.as_object().map(listed_keys),
             ..Fingerprint::default()
         };
+        fingerprint.latest_id_digest = fingerprint.latest_id.as_ref().map(|id| Digest::of(&[id]));
         Reading {
             fingerprint,
             evidence: Evidence::Payload {

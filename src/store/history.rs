@@ -1,6 +1,6 @@
 //! Questions about the history of the user's code.
 
-use super::git::run;
+use super::git::{checked, run};
 use super::{CommitId, Store};
 use crate::Result;
 
@@ -38,6 +38,10 @@ impl Store {
 
     fn commit_from(&self, args: &[&str]) -> Result<Option<CommitId>> {
         let output = run(self.git_command().args(args))?;
-        Ok(CommitId::from_hex(output.stdout.trim_ascii()))
+        // That is "none". Any other failure is not an answer.
+        if output.status.code() == Some(1) {
+            return Ok(None);
+        }
+        Ok(CommitId::from_hex(checked(args, output)?.trim_ascii()))
     }
 }

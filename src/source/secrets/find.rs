@@ -182,7 +182,7 @@ fn embedded_credentials(text: &str) -> impl Iterator<Item = &str> {
             .next()?;
         let rest = text[at + 1..].trim_start();
         // `sslkey` names a file.
-        if !is_credential(name) || name == "sslkey" {
+        if !is_credential(name) || name == "sslkey" || is_option_for_a_field(name) {
             return None;
         }
         let value = match rest.strip_prefix('\'') {
@@ -193,6 +193,12 @@ fn embedded_credentials(text: &str) -> impl Iterator<Item = &str> {
         Some(value)
     });
     password.into_iter().chain(parameters)
+}
+
+/// `--sort-key=name` names a field, which must stay readable in every payload.
+fn is_option_for_a_field(name: &str) -> bool {
+    let secret = ["access", "api", "private", "secret"];
+    name.starts_with('-') && name.ends_with("key") && !secret.iter().any(|it| name.contains(it))
 }
 
 /// The `user:password` of a URL.
@@ -229,6 +235,7 @@ mod tests {
                 &["t0ken", "b"],
             ),
             ("https://api:8443/users/@me", &[]),
+            ("--sort-key=name --api-key=x", &["x"]),
         ] {
             assert_eq!(Vec::from_iter(embedded_credentials(text)), expected);
         }

@@ -2,7 +2,7 @@
 //!
 //! Every source is wrapped where it is built, so a kind does nothing for this.
 //! The secrets are those of the whole registry: a command inherits all of the
-//! environment, and two copies that hold the same text must still agree.
+//! environment. Sources are compared by what they said, not by what is shown.
 
 mod find;
 mod mask;

@@ -175,3 +175,27 @@ fn agreement_among_too_few_copies_says_so() {
     let run = dir.meta(&["check", "--no-record"]);
     run.exits(3).says("below min_sources 3");
 }
+
+#[test]
+fn two_ids_that_are_both_hidden_still_differ() {
+    let dir = Dir::repo();
+    let telling = |name, id: &str| {
+        let script = format!(r#"echo '{{"total": 1, "latestTheoryId": "{id}"}}'"#);
+        source(
+            name,
+            "command",
+            json!({"command": "sh", "args": ["-c", script, format!("--token={id}")]}),
+        )
+    };
+    for (other, code) in [("T-100", 0), ("T-200", 1)] {
+        declare(
+            &dir,
+            json!({}),
+            &[telling("a", "T-100"), telling("b", other)],
+        );
+        check(&dir, &[])
+            .exits(code)
+            .never_says("T-100")
+            .never_says("T-200");
+    }
+}

@@ -176,6 +176,11 @@ fn one_of_the_tools_kinds_with_a_malformed_payload_is_a_bad_entry() {
         ("rewrite-accepted", json!("text")),
         ("refactor-guard-bound", json!({"stepOrigin": 1})),
         ("guard-retired", json!({})),
+        ("damage-accepted", json!({"commit": "x", "reason": "no id"})),
+        (
+            "rewrite-accepted",
+            json!({"lostHead": "", "lostSeq": 1, "reason": "no id"}),
+        ),
     ] {
         assert_eq!(
             after(|chain| chain.push(kind, payload)),

@@ -97,6 +97,11 @@ fn rechain_adopts_a_file_that_was_hashed_differently() {
     let lines = foreign.json_lines();
     let repo = Dir::repo();
     refused(&repo, &lines).says("--rechain");
+    let time = foreign.commits[1].entry()["timestamp"].to_string();
+    let leap_second = lines.replace(&time, r#""2016-12-31T23:59:60.500Z""#);
+    import(&repo, &leap_second, &["--rechain"])
+        .exits(2)
+        .says("'timestamp'");
     import(&repo, &lines, &["--rechain"])
         .ok()
         .says("not verified");

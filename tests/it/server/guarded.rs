@@ -126,3 +126,16 @@ fn a_guard_that_the_server_cannot_check_stops_the_branch() {
     site.clone.commit_all("More code");
     site.refuses(&["main"]).says("later release");
 }
+
+#[test]
+fn a_pattern_for_a_branch_is_an_error_and_not_a_guard_of_nothing() {
+    let site = guarded();
+    site.server
+        .git(&["config", "meta.guardBranch", "release/*"]);
+    site.server
+        .meta(&["hooks", "status"])
+        .exits(2)
+        .says("no patterns");
+    site.refuses(&["main:release/1"])
+        .says("'release/*' is not a branch's name");
+}

@@ -87,3 +87,19 @@ fn a_merge_of_two_diverged_ledgers_loses_no_entry() {
     bob.meta(&["push"]).ok();
     team.agrees_on(&["first", "ann's", "bob's"]);
 }
+
+#[test]
+fn the_seq_that_a_stray_claims_does_not_move_verify_at() {
+    let repo = Dir::ledger();
+    let mut elsewhere = Chain::with_claims(9);
+    let mut chain = Chain::read(&repo);
+    chain.commits.extend(elsewhere.commits.pop());
+    let stray = chain.write(&repo).remove(1);
+    accept(&repo, &stray).ok();
+    repo.write("a.guard.yaml", "name: a");
+    repo.meta(&["guard", "bind"]).ok().says("seq 2");
+    repo.meta(&["append", "note", "1"]).ok();
+    std::fs::remove_file(repo.path.join("a.guard.yaml")).unwrap();
+    repo.meta(&["verify", "--at", "1"]).ok();
+    repo.meta(&["verify", "--at", "2"]).exits(1).says("MISSING");
+}
