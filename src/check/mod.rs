@@ -155,7 +155,7 @@ fn discount_twins(answers: &mut [Answer], probe: &Probe) {
 }
 
 /// A failure in full, for this machine's user only.
-pub(crate) fn explained(Failure { cause, detail }: &Failure) -> String {
+pub(crate) fn explained(Failure { cause, detail, .. }: &Failure) -> String {
     match detail {
         Some(detail) => format!("{cause}: {}", detail.trim()),
         None => cause.clone(),

@@ -66,8 +66,8 @@ fn batch(path: &Path, json: bool, context: &mut Context) -> anyhow::Result<Outco
         _ if json => context.ui.json(&done),
         (Some(first), Some(last)) => {
             context.ui.line(format_args!(
-                "appended {} entries, seq {first} to {last}",
-                done.appended
+                "appended {}, seq {first} to {last}",
+                super::ui::entries(done.appended)
             ));
         }
         _ => context.ui.line("appended 0 entries"),

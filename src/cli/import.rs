@@ -30,8 +30,9 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         context.ui.json(&done);
     } else {
         context.ui.line(format_args!(
-            "imported {} entries, {} already present",
-            done.imported, done.already_present
+            "imported {}, {} already present",
+            super::ui::entries(done.imported),
+            done.already_present
         ));
     }
     if !done.verified {

@@ -44,14 +44,15 @@ pub fn open_whole(path: &Path) -> anyhow::Result<Box<dyn io::Read>> {
     if !is_stdin(path) && path.is_file() {
         return Ok(input);
     }
-    let mut spool = || {
-        let mut copy = tempfile::tempfile()?;
-        copy_lines(&mut input, &mut copy)?;
-        copy.rewind().map(|()| copy)
-    };
-    Ok(Box::new(
-        spool().with_context(|| format!("cannot read {}", name(path)))?,
-    ))
+    let mut copy = tempfile::tempfile().with_context(|| {
+        format!(
+            "cannot make a temporary file in {}",
+            std::env::temp_dir().display()
+        )
+    })?;
+    let copied = copy_lines(&mut input, &mut copy).and_then(|()| copy.rewind());
+    copied.with_context(|| format!("cannot copy {} to a temporary file", name(path)))?;
+    Ok(Box::new(copy))
 }
 
 /// Stops at a line that no reader would take, before it fills the disk.

@@ -1,8 +1,6 @@
 //! Ctrl-C and its kin. Children run in a process group of their own, which the
 //! terminal does not signal, so we must live long enough to stop them.
 
-#[path = "../platform/dispositions.rs"]
-mod dispositions;
 #[path = "../platform/signals.rs"]
 mod signals;
 
@@ -48,7 +46,7 @@ pub fn exit_if_interrupted() {
 /// `is_too_late` must do no more than read atomics.
 pub unsafe fn delay_once(is_too_late: fn() -> bool) {
     // A shell has its background jobs ignore Ctrl-C.
-    for signal in signals::stop_requests().filter(|&signal| !dispositions::is_ignored(signal)) {
+    for signal in signals::stop_requests().filter(|&signal| !signals::is_ignored(signal)) {
         let handler = move || {
             DELAYED.store(signal, Ordering::SeqCst);
             if !is_too_late() {
@@ -70,7 +68,7 @@ pub fn exit_if_delayed() {
 /// Makes a write past the file-size limit fail like any other, instead of
 /// ending the process. Unlike ignoring the signal, this leaves children alone.
 pub fn survive_file_size_limit() {
-    if let Some(signal) = dispositions::FILE_TOO_LARGE {
+    if let Some(signal) = signals::FILE_TOO_LARGE {
         let _ = signal_hook::flag::register(signal, Arc::default());
     }
 }

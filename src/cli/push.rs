@@ -31,8 +31,9 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         super::accept_rewrite::print_accepted(ui, &done.accepted);
         print_replay(ui, &done.replay);
         ui.line(format_args!(
-            "pushed {} entries to {}",
-            done.pushed, done.remote
+            "pushed {} to {}",
+            super::ui::entries(done.pushed),
+            done.remote
         ));
     }
     Ok(Outcome::Holds)

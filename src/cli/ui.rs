@@ -156,3 +156,7 @@ impl Ui {
         ExitCode::from(code)
     }
 }
+
+pub fn entries(count: u64) -> String {
+    format!("{count} {}", if count == 1 { "entry" } else { "entries" })
+}

@@ -1,4 +1,4 @@
-//! Ledger format 1. This module has no I/O and no clock.
+//! Ledger format 1. This module opens no file and reads no clock.
 //!
 //! An entry is a JSON object with exactly six members: `seq`, `timestamp`,
 //! `kind`, `payload`, `prevHash` and `hash`. The hash is

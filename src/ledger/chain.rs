@@ -13,6 +13,7 @@ use crate::{Error, ErrorKind, Outcome, Result};
 
 /// How much of a chain to check.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Depth {
     /// Every entry, trusting no cache.
     #[default]

@@ -185,6 +185,15 @@ impl Ledger {
             .filter_map(|violation| violation.commit)
             .collect();
         commits.dedup();
+        if let Ok(mut objects) = self.store.objects()
+            && commits
+                .iter()
+                .any(|&id| !matches!(objects.commit(id), Ok(Ok(_))))
+        {
+            return "this repository cannot read some of its own objects; `git fsck` lists them\n\
+                    copy them from a clone that verifies, as \"A damaged disk\" in docs/recovery.md shows"
+                .to_owned();
+        }
         let names: Vec<_> = commits
             .iter()
             .take(MOST_NAMED)

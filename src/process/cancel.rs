@@ -42,8 +42,7 @@ impl Deadline {
         if self.cancel.is_cancelled() {
             Err(Failure::new("interrupted"))
         } else if self.start.elapsed() >= self.timeout {
-            let seconds = self.timeout.as_secs_f64();
-            Err(Failure::new(format!("timed out after {seconds} s")))
+            Err(Failure::timed_out(self.timeout))
         } else {
             Ok(())
         }

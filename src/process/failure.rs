@@ -1,4 +1,5 @@
 use std::fmt::Display;
+use std::time::Duration;
 
 /// Why another program gave no answer, told once for all and once for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -8,6 +9,8 @@ pub(crate) struct Failure {
     pub(crate) cause: String,
     /// For the local terminal only. May have several lines.
     pub(crate) detail: Option<String>,
+    /// Whether a deadline passed, so that asking again would only wait again.
+    pub(crate) is_timeout: bool,
 }
 
 impl Failure {
@@ -15,6 +18,7 @@ impl Failure {
         Self {
             cause: cause.into(),
             detail: None,
+            is_timeout: false,
         }
     }
 
@@ -23,8 +27,11 @@ impl Failure {
         crate::entry::json::check_weight(json).map_err(|error| Self::new(error.to_string()))
     }
 
-    pub(crate) fn is_timeout(&self) -> bool {
-        self.cause.starts_with("timed out")
+    pub(crate) fn timed_out(limit: Duration) -> Self {
+        Self {
+            is_timeout: true,
+            ..Self::new(format!("timed out after {} s", limit.as_secs_f64()))
+        }
     }
 
     /// Adds a line to the detail.

@@ -116,7 +116,7 @@ impl Sqlite {
     fn cause(&self, error: &rusqlite::Error) -> String {
         match error.sqlite_error_code() {
             Some(ErrorCode::OperationInterrupted) => {
-                return format!("timed out after {} s", self.timeout.as_secs_f64());
+                return Failure::timed_out(self.timeout).cause;
             }
             Some(ErrorCode::TooBig) => {
                 return format!("a value is longer than the limit of {MAX_VALUE_MIB} MiB");

@@ -48,7 +48,7 @@ impl Pins {
         let live = match answer.result.as_ref().map(|reading| &reading.evidence) {
             Ok(Evidence::Payload { tools, .. }) => Some(digests(tools)),
             // The call may have failed just because its tool is gone or has changed.
-            Err(failure) if !failure.is_timeout() => {
+            Err(failure) if !failure.is_timeout => {
                 server.tools(probe).ok().map(|tools| digests(&tools))
             }
             _ => None,

@@ -11,7 +11,7 @@ use std::collections::HashSet;
 
 use tree_sitter::Node;
 
-use super::tree::{self, children, error_at, leaves, line_of, parts, text_of};
+use super::tree::{self, error_at, leaves, line_of, parts, text_of};
 use super::{Language, SourceFile, SyntaxError, Test, Tokens};
 
 pub(super) const LANGUAGE: Language = Language {

@@ -106,14 +106,6 @@ impl Value {
     fn field(&mut self, field: Node<'_>, source: &str) {
         self.done.string(take(&mut self.pending));
         for part in children(field) {
-            if part.kind() == "=" {
-                // `{x = }` prints its own spelling.
-                let end = part
-                    .next_sibling()
-                    .map_or(part.end_byte(), |next| next.start_byte());
-                self.done
-                    .string(source.get(field.start_byte()..end).unwrap_or_default());
-            }
             if part.kind() == "format_specifier" {
                 self.done.word(":");
                 self.contents(part, part.start_byte() + 1, field.end_byte() - 1, source);

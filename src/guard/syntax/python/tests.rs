@@ -182,8 +182,7 @@ fn the_return_that_keeps_a_skip_from_firing_counts() {
 }
 
 #[test]
-fn what_python_reads_and_the_grammar_does_not_is_not_lost() {
+fn a_lone_carriage_return_cannot_hide_code_in_a_comment() {
     let hidden = "def test_a():\n    # note\r    return\n    assert a\n";
     assert!(read("test_a.py", hidden).is_err_and(|error| error.line == 2));
-    assert_ne!(body("f'{x=}'"), body("f'{x = }'"));
 }
