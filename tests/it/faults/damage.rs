@@ -45,7 +45,7 @@ fn loose_file(repo: &Dir, id: &str) -> PathBuf {
 fn fails_to_verify(repo: &Dir, case: &str) -> Run {
     let run = repo.meta(&["verify"]);
     assert!(matches!(run.code, Some(1 | 3)), "{case}: {run:?}");
-    run.says("hint:")
+    run.says("hint:").never_says("accept-damage")
 }
 
 #[test]
