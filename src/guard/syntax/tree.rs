@@ -10,8 +10,11 @@ use super::SyntaxError;
 /// How deep a syntax tree may be.
 const MAX_DEPTH: u32 = 500;
 
-/// The parser may need 300 bytes of memory for each byte of code.
 const MAX_MIB: usize = 1;
+
+/// A step may take 300 bytes of memory, and ambiguous code takes several steps a byte.
+const MAX_STEPS: usize = 1_000_000;
+const STEPS_PER_REPORT: usize = 100;
 
 /// An ambiguity can take quadratic time. Real code needs far less.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -38,13 +41,14 @@ pub(in crate::guard) fn parse(
         .set_language(&grammar.into())
         .map_err(|error| whole_file(&error.to_string()))?;
     let started = Instant::now();
-    let mut first_error = None;
+    let (mut steps, mut first_error) = (0, None);
     let mut watch = |state: &ParseState| {
+        steps += STEPS_PER_REPORT;
         if state.has_error() {
             first_error.get_or_insert((state.current_byte_offset(), Instant::now()));
         }
         let is_hopeless = first_error.is_some_and(|(_, met)| met.elapsed() > PATIENCE_WITH_ERRORS);
-        if is_hopeless || started.elapsed() > PATIENCE {
+        if is_hopeless || steps > MAX_STEPS || started.elapsed() > PATIENCE {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -63,7 +67,9 @@ pub(in crate::guard) fn parse(
                 + 1,
             problem: "a syntax error, here or above".to_owned(),
         },
-        None => whole_file("parsing it takes too long"),
+        None => whole_file(&format!(
+            "parsing it passes the limit of {MAX_STEPS} steps or {PATIENCE:?}"
+        )),
     })?;
     check(tree.root_node())?;
     Ok(tree)

@@ -53,7 +53,9 @@ fn read_messages(
             Screened::Reply(reply) => matches!(queue(replies, &reply).blocking_recv(), Ok(Ok(()))),
             Screened::Nothing => true,
         };
-        if !is_heard {
+        // The refusal goes out first, as the rest of the line may never end.
+        let is_cut = line.len() as u64 == MAX_READ_BYTES && !line.ends_with(b"\n");
+        if !is_heard || is_cut && input.skip_until(b'\n').is_err() {
             return;
         }
     }
@@ -62,9 +64,6 @@ fn read_messages(
 fn next_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut line = Vec::new();
     let length = input.take(MAX_READ_BYTES).read_until(b'\n', &mut line)?;
-    if length as u64 == MAX_READ_BYTES && !line.ends_with(b"\n") {
-        input.skip_until(b'\n')?;
-    }
     Ok((length > 0).then_some(line))
 }
 

@@ -114,6 +114,8 @@ pub const LIMITS: &[Limit] = &[
         "meta guard bind test_a.py", (2, "longer than the limit of 1 MiB")),
     limit("operators in code", &[50_000], "{ repeat $N -; printf 1; } >test_a.py",
         "meta guard bind test_a.py", (2, "deeper than the limit of 500")),
+    limit("ambiguous code", &[MIB / 2], "repeat $N 'a<' >a.test.ts",
+        "meta guard bind a.test.ts", (2, "the limit of 1000000 steps")),
     limit("broken code", &[MIB / 4], "repeat $N ')a{.' >a.test.ts",
         "meta guard bind a.test.ts", (2, "a syntax error")),
     limit("Rust brackets", &[201, 2 * MIB - 9], "{ printf test; repeat $N [; repeat $N ]; } >a.rs",
@@ -159,7 +161,7 @@ pub const LIMITS: &[Limit] = &[
         source_of csv 'path: f, category_column: c'"#,
         "check", (3, "too many different values")),
 
-    limit("MCP request", &[8 * MIB + 1, 600 * MIB], "grow f $N",
+    limit("MCP request", &[8 * MIB + 1, 128 * MIB], "grow f $N",
         "meta mcp <f", (0, "past the limit of 8 MiB")),
     limit("MCP request of small objects", &[MIB],
         r#"{ printf '{"id":1,"method":"ping","params":['; repeat $N '{"":0},'; echo '0]}'; } >f"#,
