@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-CORPUS = ROOT / "fuzz/corpus"
+CORPUS = ROOT / ".fuzz/corpus"
 LITERAL = re.compile(rb'r#"(.*?)"#|(?<![\'\\])"((?:[^"\\]|\\.)*)"', re.DOTALL)
 
 
