@@ -1,4 +1,4 @@
-//! What the targets in `fuzz/` call. Each function takes any bytes, and panics
+//! What the targets in `.fuzz/` call. Each function takes any bytes, and panics
 //! if a parser breaks one of its promises. Only `cargo fuzz` builds this.
 
 mod entry;

@@ -101,7 +101,8 @@ impl Ledger {
             report.hints.push(self.damage_hint(&report.violations));
         }
         if depth == Depth::Full {
-            (self.store.damaged_files()?.iter()).for_each(|file| report.cannot_check(file));
+            (self.store.damaged_files(audit.state.entries)?.iter())
+                .for_each(|file| report.cannot_check(file));
         }
         if audit.is_shallow {
             report.cannot_check(&self.shallow_error());

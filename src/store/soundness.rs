@@ -13,14 +13,22 @@ use super::packed::index_files;
 use super::{Store, Unread};
 use crate::{Error, ErrorKind, Result};
 
+/// An index of this many objects is read in about a millisecond.
+const SMALL_INDEX: u64 = 20_000;
+
 impl Store {
-    /// Checks the empty tree, each pack's index, and that the pack fits it. The
-    /// other objects in a pack are not read.
-    pub(crate) fn damaged_files(&self) -> Result<Vec<Error>> {
+    /// Checks the empty tree, and that each pack fits its index. An index is read
+    /// whole unless it lists far more objects than the ledger has `entries`, so
+    /// that the cost does not grow with the code beside the ledger.
+    pub(crate) fn damaged_files(&self, entries: u64) -> Result<Vec<Error>> {
         let (mut objects, hash) = (self.objects()?, self.repo.object_hash());
         let mut found = Vec::new();
         for index in index_files(&objects.all_folders()) {
-            let why = match flaw(&index, hash) {
+            let why = match flaw(
+                &index,
+                hash,
+                entries.saturating_mul(2).saturating_add(SMALL_INDEX),
+            ) {
                 Ok(None) => continue,
                 // `git gc` has just replaced it.
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
@@ -41,14 +49,10 @@ impl Store {
     }
 }
 
-fn flaw(index_path: &Path, hash: HashKind) -> io::Result<Option<&'static str>> {
+fn flaw(index_path: &Path, hash: HashKind, most_read: u64) -> io::Result<Option<&'static str>> {
     let index = File::open(index_path)?;
     let pack = File::open(index_path.with_extension("pack"))?;
     let size = hash.len_in_bytes() as i64;
-    let body = (&index).take(index.metadata()?.len().saturating_sub(size as u64));
-    if checksum_of(body, hash)?.as_slice() != piece(&index, -size, size)? {
-        return Ok(Some("its index does not match its own checksum"));
-    }
     // The count ends a table that starts the index, after a header from version 2 on.
     let table = if piece(&index, 0, 4)? == b"\xfftOc" {
         8
@@ -56,6 +60,16 @@ fn flaw(index_path: &Path, hash: HashKind) -> io::Result<Option<&'static str>> {
         0
     };
     let count = piece(&index, table + 255 * 4, 4)?;
+    let listed = count
+        .iter()
+        .fold(0, |sum, &byte| sum << 8 | u64::from(byte));
+    if listed <= most_read {
+        (&index).rewind()?;
+        let body = (&index).take(index.metadata()?.len().saturating_sub(size as u64));
+        if checksum_of(body, hash)?.as_slice() != piece(&index, -size, size)? {
+            return Ok(Some("its index does not match its own checksum"));
+        }
+    }
     let header = piece(&pack, 0, 12)?;
     let is_header = |start: &[u8; 8]| header.strip_prefix(start) == Some(&count);
     let fits = [b"PACK\0\0\0\x02", b"PACK\0\0\0\x03"]
