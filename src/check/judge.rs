@@ -1,21 +1,23 @@
 //! From one object's answers to its report.
 
 use super::compare::{Comparison, compare};
+use super::pair::{Overlap, Pair};
 use super::report::Standing;
 use super::{
-    Answer, Pins, Reached, Report, RowDifference, SourceReport, Status, contract, explained,
+    Answer, Pins, Reached, Report, RowDifference, SourceReport, Status, basis, contract, explained,
     name_list,
 };
 use crate::registry::Object;
-use crate::source::rows::{self, Side};
-use crate::source::{Evidence, Probe};
+use crate::source::rows::{self, Guess, Side};
+use crate::source::{Evidence, MAX_LISTED, Probe, bounded};
 use crate::text::excerpt;
 
 const MAX_CAUSE_CHARS: usize = 300;
 
 pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &Probe) -> Report {
     let reached: Vec<_> = answers.iter().filter_map(Answer::reached).collect();
-    let comparison = compare(&reached, probe.form);
+    let pairs = Pair::all(&reached);
+    let comparison = compare(&reached, &pairs);
     let mut report = Report {
         sources: answers.iter().map(source_report).collect(),
         standing: Standing {
@@ -36,13 +38,18 @@ pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &P
                 })
                 .count(),
             count_only: !comparison.count_only.is_empty(),
+            count_suffices: object.count_suffices,
+            beyond_count: comparison.beyond_count,
+            loosened: basis::loosened(&reached),
             ..Standing::default()
         },
-        warnings: coverage_warnings(answers, &reached, &comparison),
+        warnings: coverage_warnings(object, answers, &reached, &comparison),
         ..Report::new(&object.name, status(answers, &reached, &comparison))
     };
-    (report.divergence, report.basis) = (comparison.divergence, comparison.basis);
-    report.warnings.extend(column_warnings(&reached));
+    report.divergence = comparison.divergence;
+    report.basis = basis::of(&reached, &pairs, probe.form);
+    report.warnings.extend(column_warnings(&pairs));
+    report.warnings.extend(spelling_warnings(&pairs));
     report.warnings.extend(format_warnings(&reached));
     contract::apply(&object.contract, answers, pins, probe, &mut report);
     if let Some(divergence) = report.divergence.as_mut().filter(|_| probe.detail) {
@@ -80,6 +87,7 @@ fn source_report(answer: &Answer) -> SourceReport {
 
 /// Says what was not compared, or only weakly.
 fn coverage_warnings(
+    object: &Object,
     answers: &[Answer],
     reached: &[Reached],
     comparison: &Comparison,
@@ -107,30 +115,64 @@ fn coverage_warnings(
         }
     }
     if !comparison.count_only.is_empty() {
+        let advice = match object.count_suffices {
+            true => "",
+            false => "; if they are enough, give the object min_basis: count",
+        };
         let names = Vec::from_iter(comparison.count_only.iter().copied()).join(", ");
         warnings.push(format!(
-            "COUNT ONLY: {names} — equal counts do not show that the records are the same"
+            "COUNT ONLY: {names} — equal counts do not show that the records are the same{advice}"
         ));
     }
     warnings
 }
 
 /// Names each source whose columns are not those of an earlier one.
-fn column_warnings(reached: &[Reached]) -> Vec<String> {
+fn column_warnings(pairs: &[Pair]) -> Vec<String> {
     let content = |source: &Reached| name_list(source.columns().iter().flat_map(|it| &it.content));
-    let warning = |(index, source): (usize, &Reached)| {
-        let other = reached[..index]
-            .iter()
-            .find(|it| it.has_other_columns_than(source))?;
-        Some(format!(
-            "COLUMNS: {} — its content is {}, but that of {} is {}",
-            source.name,
-            content(source),
-            other.name,
-            content(other)
-        ))
+    let mut unpaired: Vec<_> = pairs
+        .iter()
+        .filter(|it| it.overlap == Overlap::Ids)
+        .collect();
+    unpaired.dedup_by_key(|pair| pair.b.name);
+    let warning = |Pair { a, b, .. }: &Pair| {
+        format!(
+            "COLUMNS: {} — its content is {}, but that of {} is {}; \
+             to leave a column out, name it in 'exclude'",
+            b.name,
+            content(b),
+            a.name,
+            content(a)
+        )
     };
-    reached.iter().enumerate().filter_map(warning).collect()
+    unpaired.into_iter().map(warning).collect()
+}
+
+/// Names, once each, the columns that differ in nothing but how their text is spelled.
+fn spelling_warnings(pairs: &[Pair]) -> Vec<String> {
+    let mut named = std::collections::BTreeMap::new();
+    for pair in pairs {
+        for (column, guess) in pair.spelled_apart() {
+            let (a, b, column) = (pair.a.name, pair.b.name, bounded(column));
+            let how = match guess {
+                Guess::Null => "NULL against empty text",
+                Guess::Number => "text against numbers",
+                Guess::Respelled | Guess::NotFinite => "how text spells a number or a boolean",
+                Guess::Time => "how text spells a time",
+                Guess::Json | Guess::JsonScalar => "how JSON is held or spelled",
+                Guess::Bytes => "how text spells bytes",
+            };
+            let advice = guess.excused_by().map_or_else(String::new, |rule| {
+                let (key, rule) = (serde_json::Value::from(&*column), rule.name());
+                format!(
+                    "; if that does not matter, give the object compare: {{{key}: {{as: {rule}}}}}"
+                )
+            });
+            let warning = format!("FORMAT: {b} — '{column}' differs from {a} in {how}{advice}");
+            named.entry(column.to_ascii_lowercase()).or_insert(warning);
+        }
+    }
+    named.into_values().take(MAX_LISTED).collect()
 }
 
 /// Points to how a source may have been misread, once its content differs from another's.
@@ -165,7 +207,9 @@ fn differing_rows(reached: &[Reached], probe: &Probe) -> (Option<RowDifference>,
 
 fn side<'a>(source: &Reached<'a>) -> Option<Side<'a>> {
     let Evidence::Rows {
-        buckets, columns, ..
+        buckets,
+        columns,
+        spellings,
     } = source.evidence
     else {
         return None;
@@ -175,5 +219,7 @@ fn side<'a>(source: &Reached<'a>) -> Option<Side<'a>> {
         table: source.declared.source.table()?,
         buckets: buckets.as_ref()?,
         columns,
+        spellings,
+        strict: &[],
     })
 }

@@ -87,7 +87,7 @@ pub fn list_sources(registry: &Registry, object: Option<&str>, cancel: &Cancel) 
         ObjectListing {
             name: object.name.clone(),
             description: object.description.clone(),
-            identity_key: object.identity_key.clone(),
+            identity_key: object.rules.identity_key.clone(),
             sources: own
                 .map(|answer| source_listing(&answer, &registry.base))
                 .collect(),

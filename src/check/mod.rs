@@ -4,12 +4,14 @@
 //! object. It knows nothing of the ledger: the caller records
 //! [`Report::verdict`].
 
+mod basis;
 mod compare;
 mod compose;
 pub(crate) mod contract;
 mod environment;
 mod judge;
 mod listing;
+mod pair;
 mod report;
 mod verdict;
 
@@ -24,7 +26,7 @@ pub use crate::source::rows::{Change, RowDifference};
 
 use crate::process::{Cancel, Failure};
 use crate::registry::{Declared, Object, Registry};
-use crate::source::rows::{Columns, Form};
+use crate::source::rows::{Columns, Form, Spellings, Types};
 use crate::source::{Evidence, MAX_LISTED, Probe, Reading, bounded, side_by_side};
 
 /// How [`run`] checks.
@@ -70,6 +72,7 @@ struct Answer<'a> {
 }
 
 /// A source that answered.
+#[derive(Clone, Copy)]
 struct Reached<'a> {
     name: &'a str,
     declared: &'a Declared,
@@ -78,18 +81,18 @@ struct Reached<'a> {
 }
 
 impl<'a> Reached<'a> {
-    /// Those of a full source.
-    fn columns(&self) -> Option<&'a Columns> {
+    /// What was read of a full source.
+    fn rows(&self) -> Option<(&'a Columns, &'a Spellings)> {
         match self.evidence {
-            Evidence::Rows { columns, .. } => Some(columns),
+            Evidence::Rows {
+                columns, spellings, ..
+            } => Some((columns, spellings)),
             Evidence::Payload { .. } => None,
         }
     }
 
-    /// Whether the two are full sources whose columns do not pair up.
-    fn has_other_columns_than(&self, other: &Self) -> bool {
-        let both = self.columns().zip(other.columns());
-        both.is_some_and(|(ours, theirs)| !ours.pairs_with(theirs))
+    fn columns(&self) -> Option<&'a Columns> {
+        Some(self.rows()?.0)
     }
 }
 
@@ -118,9 +121,9 @@ fn probe_all<'a>(objects: impl Iterator<Item = &'a Object>, probe: &Probe) -> Ve
 
 /// The form follows from what is declared, so an outage changes no hash.
 fn probe_for<'a>(object: &Object, probe: &Probe<'a>) -> Probe<'a> {
-    let full = |declared: &Declared| Some((declared.kind, declared.source.table()?.has_types()));
-    let stores: Vec<_> = object.sources.iter().filter_map(full).collect();
-    let form = if stores.iter().any(|(_, has_types)| !has_types) {
+    let tables = object.sources.iter().filter_map(|it| it.source.table());
+    let stores: Vec<_> = tables.map(|table| table.types()).collect();
+    let form = if stores.contains(&Types::None) {
         Form::Text
     } else if stores.iter().any(|store| *store != stores[0]) {
         Form::Mixed

@@ -46,6 +46,11 @@ pub(super) struct Standing {
     /// Those of them with a field that could not be used.
     pub(super) in_part: usize,
     pub(super) count_only: bool,
+    pub(super) count_suffices: bool,
+    /// How many sources more than a count ties together.
+    pub(super) beyond_count: usize,
+    /// The registry's rules that let differences pass, in a few words each.
+    pub(super) loosened: Vec<String>,
     pub(super) contract_warnings: usize,
     /// Whether a part of the contract that must hold could not be applied.
     pub(super) contract_unchecked: bool,
@@ -158,12 +163,16 @@ impl Report {
     pub fn outcome(&self, fail_on: FailOn) -> Outcome {
         let standing = &self.standing;
         let needed = standing.min_sources.unwrap_or(self.sources.len().max(2));
+        let counted = match standing.count_only && !standing.count_suffices {
+            true => standing.beyond_count,
+            false => standing.took_part,
+        };
         match self.status {
             Status::Divergent | Status::ContractMismatch => Outcome::Finding,
             _ if fail_on == FailOn::Warning && standing.contract_warnings > 0 => Outcome::Finding,
             Status::UnknownObject => Outcome::Unverified,
             Status::Coherent | Status::SingleSource
-                if standing.took_part - standing.in_part >= needed
+                if counted.saturating_sub(standing.in_part) >= needed
                     && !standing.contract_unchecked =>
             {
                 Outcome::Holds
@@ -188,7 +197,8 @@ impl Report {
                 .then(|| "contract unchecked".to_owned()),
             (standing.contract_warnings > 0).then(|| "contract drift".to_owned()),
         ];
-        let parts: Vec<_> = parts.into_iter().flatten().collect();
+        let parts = parts.into_iter().flatten().chain(standing.loosened.clone());
+        let parts: Vec<_> = parts.collect();
         (!parts.is_empty()).then(|| parts.join(", "))
     }
 }

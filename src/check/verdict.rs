@@ -41,6 +41,10 @@ impl Report {
         if let Some(max_age) = &self.standing.max_age {
             payload["maxAge"] = json!(max_age);
         }
+        if self.standing.count_only {
+            let suffices = self.standing.count_suffices;
+            payload["minBasis"] = if suffices { "count" } else { "content" }.into();
+        }
         if let Some(summary) = self.summary() {
             payload["summary"] = summary.into();
         }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::{Contract, Declared, MaxAge, Object, unknown};
 use crate::entry::json::digest;
 use crate::source::secrets::{self, Secrets};
-use crate::source::{KINDS, Kind, Template};
+use crate::source::{KINDS, Kind, Rules, Template};
 use crate::yaml::{Fields, Member, Node, error_at};
 use crate::{Error, ErrorKind, Result};
 
@@ -86,7 +86,10 @@ impl<'a> Loader<'a> {
             name: key.clone(),
             line: *line,
             description: fields.text("description")?.map(str::to_owned),
-            identity_key: fields.text("identity_key")?.unwrap_or("id").to_owned(),
+            rules: Rules::read(&mut fields, &mut self.warnings)?,
+            count_suffices: fields
+                .choice("min_basis", [("content", false), ("count", true)])?
+                .unwrap_or(false),
             contract: contract(&mut fields)?,
             min_sources: fields.read("min_sources", "a whole number from 1 up", count)?,
             max_age: fields.read("max_age", "an age such as 90m, 36h, 7d or 2w", |node| {
@@ -122,7 +125,7 @@ impl<'a> Loader<'a> {
             kind: kind.name,
             source: self
                 .secrets
-                .guard((kind.configure)(&mut config, &draft.object.identity_key)?),
+                .guard((kind.configure)(&mut config, &draft.object.rules)?),
             git_repo: Template::read(&mut freshness, "git_repo")?,
             input_schema: config.get("input_schema").map(Node::to_json).transpose()?,
             output_schema: config.get("output_schema").map(Node::to_json).transpose()?,
@@ -191,13 +194,7 @@ fn check_name(name: &str, line: usize) -> Result<()> {
 fn contract(fields: &mut Fields) -> Result<Contract> {
     let wanted = "a map of field names to type hints, or a list of names";
     let expected = fields.read("expected_fields", wanted, expected_fields)?;
-    let enforced = fields.read("contract", "'warn' or 'enforce'", |node| {
-        match node.as_text()? {
-            "warn" => Some(false),
-            "enforce" => Some(true),
-            _ => None,
-        }
-    })?;
+    let enforced = fields.choice("contract", [("warn", false), ("enforce", true)])?;
     Ok(Contract {
         fields: expected.unwrap_or_default(),
         enforced: enforced.unwrap_or(false),

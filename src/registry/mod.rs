@@ -13,7 +13,7 @@ use serde_json::Value;
 pub(crate) use load::MAX_SOURCES;
 pub(crate) use max_age::MaxAge;
 
-use crate::source::{Source, Template};
+use crate::source::{Rules, Source, Template};
 use crate::store::{work_tree_from, work_tree_of};
 use crate::text::{excerpt, nearest, read_file};
 use crate::{Error, Result, yaml};
@@ -35,9 +35,11 @@ pub(crate) struct Object {
     pub(crate) name: String,
     line: usize,
     pub(crate) description: Option<String>,
-    pub(crate) identity_key: String,
+    pub(crate) rules: Rules,
     pub(crate) contract: Contract,
     pub(crate) min_sources: Option<usize>,
+    /// Whether agreement on a count alone is enough.
+    pub(crate) count_suffices: bool,
     pub(crate) max_age: Option<MaxAge>,
     pub(crate) sources: Vec<Declared>,
     /// Of the object and its sources as written, with no variable expanded.

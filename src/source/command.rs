@@ -2,7 +2,7 @@
 
 use super::program::Program;
 use super::summary::Pointers;
-use super::{Kind, Probe, Reading, Source};
+use super::{Kind, Probe, Reading, Rules, Source};
 use crate::Result;
 use crate::process::{Failure, output_text};
 use crate::yaml::Fields;
@@ -17,7 +17,7 @@ struct Command {
     pointers: Pointers,
 }
 
-fn configure(config: &mut Fields, _identity_key: &str) -> Result<Box<dyn Source>> {
+fn configure(config: &mut Fields, _: &Rules) -> Result<Box<dyn Source>> {
     Ok(Box::new(Command {
         program: Program::read(config)?,
         pointers: Pointers::read(config)?,

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::file::{DataFile, MAX_COLUMNS, MAX_RECORD, too_long, too_wide, unreadable};
 use super::rows::document::{self, Members};
 use super::rows::{self, Columns, Feed, Selection, Table};
-use super::{Kind, Probe, Reading, Source, Template, read_pointer, read_timeout};
+use super::{Kind, Probe, Reading, Rules, Source, Template, read_pointer, read_timeout};
 use crate::Result;
 use crate::process::{Deadline, Failure};
 use crate::text::{excerpt, to_utf8};
@@ -30,11 +30,11 @@ struct Json {
     timeout: Duration,
 }
 
-fn configure(config: &mut Fields, identity_key: &str) -> Result<Box<dyn Source>> {
+fn configure(config: &mut Fields, rules: &Rules) -> Result<Box<dyn Source>> {
     Ok(Box::new(Json {
         path: Template::require(config, "path")?,
         records: read_pointer(config, "records")?,
-        selection: Selection::read(config, identity_key)?,
+        selection: Selection::read(config, rules)?,
         timeout: read_timeout(config, 600)?,
     }))
 }
@@ -56,6 +56,10 @@ impl Source for Json {
 }
 
 impl Table for Json {
+    fn types(&self) -> rows::Types {
+        rows::Types::Json
+    }
+
     /// Any record may bring a new key, so the file is read once for the keys alone.
     fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {
         let deadline = Deadline::new(self.timeout, probe.cancel);

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::summary::Pointers;
 use super::tool_call::ToolCall;
-use super::{Kind, Probe, Reading, Source, Template, ToolList, read_timeout};
+use super::{Kind, Probe, Reading, Rules, Source, Template, ToolList, read_timeout};
 use crate::Result;
 use crate::mcp::client::{Endpoint, call_http};
 use crate::process::Failure;
@@ -41,7 +41,7 @@ struct Server {
     pointers: Pointers,
 }
 
-fn configure(config: &mut Fields, _identity_key: &str) -> Result<Box<dyn Source>> {
+fn configure(config: &mut Fields, _: &Rules) -> Result<Box<dyn Source>> {
     let headers = config.map("headers")?.unwrap_or_default().iter();
     Ok(Box::new(Server {
         url: Template::require(config, "url")?,

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::program::Program;
 use super::summary::Pointers;
 use super::tool_call::ToolCall;
-use super::{Kind, Probe, Reading, Source, ToolList};
+use super::{Kind, Probe, Reading, Rules, Source, ToolList};
 use crate::Result;
 use crate::mcp::client::call_stdio;
 use crate::process::Failure;
@@ -22,7 +22,7 @@ struct Server {
     pointers: Pointers,
 }
 
-fn configure(config: &mut Fields, _identity_key: &str) -> Result<Box<dyn Source>> {
+fn configure(config: &mut Fields, _: &Rules) -> Result<Box<dyn Source>> {
     Ok(Box::new(Server {
         program: Program::read(config)?,
         call: ToolCall::read(config)?,

@@ -21,6 +21,7 @@ mod placeholder;
 mod postgres;
 mod program;
 pub(crate) mod rows;
+mod rules;
 pub(crate) mod secrets;
 mod sqlite;
 mod summary;
@@ -35,6 +36,7 @@ use serde_json::Value;
 pub use fingerprint::Fingerprint;
 pub(crate) use fingerprint::{MAX_LISTED, bounded};
 pub(crate) use parallel::side_by_side;
+pub(crate) use rules::{As, Rules};
 pub(crate) use template::Template;
 
 use crate::Result;
@@ -55,8 +57,8 @@ pub(crate) const KINDS: &[Kind] = &[
 /// A value of `kind` in the registry.
 pub(crate) struct Kind {
     pub(crate) name: &'static str,
-    /// Validates a source's `config`, given its object's `identity_key`.
-    pub(crate) configure: fn(&mut Fields, &str) -> Result<Box<dyn Source>>,
+    /// Validates a source's `config`, given its object's rules.
+    pub(crate) configure: fn(&mut Fields, &Rules) -> Result<Box<dyn Source>>,
 }
 
 /// A configured source.
@@ -120,8 +122,7 @@ pub(crate) enum Evidence {
     Rows {
         columns: Box<rows::Columns>,
         buckets: Option<rows::Buckets>,
-        /// Whether some text was taken for a value of another type.
-        retyped: bool,
+        spellings: rows::Spellings,
     },
     Payload {
         payload: Value,

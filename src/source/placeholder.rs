@@ -1,6 +1,6 @@
 //! A copy that is known to exist, and cannot be checked from here.
 
-use super::{Kind, Probe, Reading, Source};
+use super::{Kind, Probe, Reading, Rules, Source};
 use crate::Result;
 use crate::process::Failure;
 use crate::text::without_paths;
@@ -15,7 +15,7 @@ struct Placeholder {
     reason: String,
 }
 
-fn configure(config: &mut Fields, _identity_key: &str) -> Result<Box<dyn Source>> {
+fn configure(config: &mut Fields, _: &Rules) -> Result<Box<dyn Source>> {
     let reason = config.text("reason")?.unwrap_or("declared as unreachable");
     let reason = reason.trim().to_owned();
     Ok(Box::new(Placeholder { reason }))

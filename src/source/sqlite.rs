@@ -11,7 +11,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::file::ensure_file;
 use super::rows::{self, Columns, Feed, Selection, Table, quoted};
-use super::{Kind, Probe, Reading, Source, Template, read_timeout};
+use super::{Kind, Probe, Reading, Rules, Source, Template, read_timeout};
 use crate::Result;
 use crate::process::{Cancel, Failure};
 use crate::yaml::Fields;
@@ -33,11 +33,11 @@ struct Sqlite {
     timeout: Duration,
 }
 
-fn configure(config: &mut Fields, identity_key: &str) -> Result<Box<dyn Source>> {
+fn configure(config: &mut Fields, rules: &Rules) -> Result<Box<dyn Source>> {
     Ok(Box::new(Sqlite {
         path: Template::require(config, "path")?,
         table: Template::read(config, "table")?.unwrap_or(Template::new("theories")),
-        selection: Selection::read(config, identity_key)?,
+        selection: Selection::read(config, rules)?,
         timeout: read_timeout(config, 600)?,
     }))
 }
@@ -59,6 +59,10 @@ impl Source for Sqlite {
 }
 
 impl Table for Sqlite {
+    fn types(&self) -> rows::Types {
+        rows::Types::Sqlite
+    }
+
     fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {
         let path = self.path.path(probe.base)?;
         let table = self.table.expand()?;

@@ -49,6 +49,7 @@ impl Verdict {
             summary,
             max_age,
             divergence,
+            min_basis,
         ] = entry.members([
             "object",
             "env",
@@ -60,12 +61,17 @@ impl Verdict {
             "summary",
             "maxAge",
             "divergence",
+            "minBasis",
         ]);
         let (status, summary) = (text(status)?, text(summary));
         let (subject, outcome, digest) = if let Some(name) = text(object) {
             // A label that is not text must not land in the unlabelled row.
             let env = env.map(|json| text(env).unwrap_or_else(|| excerpt(json, MAX_CHARS).into()));
-            let outcome = of_check(&status, text(outcome).as_deref(), summary.is_some());
+            // A verdict from before `min_basis` says that a mere count holds.
+            let is_count = |summary: &String| summary.starts_with("count only");
+            let overrated = min_basis.is_none() && summary.as_ref().is_some_and(is_count);
+            let outcome = text(outcome).filter(|it| !(overrated && it == "holds"));
+            let outcome = of_check(&status, outcome.as_deref(), summary.is_some());
             (Subject::Object { name, env }, outcome, parse(digest))
         } else {
             let run = parse::<GuardRun>(Some(guard?));

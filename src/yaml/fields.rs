@@ -56,6 +56,24 @@ impl<'a> Fields<'a> {
         self.read(key, "text", Node::as_text)
     }
 
+    /// The value that goes with the word at `key`.
+    pub(crate) fn choice<T, const N: usize>(
+        &mut self,
+        key: &'static str,
+        choices: [(&str, T); N],
+    ) -> Result<Option<T>> {
+        let wanted = choices.each_ref().map(|(word, _)| format!("'{word}'"));
+        self.read(key, &wanted.join(" or "), |node| {
+            let given = node.as_text()?;
+            let mut choices = choices.into_iter();
+            Some(
+                choices
+                    .find(|(word, _)| word.eq_ignore_ascii_case(given))?
+                    .1,
+            )
+        })
+    }
+
     pub(crate) fn list(&mut self, key: &'static str) -> Result<Option<&'a [Node]>> {
         self.read(key, "a list", Node::as_list)
     }

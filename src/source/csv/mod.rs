@@ -12,7 +12,7 @@ use self::locale::Locale;
 use self::records::{Dialect, Records, guess_encoding};
 use super::file::{DataFile, unreadable};
 use super::rows::{self, Cell, Columns, Feed, Selection, Table};
-use super::{Kind, Probe, Reading, Source, Template, read_timeout};
+use super::{Kind, Probe, Reading, Rules, Source, Template, read_timeout};
 use crate::Result;
 use crate::process::{Deadline, Failure};
 use crate::text::excerpt;
@@ -36,7 +36,7 @@ struct Csv {
     timeout: Duration,
 }
 
-fn configure(config: &mut Fields, identity_key: &str) -> Result<Box<dyn Source>> {
+fn configure(config: &mut Fields, rules: &Rules) -> Result<Box<dyn Source>> {
     let separator = |text: &str| match text.as_bytes() {
         b"tab" | br"\t" => Some(b'\t'),
         &[byte] if !b"\"\r\n".contains(&byte) => Some(byte),
@@ -51,7 +51,7 @@ fn configure(config: &mut Fields, identity_key: &str) -> Result<Box<dyn Source>>
             Encoding::for_label_no_replacement(node.as_text()?.as_bytes())
         })?,
         locale: Locale::read(config)?,
-        selection: Selection::read(config, identity_key)?,
+        selection: Selection::read(config, rules)?,
         timeout: read_timeout(config, 600)?,
     }))
 }
@@ -72,8 +72,8 @@ impl Source for Csv {
 }
 
 impl Table for Csv {
-    fn has_types(&self) -> bool {
-        false
+    fn types(&self) -> rows::Types {
+        rows::Types::None
     }
 
     fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {

@@ -13,7 +13,7 @@ use tokio_postgres::{Client, IsolationLevel, Transaction};
 use self::connection::{Address, failure};
 use self::types::{Raw, Rule};
 use super::rows::{self, Columns, Feed, Selection, Table, quoted};
-use super::{Kind, Probe, Reading, Source, Template, read_timeout};
+use super::{Kind, Probe, Reading, Rules, Source, Template, read_timeout};
 use crate::Result;
 use crate::process::{Deadline, Failure, block_on};
 use crate::text::excerpt;
@@ -32,12 +32,12 @@ struct Postgres {
     timeout: Duration,
 }
 
-fn configure(config: &mut Fields, identity_key: &str) -> Result<Box<dyn Source>> {
+fn configure(config: &mut Fields, rules: &Rules) -> Result<Box<dyn Source>> {
     Ok(Box::new(Postgres {
         url: Template::require(config, "url")?,
         password: Template::read(config, "password")?,
         table: Template::require(config, "table")?,
-        selection: Selection::read(config, identity_key)?,
+        selection: Selection::read(config, rules)?,
         timeout: read_timeout(config, 600)?,
     }))
 }

@@ -84,7 +84,7 @@ impl Rule {
             Self::Real | Self::Decimal => (str::from_utf8(raw).ok())
                 .and_then(Number::parse_loosely)
                 .map(|number| feed.push(number.cell())),
-            Self::Time => time(raw).map(|text| feed.push(Cell::Text(text.as_bytes()))),
+            Self::Time => time(raw).map(|text| feed.push(Cell::Time(text.as_bytes()))),
             Self::Bytes => Some(feed.push(Cell::Bytes(raw))),
             Self::Text | Self::Padded => Some(feed.push(Cell::Text(raw))),
             Self::Json | Self::Array => Some(feed.push(Cell::Json(raw))),

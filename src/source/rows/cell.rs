@@ -18,6 +18,9 @@ pub(crate) enum Cell<'a> {
     Decimal(&'a [u8]),
     /// The text of a JSON value.
     Json(&'a [u8]),
+    /// What the store knows to be a time, as [`spell_time`](super::spell_time) gives it.
+    /// It is hashed as that text.
+    Time(&'a [u8]),
 }
 
 impl<'a> Cell<'a> {
@@ -41,7 +44,7 @@ impl<'a> Cell<'a> {
             Self::Int(int) => (1, int as u64, &[]),
             Self::Float(float) if float.is_nan() => (2, NAN, &[]),
             Self::Float(float) => (2, float.to_bits(), &[]),
-            Self::Text(text) => (3, text.len() as u64, text),
+            Self::Text(text) | Self::Time(text) => (3, text.len() as u64, text),
             Self::Bytes(bytes) => (4, bytes.len() as u64, bytes),
             Self::Decimal(digits) => (5, digits.len() as u64, digits),
             Self::Json(text) => (6, text.len() as u64, text),
@@ -72,7 +75,9 @@ impl<'a> Cell<'a> {
             Self::Null => (0, 0.0, 0, &[][..]),
             Self::Int(int) => (1, int as f64, int, &[][..]),
             Self::Float(float) => (1, float, float as i64, &[][..]),
-            Self::Text(text) | Self::Decimal(text) | Self::Json(text) => (2, 0.0, 0, text),
+            Self::Text(text) | Self::Time(text) | Self::Decimal(text) | Self::Json(text) => {
+                (2, 0.0, 0, text)
+            }
             Self::Bytes(bytes) => (3, 0.0, 0, bytes),
         };
         key(self) > key(other)
@@ -84,7 +89,7 @@ impl<'a> Cell<'a> {
             Self::Null => return None,
             Self::Int(int) => int.to_string().into(),
             Self::Float(float) => ryu_js::Buffer::new().format(float).to_owned().into(),
-            Self::Text(text) | Self::Decimal(text) | Self::Json(text) => {
+            Self::Text(text) | Self::Time(text) | Self::Decimal(text) | Self::Json(text) => {
                 String::from_utf8_lossy(text)
             }
             Self::Bytes(bytes) => format!("x'{}'", faster_hex::hex_string(bytes)).into(),
@@ -123,7 +128,9 @@ impl<'a> From<Cell<'a>> for ValueRef<'a> {
             Cell::Null => Self::Null,
             Cell::Int(int) => Self::Integer(int),
             Cell::Float(float) => Self::Real(float),
-            Cell::Text(text) | Cell::Decimal(text) | Cell::Json(text) => Self::Text(text),
+            Cell::Text(text) | Cell::Time(text) | Cell::Decimal(text) | Cell::Json(text) => {
+                Self::Text(text)
+            }
             Cell::Bytes(bytes) => Self::Blob(bytes),
         }
     }

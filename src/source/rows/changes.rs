@@ -6,8 +6,9 @@ use serde::Serialize;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
+use super::difference::Pair;
 use super::hash::{halves, sha256};
-use super::{Cell, Feed, Row, Side};
+use super::{Cell, Row, Side};
 use crate::process::Failure;
 use crate::source::{Probe, bounded, side_by_side};
 
@@ -64,6 +65,7 @@ struct Values {
 pub(super) fn describe(
     changed: &[Changed],
     sides: &[Side],
+    pairs: &[Pair],
     probe: &Probe,
 ) -> Result<Vec<Change>, Failure> {
     if changed.is_empty() {
@@ -79,15 +81,16 @@ pub(super) fn describe(
             .iter()
             .zip(&held)
             .map(|(side, held)| (side, &held[index]));
-        let holders: Vec<_> = all.filter(|(_, held)| held.tally.count > 0).collect();
+        let all: Vec<_> = all.collect();
+        let holders = all.iter().filter(|(_, held)| held.tally.count > 0);
         let count = |(side, held): &(&Side, &Held)| (side.name.to_owned(), held.tally.count);
-        let columns = differing_columns(&holders);
+        let columns = differing_columns(&all, pairs);
         let lookalike = columns.values().filter(|(_, alike)| *alike);
         Change {
             id: Cell::decode(id).to_json(),
             lookalike: lookalike.map(|(name, _)| name.clone()).collect(),
             columns: columns.into_values().map(|(name, _)| name).collect(),
-            rows: holders.iter().map(count).collect(),
+            rows: holders.map(count).collect(),
         }
     };
     Ok(changed.iter().enumerate().map(change).collect())
@@ -110,9 +113,7 @@ fn reread(
             }
             Ok(())
         };
-        let mut feed = Feed::new(probe.form, &mut visit);
-        feed.only = only;
-        side.table.scan(probe, &mut feed)?;
+        side.scan(probe, only, &mut visit)?;
         let mut pairs = held.iter().zip(changed);
         if pairs.all(|(now, before)| now.tally == before.tallies[number]) {
             return Ok(held);
@@ -150,18 +151,18 @@ fn look(cell: Cell) -> String {
 }
 
 /// By lower-case name: each column's name, and whether its values look alike.
-fn differing_columns(holders: &[(&Side, &Held)]) -> BTreeMap<String, (String, bool)> {
+fn differing_columns(all: &[(&Side, &Held)], pairs: &[Pair]) -> BTreeMap<String, (String, bool)> {
     let mut names = BTreeMap::new();
-    for (index, (side, ours)) in holders.iter().enumerate() {
-        let peers = holders[index + 1..].iter();
-        for (_, theirs) in peers.filter(|(other, _)| side.columns.pairs_with(other.columns)) {
-            let as_many = ours.tally.count == theirs.tally.count;
-            let values = ours.columns.iter().zip(&theirs.columns);
-            for (name, (a, b)) in side.columns.content.iter().zip(values) {
-                if a.range != b.range || as_many && a.sum != b.sum {
-                    let entry = names.entry(name.to_ascii_lowercase());
-                    entry.or_insert_with(|| (bounded(name), true)).1 &= a.looks == b.looks;
-                }
+    for [(side, ours), (other, theirs)] in pairs.iter().map(|pair| pair.map(|at| all[at])) {
+        if !side.columns.pairs_with(other.columns) {
+            continue;
+        }
+        let as_many = ours.tally.count == theirs.tally.count;
+        let values = ours.columns.iter().zip(&theirs.columns);
+        for (name, (a, b)) in side.columns.content.iter().zip(values) {
+            if a.range != b.range || as_many && a.sum != b.sum {
+                let entry = names.entry(name.to_ascii_lowercase());
+                entry.or_insert_with(|| (bounded(name), true)).1 &= a.looks == b.looks;
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::process::Failure;
+use crate::source::rules::{self, As, Rules};
 use crate::text::excerpt;
 use crate::yaml::{Fields, Node};
 
@@ -12,6 +13,8 @@ pub(crate) struct Selection {
     updated_at: Option<String>,
     category: Option<String>,
     floats: bool,
+    /// The object's rules, with this source's own `exclude` added.
+    rules: Rules,
 }
 
 /// The columns that were read, as the store spells them. All are empty if the
@@ -22,8 +25,12 @@ pub(crate) struct Columns {
     /// In the order in which they are hashed.
     pub(crate) content: Vec<String>,
     pub(crate) updated_at: Option<String>,
-    /// The rest, in which a change goes unseen.
+    /// Those that the registry leaves out.
     pub(crate) ignored: Vec<String>,
+    /// Those that the store's schema calls text, if it could have said otherwise.
+    pub(crate) declared_text: Vec<String>,
+    /// Those that the registry gives a type.
+    pub(crate) typed: Vec<(String, As)>,
     pub(super) category: Option<String>,
     /// Which table it was, if only the store can say.
     pub(crate) origin: Option<String>,
@@ -38,6 +45,15 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
+    /// The id, and then the content.
+    pub(crate) fn hashed(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.id).chain(&self.content)
+    }
+
+    pub(super) fn type_of(&self, name: &str) -> Option<As> {
+        self.typed.iter().find(|it| it.0 == name).map(|it| it.1)
+    }
+
     /// Where in the content the category is, if it is hashed with it.
     pub(crate) fn category_place(&self) -> Option<usize> {
         self.content
@@ -62,16 +78,14 @@ impl Columns {
 }
 
 impl Selection {
-    pub(crate) fn read(config: &mut Fields, identity_key: &str) -> Result<Self> {
-        let name = |node: &Node| node.as_text().map(str::to_owned);
+    pub(crate) fn read(config: &mut Fields, rules: &Rules) -> Result<Self> {
         let names = |node: &Node| {
-            let names: Option<Vec<_>> = node.as_list()?.iter().map(name).collect();
-            Some((
-                names?,
-                node.error("'columns' and 'body_column' are both given"),
-            ))
+            let both = node.error("'columns' and 'body_column' are both given");
+            Some((node.as_list().and(rules::names(node))?, both))
         };
-        let id = config.text("id_column")?.unwrap_or(identity_key).to_owned();
+        let id = config.text("id_column")?.unwrap_or(&rules.identity_key);
+        let mut rules = rules.clone();
+        rules.exclude.extend(rules::read_exclude(config, id)?);
         let columns = config.read("columns", "a list of column names", names)?;
         let content = match (columns, config.text("body_column")?) {
             (Some((_, both)), Some(_)) => return Err(both.with_hint("keep one of the two")),
@@ -79,15 +93,10 @@ impl Selection {
             (None, body) => body.map(|body| vec![body.to_owned()]),
         };
         let updated_at = config.text("updated_at_column")?.map(str::to_owned);
-        let floats = config.read("numbers", "exact or float", |node| {
-            match node.as_text()? {
-                "exact" => Some(false),
-                "float" => Some(true),
-                _ => None,
-            }
-        })?;
+        let floats = config.choice("numbers", [("exact", false), ("float", true)])?;
         Ok(Self {
-            id,
+            id: id.to_owned(),
+            rules,
             content,
             updated_at,
             category: config.text("category_column")?.map(str::to_owned),
@@ -118,25 +127,28 @@ impl Selection {
             None => find("updated_at"),
         };
         let others = available.iter().filter(|name| **name != id).cloned();
-        let is_data = |name: &String| Some(name) != updated_at.as_ref();
-        let body = find("body").filter(|body| *body != id && is_data(body));
-        let chosen = self.content.is_some() || body.is_some();
-        let mut content: Vec<_> = match (&self.content, body) {
-            (Some(names), _) => names.iter().map(require).collect::<Result<_, _>>()?,
-            (None, Some(body)) => vec![body],
-            (None, None) => others.clone().filter(is_data).collect(),
+        let mut content: Vec<_> = match &self.content {
+            Some(names) => names.iter().map(require).collect::<Result<_, _>>()?,
+            None => others.clone().collect(),
         };
-        content.retain(|name| *name != id);
+        let excluded = |name: &str| {
+            let mut listed = self.rules.exclude.iter();
+            listed.any(|it| it.eq_ignore_ascii_case(name))
+        };
+        content.retain(|name| *name != id && !excluded(name));
+        let is_body = matches!(&content[..], [only] if only.eq_ignore_ascii_case("body"));
         content.sort_by_cached_key(|name| (name.to_ascii_lowercase(), name.clone()));
         content.dedup();
         let ignored = others.filter(|name| !content.contains(name)).collect();
+        let typed = |name: &String| Some((name.clone(), self.rules.type_of(name)?));
         Ok(Columns {
+            typed: content.iter().chain([&id]).filter_map(typed).collect(),
             id,
             content,
             updated_at,
             ignored,
             category: self.category.as_ref().map(require).transpose()?,
-            chosen,
+            chosen: self.content.is_some() || is_body,
             floats: self.floats,
             ..Columns::default()
         })

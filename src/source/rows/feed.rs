@@ -1,9 +1,10 @@
 //! Where a store puts its cells, one after another.
 
 use super::document::MAX_DEPTH;
-use super::form::Unreadable;
-use super::{Cell, Columns, Form, Row};
+use super::form::is_word;
+use super::{Cell, Columns, Form, Guess, Guesses, Row, Spellings, Types};
 use crate::process::Failure;
+use crate::source::As;
 use crate::text::excerpt;
 
 /// A row, with the cells beside it that are read but not hashed.
@@ -33,30 +34,48 @@ enum Role {
     Category,
 }
 
+/// A column that is due in every row.
+struct Slot {
+    role: Role,
+    name: String,
+    form: Form,
+    /// The guesses that are not made.
+    strict: Guesses,
+}
+
 pub(super) type Visit<'a> = dyn FnMut(&Record) -> Result<(), Failure> + 'a;
 
 /// Turns a store's cells into rows, by the same rules for every store.
 pub(crate) struct Feed<'a> {
     pub(crate) form: Form,
-    floats: bool,
     /// If given, rows with other ids may be left out.
     pub(crate) only: Option<&'a [Cell<'a>]>,
-    /// Whether some text was taken for a value of another type.
-    pub(super) retyped: bool,
-    columns: Vec<(Role, String)>,
+    pub(super) spellings: Spellings,
+    types: Types,
+    strict: &'a [Guesses],
+    floats: bool,
+    slots: Vec<Slot>,
     next: usize,
     record: Record,
     visit: &'a mut Visit<'a>,
 }
 
 impl<'a> Feed<'a> {
-    pub(super) fn new(form: Form, visit: &'a mut Visit<'a>) -> Self {
+    /// `strict` has, for the id and then each content column, the guesses not to make.
+    pub(super) fn new(
+        form: Form,
+        types: Types,
+        strict: &'a [Guesses],
+        visit: &'a mut Visit<'a>,
+    ) -> Self {
         Self {
             form,
-            floats: false,
             only: None,
-            retyped: false,
-            columns: Vec::new(),
+            spellings: Spellings::new(types, 0),
+            types,
+            strict,
+            floats: false,
+            slots: Vec::new(),
             next: 0,
             record: Record::default(),
             visit,
@@ -67,19 +86,22 @@ impl<'a> Feed<'a> {
     pub(crate) fn open<'c>(&mut self, columns: &'c Columns) -> Vec<&'c str> {
         let wanted: Vec<_> = std::iter::once((Role::Id, &columns.id))
             .chain(columns.content.iter().map(|name| (Role::Content, name)))
-            .chain(
-                columns
-                    .updated_at
-                    .iter()
-                    .map(|name| (Role::UpdatedAt, name)),
-            )
+            .chain(columns.updated_at.iter().map(|it| (Role::UpdatedAt, it)))
             .chain(columns.category.iter().map(|name| (Role::Category, name)))
             .collect();
+        let slot = |(index, &(role, name)): (usize, &(Role, &String))| Slot {
+            role,
+            name: name.clone(),
+            form: self.form.max(match columns.type_of(name) {
+                Some(As::Number) => Form::Text,
+                Some(As::Timestamp | As::Json) => Form::Mixed,
+                Some(As::Text) | None => Form::Stored,
+            }),
+            strict: self.strict.get(index).copied().unwrap_or_default(),
+        };
+        self.slots = wanted.iter().enumerate().map(slot).collect();
         self.floats = columns.floats;
-        self.columns = wanted
-            .iter()
-            .map(|&(role, name)| (role, name.clone()))
-            .collect();
+        self.spellings = Spellings::new(self.types, columns.hashed().count());
         wanted.into_iter().map(|(_, name)| name.as_str()).collect()
     }
 
@@ -87,49 +109,76 @@ impl<'a> Feed<'a> {
     #[inline]
     pub(crate) fn push(&mut self, cell: Cell) -> Result<(), Failure> {
         let record = &mut self.record;
-        match self.columns[self.next].0 {
+        match self.slots[self.next].role {
             Role::Id => {
                 record.row.bytes.clear();
-                self.hashed(cell, Form::encode_id)?;
+                self.hashed(cell)?;
                 self.record.row.id_length = self.record.row.bytes.len();
             }
             Role::Content if self.floats => self.rounded(cell)?,
-            Role::Content => self.hashed(cell, Form::encode)?,
+            Role::Content => self.hashed(cell)?,
             Role::UpdatedAt => keep(cell, self.form, &mut record.updated_at),
             Role::Category => keep(cell, self.form, &mut record.category),
         }
         self.next += 1;
-        if self.next < self.columns.len() {
+        if self.next < self.slots.len() {
             return Ok(());
         }
         self.next = 0;
+        self.spellings.end_row(self.record.row.whole());
         (self.visit)(&self.record)
     }
 
     /// The failure for the cell that is due, which holds `what`.
     pub(crate) fn refuse(&self, what: &str) -> Failure {
-        let name = excerpt(&self.columns[self.next].1, 100);
+        let name = excerpt(&self.slots[self.next].name, 100);
         Failure::new(format!("the column '{name}' holds {what}"))
     }
 
     #[inline]
-    fn hashed(
-        &mut self,
-        cell: Cell,
-        encode: impl Fn(Form, Cell, &mut Vec<u8>) -> Result<bool, Unreadable>,
-    ) -> Result<(), Failure> {
-        let Ok(retyped) = encode(self.form, cell, &mut self.record.row.bytes) else {
+    fn hashed(&mut self, cell: Cell) -> Result<(), Failure> {
+        let (slot, out) = (&self.slots[self.next], &mut self.record.row.bytes);
+        let start = out.len();
+        let encoded = match slot.role {
+            Role::Id => slot.form.encode_id(cell, out),
+            _ => slot.form.encode(cell, out),
+        };
+        let Ok(guess) = encoded else {
             return Err(self.refuse(&format!(
                 "JSON with half of a surrogate pair, or more than {MAX_DEPTH} levels"
             )));
         };
-        self.retyped |= retyped;
+        if slot.form == Form::Stored {
+            return Ok(());
+        }
+        let seen = &mut self.spellings.columns[self.next];
+        match cell {
+            Cell::Null => {}
+            Cell::Int(_) | Cell::Float(_) | Cell::Decimal(_) => seen.native.add(Guess::Number),
+            Cell::Bytes(_) => seen.native.add(Guess::Bytes),
+            Cell::Time(_) => seen.native.add(Guess::Time),
+            Cell::Json(_) => seen.native.add(Guess::Json),
+            Cell::Text(text) => seen.words = seen.words || is_word(text, guess),
+        }
+        let Some(guess) = guess else {
+            return Ok(());
+        };
+        // A JSON scalar has no spelling of its own: only that it is JSON counts.
+        let text = match cell {
+            Cell::Text(text) => text,
+            _ => &[],
+        };
+        self.spellings.note(self.next, guess, text);
+        if slot.strict.has(guess) {
+            out.truncate(start);
+            Form::Stored.encode(cell, out).ok();
+        }
         Ok(())
     }
 
     fn rounded(&mut self, cell: Cell) -> Result<(), Failure> {
         let start = self.record.row.bytes.len();
-        self.hashed(cell, Form::encode)?;
+        self.hashed(cell)?;
         let bytes = &mut self.record.row.bytes;
         if let decimal @ Cell::Decimal(_) = Cell::decode(&bytes[start..])
             && let Some(float) = decimal.text().and_then(|digits| digits.parse().ok())

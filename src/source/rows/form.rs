@@ -4,10 +4,10 @@ use jiff::SignedDuration;
 use jiff::civil::DateTime;
 use jiff::fmt::temporal::Pieces;
 
-use super::{Cell, Number, document};
+use super::{Cell, Guess, Number, document};
 
-/// The rules by which all the rows of one object are read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Which text may stand for a value of another type, from none to most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Form {
     /// All stores are of one kind, so text is only text.
     #[default]
@@ -21,21 +21,25 @@ pub(crate) enum Form {
 /// A JSON value that cannot be read.
 pub(super) struct Unreadable;
 
+type Encoded = Result<Option<Guess>, Unreadable>;
+
 impl Form {
-    /// Appends `cell` to `out`, and says whether text was taken for another type.
+    /// Appends `cell` to `out`, and says what it was taken for, if not for what it is.
     #[inline]
-    pub(super) fn encode(self, cell: Cell, out: &mut Vec<u8>) -> Result<bool, Unreadable> {
+    pub(super) fn encode(self, cell: Cell, out: &mut Vec<u8>) -> Encoded {
         match cell {
             Cell::Text(text) if self != Self::Stored => return Ok(self.encode_text(text, out)),
+            // An export has an infinite time as a word, which may be taken for a number.
+            Cell::Time(text) if !text.ends_with(b"Z") => drop(self.encode(Cell::Text(text), out)),
             Cell::Json(text) => return self.encode_json(text, out),
             cell => cell.encode(out),
         }
-        Ok(false)
+        Ok(None)
     }
 
     /// As [`encode`](Self::encode), but a code such as `12E3` stays apart from 12000.
     #[inline]
-    pub(super) fn encode_id(self, cell: Cell, out: &mut Vec<u8>) -> Result<bool, Unreadable> {
+    pub(super) fn encode_id(self, cell: Cell, out: &mut Vec<u8>) -> Encoded {
         let is_code = |text: &[u8]| text.iter().any(u8::is_ascii_alphabetic);
         match cell {
             Cell::Text(text) if self == Self::Text && is_code(text) => {
@@ -46,11 +50,11 @@ impl Form {
     }
 
     /// A scalar is read as it would be from an export: to JSON, or to CSV if there is one.
-    fn encode_json(self, text: &[u8], out: &mut Vec<u8>) -> Result<bool, Unreadable> {
+    fn encode_json(self, text: &[u8], out: &mut Vec<u8>) -> Encoded {
         let text = document::canonical(text).ok_or(Unreadable)?;
         if self == Self::Stored || text.starts_with(['{', '[']) {
             Cell::Json(text.as_bytes()).encode(out);
-            return Ok(false);
+            return Ok(None);
         }
         let encoded = match self {
             Self::Text => self.encode(Cell::Text(text.as_bytes()), out),
@@ -60,55 +64,87 @@ impl Form {
             })
             .ok_or(Unreadable)?,
         };
-        encoded.map(|_| true)
+        encoded.map(|_| Some(Guess::JsonScalar))
     }
 
-    fn encode_text(self, text: &[u8], out: &mut Vec<u8>) -> bool {
-        let typed = match text {
-            [b'{' | b'[', .., b'}' | b']'] => {
-                document::canonical(text).map(|json| Cell::Json(json.as_bytes()).encode(out))
-            }
-            [b'\\', b'x', digits @ ..] => from_hex(digits).map(|it| Cell::Bytes(&it).encode(out)),
-            [
-                _,
-                _,
-                _,
-                _,
-                b'-',
-                _,
-                _,
-                b'-',
-                _,
-                _,
-                b'T' | b' ',
-                _,
-                _,
-                b':',
-                ..,
-            ] => in_utc(text).map(|time| Cell::Text(spell_time(time).as_bytes()).encode(out)),
+    fn encode_text(self, text: &[u8], out: &mut Vec<u8>) -> Option<Guess> {
+        let guess = match text {
+            [b'{' | b'[', .., b'}' | b']'] => document::canonical(text).map(|json| {
+                Cell::Json(json.as_bytes()).encode(out);
+                Guess::Json
+            }),
+            [b'\\', b'x', digits @ ..] => from_hex(digits).map(|bytes| {
+                Cell::Bytes(&bytes).encode(out);
+                Guess::Bytes
+            }),
+            _ if starts_like_a_time(text) => in_utc(text).map(|time| {
+                Cell::Text(spell_time(time).as_bytes()).encode(out);
+                Guess::Time
+            }),
+            // JSON has no other way to write these.
+            b"NaN" | b"Infinity" | b"-Infinity" => encode_scalar(text, out),
             _ if self == Self::Text => encode_scalar(text, out),
             _ => None,
         };
-        if typed.is_none() {
+        if guess.is_none() {
             Cell::Text(text).encode(out);
         }
-        typed.is_some()
+        guess
     }
 }
 
-fn encode_scalar(text: &[u8], out: &mut Vec<u8>) -> Option<()> {
+fn starts_like_a_time(text: &[u8]) -> bool {
+    let marks = text.get(..14).map(|it| [it[4], it[7], it[10], it[13]]);
+    matches!(marks, Some([b'-', b'-', b'T' | b' ', b':']))
+}
+
+fn encode_scalar(text: &[u8], out: &mut Vec<u8>) -> Option<Guess> {
     let is = |word: &str| text.eq_ignore_ascii_case(word.as_bytes());
-    match text {
-        [] => Cell::Null.encode(out),
-        _ if text == b"t" || is("true") => Cell::Int(1).encode(out),
-        _ if text == b"f" || is("false") => Cell::Int(0).encode(out),
+    let number;
+    let (cell, guess) = match text {
+        [] => (Cell::Null, Guess::Null),
+        _ if text == b"t" || is("true") => (Cell::Int(1), Guess::Respelled),
+        _ if text == b"f" || is("false") => (Cell::Int(0), Guess::Respelled),
         [b'0'..=b'9' | b'-' | b'n' | b'N' | b'i' | b'I', ..] => {
-            let number = Number::parse_loosely(str::from_utf8(text).ok()?)?;
-            number.cell().encode(out);
+            number = Number::parse_loosely(str::from_utf8(text).ok()?)?;
+            (number.cell(), how_spelled(&number, text))
         }
         _ => return None,
+    };
+    cell.encode(out);
+    Some(guess)
+}
+
+fn how_spelled(number: &Number, text: &[u8]) -> Guess {
+    let is_shortest = match number {
+        Number::Float(float) if !float.is_finite() => return Guess::NotFinite,
+        Number::Float(float) => ryu_js::Buffer::new().format_finite(*float).as_bytes() == text,
+        Number::Int(_) => text != b"-0" && text.iter().all(|b| matches!(b, b'0'..=b'9' | b'-')),
+        Number::Decimal(digits) => digits.as_bytes() == text,
+    };
+    match is_shortest {
+        true => Guess::Number,
+        false => Guess::Respelled,
     }
-    Some(())
+}
+
+/// Whether `text`, which was taken for `guess`, shows that its column holds text.
+///
+/// The usual marks for a missing value do not. A code such as `2310009E13` does:
+/// no program prints a number with an exponent and several digits before its point.
+#[inline]
+pub(super) fn is_word(text: &[u8], guess: Option<Guess>) -> bool {
+    const MISSING: [&[u8]; 8] = [
+        b"na", b"n/a", b"#n/a", b"null", b"none", b"nat", br"\n", b"-",
+    ];
+    match guess {
+        None => !MISSING.iter().any(|mark| text.eq_ignore_ascii_case(mark)),
+        Some(Guess::Respelled) => {
+            let digits = text.iter().take_while(|b| b.is_ascii_digit()).count();
+            digits > 1 && text.iter().any(|b| b.eq_ignore_ascii_case(&b'e'))
+        }
+        Some(_) => false,
+    }
 }
 
 fn from_hex(digits: &[u8]) -> Option<Vec<u8>> {
@@ -177,7 +213,9 @@ mod tests {
             (text("1.50"), Cell::Float(1.5), textual),
             (text("TRUE"), Cell::Int(1), textual),
             (text("f"), Cell::Int(0), textual),
-            (text("-Infinity"), Cell::Float(f64::NEG_INFINITY), textual),
+            (text("-Infinity"), Cell::Float(f64::NEG_INFINITY), mixed),
+            (text("inf"), Cell::Float(f64::INFINITY), textual),
+            (text("infinity"), Cell::Time(b"infinity"), [true; 3]),
             (text("007"), Cell::Int(7), never),
             (text("F"), Cell::Int(0), never),
             (text("null"), Cell::Null, never),

@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 
 use super::batch::Batch;
 use super::feed::Record;
-use super::{Buckets, Cell, Feed, Table};
+use super::{Buckets, Cell, Feed, Guesses, Table};
 use crate::entry::json::digest;
 use crate::process::Failure;
 use crate::source::{Evidence, Fingerprint, Probe, Reading};
@@ -23,6 +23,15 @@ pub(super) fn halves(hash: &Hash) -> (u128, u128) {
 
 /// Reads every row once, in constant memory.
 pub(crate) fn fingerprint(table: &dyn Table, probe: &Probe) -> Result<Reading, Failure> {
+    read(table, probe, &[])
+}
+
+/// As [`fingerprint`], without the guesses that are `strict` in each column.
+pub(super) fn read(
+    table: &dyn Table,
+    probe: &Probe,
+    strict: &[Guesses],
+) -> Result<Reading, Failure> {
     let (mut ids, mut rows) = (Multiset::default(), Multiset::default());
     let mut buckets = probe.detail.then(Buckets::with_notes);
     let mut add = |id: &[u8], id_hash: &Hash, row_hash: &Hash| {
@@ -47,9 +56,9 @@ pub(crate) fn fingerprint(table: &dyn Table, probe: &Probe) -> Result<Reading, F
             .category()
             .map_or(Ok(()), |name| categories.add(name))
     };
-    let mut feed = Feed::new(probe.form, &mut visit);
+    let mut feed = Feed::new(probe.form, table.types(), strict, &mut visit);
     let columns = table.scan(probe, &mut feed)?;
-    let retyped = feed.retyped;
+    let spellings = feed.spellings;
     batch.drain(add);
     Ok(Reading {
         fingerprint: Fingerprint {
@@ -63,7 +72,7 @@ pub(crate) fn fingerprint(table: &dyn Table, probe: &Probe) -> Result<Reading, F
         evidence: Evidence::Rows {
             columns: Box::new(columns),
             buckets: buckets.map(Buckets::finish),
-            retyped,
+            spellings,
         },
         gaps: Vec::new(),
     })

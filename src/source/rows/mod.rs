@@ -35,6 +35,7 @@ mod feed;
 mod form;
 mod hash;
 mod number;
+mod spelling;
 
 pub(crate) use buckets::Buckets;
 pub(crate) use cell::Cell;
@@ -47,6 +48,7 @@ pub(crate) use feed::Feed;
 pub(crate) use form::{Form, spell_time};
 pub(super) use hash::fingerprint;
 pub(super) use number::Number;
+pub(crate) use spelling::{Guess, Guesses, Spellings, disputed};
 
 use super::Probe;
 use crate::process::Failure;
@@ -56,10 +58,21 @@ pub(crate) trait Table: Sync {
     /// Feeds every row of one snapshot, in any order, and says which columns it read.
     fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure>;
 
-    /// Whether the store keeps numbers and null apart from text.
-    fn has_types(&self) -> bool {
-        true
+    fn types(&self) -> Types {
+        Types::All
     }
+}
+
+/// The types that a store keeps apart from text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Types {
+    /// Everything is text, as in CSV.
+    None,
+    /// No times, no bytes and no NaN.
+    Json,
+    /// No times and no JSON.
+    Sqlite,
+    All,
 }
 
 /// A name as SQL quotes it.

@@ -1,0 +1,109 @@
+//! What a check rests on, and what it would have missed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::compare::shared_fields;
+use super::pair::{Overlap, Pair};
+use super::{Basis, Reached, name_list};
+use crate::source::rows::Form;
+use crate::source::{As, bounded};
+
+/// How many pairs or columns one phrase names.
+const NAMED: usize = 6;
+
+pub(super) fn of(reached: &[Reached], pairs: &[Pair], form: Form) -> Basis {
+    let mut overlaps: BTreeMap<Overlap, Vec<String>> = BTreeMap::new();
+    for Pair { a, b, overlap, .. } in pairs {
+        let pair = format!("{} and {}", a.name, b.name);
+        overlaps.entry(*overlap).or_default().push(pair);
+    }
+    let mut blind: Vec<_> = overlaps.iter().filter_map(blind_spot).collect();
+    match overlaps.keys().max() {
+        Some(Overlap::Rows) => {
+            blind.extend(hidden_by(form, reached).map(str::to_owned));
+            blind.extend(reached.iter().flat_map(unread));
+        }
+        Some(_) => {}
+        None => blind.push("any difference between copies: none were compared".to_owned()),
+    }
+    let compared = shared_fields(reached).into_iter().map(|it| it.field);
+    Basis {
+        compared: compared.collect(),
+        cannot_detect: blind,
+    }
+}
+
+/// The registry's rules that let some difference pass, for a verdict's summary.
+pub(super) fn loosened(reached: &[Reached]) -> Vec<String> {
+    let full = || reached.iter().filter_map(Reached::columns);
+    let once_each = |names: &mut dyn Iterator<Item = &String>| {
+        let names: BTreeSet<_> = names.map(|it| bounded(it).to_ascii_lowercase()).collect();
+        (!names.is_empty()).then(|| first_few(&Vec::from_iter(names), "columns"))
+    };
+    let ignored = once_each(&mut full().flat_map(|it| &it.ignored));
+    let mut phrases = Vec::from_iter(ignored.map(|names| format!("without {names}")));
+    for rule in [As::Number, As::Timestamp, As::Json] {
+        let typed = full().flat_map(|it| &it.typed).filter(|it| it.1 == rule);
+        let names = once_each(&mut typed.map(|it| &it.0));
+        phrases.extend(names.map(|names| format!("{names} as {}", rule.name())));
+    }
+    phrases.extend(
+        full()
+            .any(|it| it.floats)
+            .then(|| "numbers as floats".into()),
+    );
+    phrases
+}
+
+fn first_few(names: &[String], noun: &str) -> String {
+    let named = names[..names.len().min(NAMED)].join(", ");
+    match names.len().saturating_sub(NAMED) {
+        0 => named,
+        more => format!("{named}, and {more} more {noun}"),
+    }
+}
+
+fn blind_spot((overlap, pairs): (&Overlap, &Vec<String>)) -> Option<String> {
+    let what = match overlap {
+        Overlap::Nothing => "any difference",
+        Overlap::Count => "a changed or replaced record",
+        Overlap::Summary => "a change that leaves the summary the same",
+        Overlap::Ids => "a changed value, while the columns differ",
+        Overlap::Rows => return None,
+    };
+    Some(format!("{what}, between {}", first_few(pairs, "pairs")))
+}
+
+fn hidden_by(form: Form, reached: &[Reached]) -> Option<&'static str> {
+    let guessed = |it: &Reached| it.rows().is_some_and(|(_, it)| it.has_guesses());
+    match form {
+        Form::Text => Some(
+            "NULL against empty text in a CSV file, or how a value is spelled (1.10 against 1.1) \
+             where no store says that it is text",
+        ),
+        Form::Mixed if reached.iter().any(guessed) => Some(
+            "how a time, a JSON value or bytes are spelled as text, \
+             in a store that has no type for them",
+        ),
+        Form::Mixed | Form::Stored => None,
+    }
+}
+
+/// What a full source holds beside what was hashed.
+fn unread(source: &Reached) -> Vec<String> {
+    let Some(columns) = source.columns() else {
+        return Vec::new();
+    };
+    let ignored = (!columns.ignored.is_empty())
+        .then(|| format!("a change in the columns {}", name_list(&columns.ignored)));
+    let typed = columns.typed.iter().filter(|it| it.1 != As::Text);
+    let typed: Vec<_> = typed.map(|it| &it.0).collect();
+    let typed = (!typed.is_empty())
+        .then(|| format!("how a value is spelled in the columns {}", name_list(typed)));
+    let digits =
+        (columns.floats).then(|| "a change past a float's precision in the numbers".into());
+    let all = [ignored, typed, digits].into_iter().flatten();
+    let all = all.chain(columns.unseen.clone());
+    all.map(|what| format!("{what} of {}", source.name))
+        .collect()
+}

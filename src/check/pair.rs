@@ -1,0 +1,91 @@
+//! Two sources against each other. No third source bears on the result.
+
+use super::Reached;
+use crate::source::rows::{self, Guess, Guesses};
+
+/// How well two sources can be compared.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Overlap {
+    Nothing,
+    Count,
+    Summary,
+    /// Both give their rows, but their columns do not pair up.
+    Ids,
+    Rows,
+}
+
+pub(super) struct Pair<'a> {
+    pub(super) a: Reached<'a>,
+    pub(super) b: Reached<'a>,
+    pub(super) overlap: Overlap,
+    /// What is spelled differently in rows whose hashes agree.
+    disputed: Vec<Guesses>,
+}
+
+impl<'a> Pair<'a> {
+    /// Each source with every earlier one.
+    pub(super) fn all(reached: &[Reached<'a>]) -> Vec<Self> {
+        let with_earlier = |(index, &b)| reached.iter().take(index).map(move |&a| Self::new(a, b));
+        reached.iter().enumerate().flat_map(with_earlier).collect()
+    }
+
+    fn new(a: Reached<'a>, b: Reached<'a>) -> Self {
+        let [ours, theirs] = [a, b].map(|it| it.fingerprint);
+        let mut disputed = Vec::new();
+        let overlap = match a.rows().zip(b.rows()) {
+            Some((a, b)) if !a.0.pairs_with(b.0) => Overlap::Ids,
+            Some((a, b)) => {
+                if ours.content_hash == theirs.content_hash {
+                    disputed = rows::disputed(a, b);
+                }
+                Overlap::Rows
+            }
+            None => {
+                let fields = ours.comparable().into_iter().zip(theirs.comparable());
+                let shared = fields.filter(|(a, b)| a.1.is_some() && b.1.is_some());
+                let overlaps = shared.map(|((name, _), _)| match name {
+                    "record_count" => Overlap::Count,
+                    _ => Overlap::Summary,
+                });
+                overlaps.max().unwrap_or(Overlap::Nothing)
+            }
+        };
+        Self {
+            a,
+            b,
+            overlap,
+            disputed,
+        }
+    }
+
+    /// Whether both give the fingerprint's field `name`, and disagree on it.
+    pub(super) fn differs_in(&self, name: &str) -> bool {
+        fn differ<T: PartialEq>(ours: &Option<T>, theirs: &Option<T>) -> bool {
+            ours.is_some() && theirs.is_some() && ours != theirs
+        }
+        let [ours, theirs] = [self.a, self.b].map(|it| it.fingerprint);
+        match name {
+            "record_count" => differ(&ours.record_count, &theirs.record_count),
+            "id_set_hash" => differ(&ours.id_set_hash, &theirs.id_set_hash),
+            "latest_id" => differ(&ours.latest_id_digest, &theirs.latest_id_digest),
+            // Hashes over other columns must differ, which says nothing of the rows.
+            "content_hash" => {
+                self.overlap == Overlap::Rows && ours.content_hash != theirs.content_hash
+            }
+            // Stores spell a category in their own ways (`t`, `True`, 1), so equal rows outrank it.
+            _ => {
+                let [place, other] = [self.a, self.b].map(|it| it.columns()?.category_place());
+                let vouched = place.is_some() && place == other;
+                !(vouched && ours.content_hash == theirs.content_hash)
+                    && differ(&ours.categories_hash, &theirs.categories_hash)
+            }
+        }
+    }
+
+    /// The columns, by the first source's names, that differ only in the spelling of text.
+    pub(super) fn spelled_apart(&self) -> impl Iterator<Item = (&'a str, Guess)> {
+        let names = self.a.columns().into_iter().flat_map(|it| it.hashed());
+        let disputed = names.zip(&self.disputed);
+        disputed.filter_map(|(name, guesses)| Some((name.as_str(), guesses.first()?)))
+    }
+}
