@@ -81,7 +81,7 @@ fn a_third_source_ties_two_together_that_share_no_field() {
         printing("b", json!({"latestTheoryId": "x"})),
         printing("c", json!({"total": 3, "latestTheoryId": "x"})),
     ];
-    declare(&dir, json!({}), &sources);
+    declare(&dir, json!({"min_basis": "count"}), &sources);
     check(&dir, &[]).ok().never_says("UNCHECKED");
 }
 

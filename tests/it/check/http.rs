@@ -44,7 +44,7 @@ fn a_server_is_compared_with_a_database_and_its_session_is_ended() {
     let api = with(api, "tool_args", json!({"deep": true}));
     declare(
         &dir,
-        json!({}),
+        json!({"min_basis": "count"}),
         &[database(&dir, "a", &theories(3, "")), api],
     );
     check(&dir, &[]).ok().says("COUNT ONLY: a, api");
@@ -295,7 +295,11 @@ fn the_same_call_twice_is_no_second_copy() {
         .exits(3)
         .says("the very same data as 'api'");
     let replica = with(twin, "tool_args", json!({"replica": 2}));
-    declare(&dir, json!({}), &[remote(&server.url), replica]);
+    declare(
+        &dir,
+        json!({"min_basis": "count"}),
+        &[remote(&server.url), replica],
+    );
     check(&dir, &[]).ok();
 }
 

@@ -8,6 +8,7 @@ mod files;
 mod hashes;
 mod http;
 mod http_server;
+mod one_cell;
 mod pins;
 mod recording;
 mod registry;
@@ -18,6 +19,7 @@ mod sources;
 mod sqlite;
 mod statuses;
 pub mod stores;
+mod strictness;
 mod types;
 
 use rusqlite::Connection;

@@ -29,7 +29,8 @@ fn shop() -> Dir {
         json!({"name": name, "object": "catalog", "kind": "command", "config": config})
     };
     let sources = json!([source("a"), source("b")]);
-    let registry = format!("version: 1\nobjects:\n  catalog: {{}}\nsources: {sources}\n");
+    let registry =
+        format!("version: 1\nobjects:\n  catalog: {{min_basis: count}}\nsources: {sources}\n");
     repo.write("config/sources.yaml", registry);
     repo.write("a.sh", counts(5));
     repo.write("b.sh", counts(5));

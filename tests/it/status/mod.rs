@@ -14,7 +14,8 @@ pub const HOSTILE: &str =
     "</pre></script><img src=x onerror=alert(1)>\u{1b}[2J\u{202e}\n::error::x ##[error]y";
 
 /// Declares `catalog`, with two copies that each report a count.
-pub fn declare(dir: &Dir, object: Value) {
+pub fn declare(dir: &Dir, mut object: Value) {
+    object["min_basis"] = "count".into();
     let source = |name: &str| {
         let config =
             json!({"command": "sh", "args": ["-c", format!("touch probed; cat {name}.json")]});

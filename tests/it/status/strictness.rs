@@ -194,3 +194,15 @@ fn a_longer_max_age_does_not_erase_the_times_when_nobody_looked() {
     dir.meta(&["report"])
         .says("Nobody looked for 3 days past max_age");
 }
+
+#[test]
+fn a_count_recorded_as_a_pass_before_min_basis_is_no_pass() {
+    let [mut counted, _] = real_verdicts(json!({}));
+    assert_eq!(counted["outcome"], "holds");
+    counted.as_object_mut().unwrap().remove("minBasis").unwrap();
+    let mut chain = Chain::with_claims(0);
+    chain.push("verdict", counted);
+    let dir = chain.repo();
+    declare(&dir, json!({}));
+    dir.meta(&["status"]).exits(3).says("count only");
+}
