@@ -202,7 +202,7 @@ fn a_count_recorded_as_a_pass_before_min_basis_is_no_pass() {
     counted.as_object_mut().unwrap().remove("minBasis").unwrap();
     let mut chain = Chain::with_claims(0);
     chain.push("verdict", counted);
-    let dir = chain.repo();
+    let dir = imported(&chain);
     declare(&dir, json!({}));
     dir.meta(&["status"]).exits(3).says("count only");
 }
