@@ -12,7 +12,7 @@ use reqwest::{Client, Url};
 use rustls::{ClientConfig, RootCertStore};
 
 use crate::process::Failure;
-use crate::tls::{self, Trust};
+use crate::tls;
 
 const MAX_REDIRECTS: usize = 5;
 
@@ -45,7 +45,9 @@ impl Endpoint {
             None if self.url.scheme() == "http" && is_loopback(&self.url) => RootCertStore::empty(),
             file => tls::roots(file.as_deref(), "ca_file")?,
         };
-        Ok(tls::client(Trust::IssuerAndName(roots))?.with_no_client_auth())
+        Ok(tls::client(rustls::DEFAULT_VERSIONS)?
+            .with_root_certificates(roots)
+            .with_no_client_auth())
     }
 }
 

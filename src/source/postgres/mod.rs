@@ -1,7 +1,14 @@
 //! A table or view in PostgreSQL, streamed from one read-only snapshot.
 
+mod certificate;
 mod connection;
+mod conninfo;
+mod encryption;
+mod errors;
+mod server;
+mod settings;
 mod types;
+mod wire;
 
 use std::pin::pin;
 use std::time::Duration;
@@ -10,13 +17,14 @@ use futures_util::TryStreamExt;
 use tokio_postgres::types::ToSql;
 use tokio_postgres::{Client, IsolationLevel, Transaction};
 
-use self::connection::{Address, failure};
+use self::errors::failure;
+use self::settings::Settings;
 use self::types::{Raw, Rule};
-use super::rows::{self, Columns, Feed, Selection, Table, quoted};
+use self::wire::Limit;
+use super::rows::{self, Columns, Feed, Form, Selection, Table, quoted};
 use super::{Kind, Probe, Reading, Rules, Source, Template, read_timeout};
 use crate::Result;
 use crate::process::{Deadline, Failure, block_on};
-use crate::text::excerpt;
 use crate::yaml::Fields;
 
 pub(super) const KIND: Kind = Kind {
@@ -54,12 +62,15 @@ impl Source for Postgres {
 
 impl Table for Postgres {
     fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {
-        let (address, table) = (self.address(probe)?, self.table.expand()?);
+        let password = self.password.as_ref().map(Template::expand).transpose()?;
+        let settings = Settings::read(&self.url.expand()?, password, probe.base)?;
+        let (table, limit) = (self.table.expand()?, Limit::default());
         let deadline = Deadline::new(self.timeout, probe.cancel);
         let read = async {
-            let mut client = address.connect().await?;
-            let snapshot = self.begin(&mut client).await.map_err(failure)?;
-            self.stream(&snapshot, &table, feed).await
+            let mut client = connection::connect(&settings, &limit).await?;
+            let snapshot = self.begin(&mut client, feed.form).await?;
+            let read = self.stream(&snapshot, &table, feed).await;
+            read.map_err(|failure| limit.failure().unwrap_or(failure))
         };
         block_on(async {
             tokio::select! {
@@ -71,27 +82,34 @@ impl Table for Postgres {
 }
 
 impl Postgres {
-    fn address(&self, probe: &Probe) -> Result<Address, Failure> {
-        let password = self.password.as_ref().map(Template::expand).transpose()?;
-        Address::parse(&self.url.expand()?, password, probe.base)
-    }
-
     async fn begin<'c>(
         &self,
         client: &'c mut Client,
-    ) -> Result<Transaction<'c>, tokio_postgres::Error> {
+        form: Form,
+    ) -> Result<Transaction<'c>, Failure> {
+        // One statement reads all rows, and at this level its snapshot is taken after its locks.
+        // An earlier snapshot would see a table that was truncated and refilled as empty.
         let snapshot = client.build_transaction().read_only(true);
-        let snapshot = snapshot.isolation_level(IsolationLevel::RepeatableRead);
-        let snapshot = snapshot.start().await?;
+        let snapshot = snapshot.isolation_level(IsolationLevel::ReadCommitted);
+        let snapshot = snapshot.start().await.map_err(failure)?;
         // The server stops too, soon after we give up. With `row_security` off, a policy
         // that would hide rows is an error. The rest fixes how values are spelled.
-        let settings = format!(
+        let mut settings = format!(
             "SET LOCAL statement_timeout = {}; SET LOCAL lock_timeout = '10s';
-             SET LOCAL row_security = off; SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = ISO;
-             SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3",
+             SET LOCAL row_security = off; SET LOCAL DateStyle = ISO;
+             SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3;",
             self.timeout.as_millis() + 1000
         );
-        snapshot.batch_execute(&settings).await?;
+        // Two servers must spell alike, but an export has the spelling of a `psql` session.
+        if form == Form::Stored {
+            settings += "SET LOCAL TimeZone = 'UTC'; SET LOCAL IntervalStyle = postgres";
+        } else if let Some(zone) = settings::variable("PGTZ")?
+            && !zone.eq_ignore_ascii_case("default")
+        {
+            let set = "SELECT set_config('TimeZone', $1, true)";
+            snapshot.execute(set, &[&zone]).await.map_err(failure)?;
+        }
+        snapshot.batch_execute(&settings).await.map_err(failure)?;
         Ok(snapshot)
     }
 
@@ -135,14 +153,17 @@ impl Postgres {
         let (mut rules, mut list) = (Vec::new(), Vec::new());
         for name in feed.open(&columns) {
             let column = available.iter().find(|column| column.name() == name);
-            let kind = column.map(|column| column.type_());
-            let rule = kind.and_then(|kind| Rule::of(kind, feed.form));
-            let rule = rule.ok_or_else(|| no_rule(name, kind.map_or("", |it| it.name())))?;
-            list.push(rule.select(&quoted(name)));
+            let column = column.ok_or_else(|| Failure::new("a column is not in the table"))?;
+            let rule = Rule::of(column.type_(), feed.form);
+            list.push(rule.select(&quoted(name), feed.form));
             rules.push(rule);
         }
         let mut query = format!("SELECT {} FROM {relation}", list.join(", "));
-        let ids: Option<Vec<_>> = feed.only.map(|ids| {
+        // Ids of other types are not spelled here as the server spells them.
+        let only = feed
+            .only
+            .filter(|_| matches!(rules[0], Rule::Integer | Rule::Text));
+        let ids: Option<Vec<_>> = only.map(|ids| {
             let texts = ids.iter().filter_map(|id| id.text());
             texts.filter(|id| !id.contains('\0')).collect()
         });
@@ -164,12 +185,4 @@ impl Postgres {
         }
         Ok(columns)
     }
-}
-
-fn no_rule(column: &str, kind: &str) -> Failure {
-    let (column, kind) = (excerpt(column, 100), excerpt(kind, 100));
-    Failure::new(format!(
-        "the column '{column}' has the type {kind}, which has no rule"
-    ))
-    .with_detail("leave it out of 'columns', or read a view that casts it to text")
 }
