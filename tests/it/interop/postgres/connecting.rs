@@ -1,5 +1,6 @@
 //! The same connection strings and environments, through `psql` and through us.
 
+use std::io::{Read, Write};
 use std::net::TcpListener;
 use std::process::Command;
 
@@ -278,4 +279,23 @@ fn a_certificate_is_trusted_when_psql_trusts_it() {
             bench.run(&format!("{url} | | {name}"), false);
         }
     }
+}
+
+#[test]
+fn by_default_a_remote_host_without_tls_is_told_nothing() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let server = std::thread::spawn(move || {
+        let (mut socket, _) = listener.accept().unwrap();
+        socket.read_exact(&mut [0; 8]).unwrap();
+        socket.write_all(b"N").unwrap();
+        socket.read(&mut [0; 100]).unwrap()
+    });
+    let url = format!("postgresql://me:s3cret@db.example:{port}/shop?hostaddr=127.0.0.1");
+    super::alone(source("db", "postgres", json!({"url": url, "table": "t"})))
+        .exits(3)
+        .says("does not offer TLS")
+        .says("sslmode=prefer")
+        .never_says("s3cret");
+    assert_eq!(server.join().unwrap(), 0);
 }
