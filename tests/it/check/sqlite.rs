@@ -144,10 +144,12 @@ fn collation_and_encoding_do_not_matter() {
 }
 
 #[test]
-fn content_goes_by_column_name_and_leaves_out_the_time_of_update() {
+fn content_goes_by_column_name_and_includes_the_time_of_update() {
     let a = "CREATE TABLE theories (id, x, y AS (x + 1), updated_at);
              INSERT INTO theories VALUES (1, 1, '2026-02-01'), (2, 5, '2026-01-01')";
-    let b = "CREATE TABLE theories (Y, id, x); INSERT INTO theories VALUES (2, 1, 1), (6, 2, 5)";
+    let b = "CREATE TABLE theories (Y, id, updated_at, x);
+             INSERT INTO theories VALUES (2, 1, '2026-02-01', 1), (6, 2, '2026-01-01', 5)";
+    check_pair(a, &b.replace("01-01", "01-02"), &[]).exits(1);
     let report = check_pair(a, b, &[]).ok().json();
     assert_eq!(
         report["sources"][0]["fingerprint"]["latest_timestamp"],
@@ -156,19 +158,19 @@ fn content_goes_by_column_name_and_leaves_out_the_time_of_update() {
 }
 
 #[test]
-fn columns_beside_body_are_a_stated_blind_spot_unless_listed() {
+fn columns_beside_body_are_compared_unless_the_registry_leaves_them_out() {
     let dir = Dir::repo();
     let [a, b] = ["a", "b"].map(|name| {
         let title = format!("ALTER TABLE theories ADD title DEFAULT '{name}'");
         database(&dir, name, &theories(2, &title))
     });
     declare(&dir, json!({}), &[a.clone(), b.clone()]);
+    check(&dir, &[]).exits(1);
+    let listed = [a, b].map(|source| with(source, "columns", json!(["body"])));
+    declare(&dir, json!({}), &listed);
     check(&dir, &[])
         .ok()
         .says("a change in the columns ['title'] of a");
-    let listed = [a, b].map(|source| with(source, "columns", json!(["title", "body"])));
-    declare(&dir, json!({}), &listed);
-    check(&dir, &[]).exits(1);
 }
 
 #[test]
@@ -177,4 +179,64 @@ fn copies_hashed_over_different_columns_say_so() {
     check_pair(&table("2 AS x"), &table("2 AS x, 3 AS y"), &[])
         .exits(1)
         .says("COLUMNS: b — its content is ['x', 'y'], but that of a is ['x']");
+}
+
+#[test]
+fn a_view_may_use_the_math_functions() {
+    let cases = [
+        ("floor(-2.5)", "-3"),
+        ("ceil(' 2.5 ')", "3"),
+        ("typeof(ceiling(2.5))", "'real'"),
+        ("trunc('9007199254740993')", "9007199254740993"),
+        ("floor('2 pears')", "NULL"),
+        ("floor('inf')", "NULL"),
+        ("sqrt(x'34')", "NULL"),
+        ("sqrt(-1)", "NULL"),
+        ("ln(0)", "NULL"),
+        ("log(1000)", "3"),
+        ("log(2, 64)", "6"),
+        ("log(1, 64)", "NULL"),
+        ("log2(8) + log10(100) + exp(0)", "6"),
+        ("mod(-7.5, 2)", "-1.5"),
+        ("mod(1, 0)", "NULL"),
+        ("pow(2, 10) + power(4, 0.5)", "1026"),
+        ("degrees(atan2(1, 0))", "90"),
+        ("radians(180) = pi()", "1"),
+        (
+            "round(asinh(sinh(1)) + acosh(cosh(2)) + atanh(tanh(4)), 6)",
+            "7",
+        ),
+        (
+            "round(asin(sin(1)) + acos(cos(2)) + atan(tan(0.5)), 6)",
+            "3.5",
+        ),
+    ];
+    let view = |values: &[&str]| {
+        let row = |(id, value)| format!("SELECT {id} AS id, {value} AS body");
+        let rows = Vec::from_iter(values.iter().enumerate().map(row));
+        format!("CREATE VIEW theories AS {}", rows.join(" UNION ALL "))
+    };
+    let (formulas, results) = (cases.map(|it| it.0), cases.map(|it| it.1));
+    check_pair(&view(&formulas), &view(&results), &["--detail"]).ok();
+}
+
+#[test]
+fn a_times_spelling_counts_in_a_column_with_text_affinity() {
+    let dir = Dir::repo();
+    dir.write("b.csv", "id,body\n1,2026-02-01T10:00:00Z\n");
+    let file = source("b", "csv", json!({"path": "b.csv"}));
+    for (kind, code) in [
+        ("text", 1),
+        ("VARCHAR(9)", 1),
+        ("CLOB", 1),
+        ("DATETIME", 0),
+        ("CHARINT", 0),
+    ] {
+        let sql = format!(
+            "DROP TABLE IF EXISTS theories; CREATE TABLE theories (id, body {kind});
+             INSERT INTO theories VALUES (1, '2026-02-01 10:00:00')"
+        );
+        declare(&dir, json!({}), &[database(&dir, "a", &sql), file.clone()]);
+        check(&dir, &[]).exits(code);
+    }
 }

@@ -81,3 +81,36 @@ fn two_accounts_take_turns_in_a_shared_repository() {
     refused.says("would lose");
     ann.meta(&["verify"]).ok().says("entries=65");
 }
+
+#[test]
+#[ignore = "interop: needs root and setpriv"]
+fn another_accounts_wal_database_is_read_in_full_and_gets_no_files() {
+    use crate::check::{database, declare, with};
+
+    let dir = crate::sandbox::Dir::empty();
+    let sql = "PRAGMA journal_mode = WAL; CREATE TABLE theories AS SELECT 1 AS id, 2 AS body";
+    let object = serde_json::json!({"min_sources": 1});
+    let source = with(database(&dir, "a", sql), "path", "../a.db");
+    declare(&dir, object, &[source]);
+    std::fs::copy(BINARY, dir.path.join("git-meta")).unwrap();
+    let chmod = |args: &[&str]| Run::of(dir.command("chmod").args(args)).ok();
+    chmod(&["-R", "a+rX", ".."]);
+    let count = || {
+        let mut bob = dir.command("setpriv");
+        bob.args(["--reuid", BOB, "--regid", BOB, "--clear-groups"]);
+        bob.args(["./git-meta", "check", "--no-record", "--json"]);
+        Run::of(&mut bob).ok().json()["sources"][0]["fingerprint"]["record_count"].take()
+    };
+    for folder_mode in ["777", "555"] {
+        chmod(&[folder_mode, "."]);
+        assert_eq!(count(), 1);
+        assert!(!dir.path.join("a.db-wal").exists() && !dir.path.join("a.db-shm").exists());
+    }
+    let owner = rusqlite::Connection::open(dir.path.join("a.db")).unwrap();
+    for id in [2, 3] {
+        owner
+            .execute("INSERT INTO theories VALUES (?1, 0)", [id])
+            .unwrap();
+        assert_eq!(count(), id);
+    }
+}

@@ -1,14 +1,17 @@
 //! A table or view in an SQLite file, read in one snapshot and never written.
 
-use std::path::Path;
+mod math;
+mod snapshot;
+
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, ErrorCode};
 
+use self::snapshot::Snapshot;
 use super::file::ensure_file;
 use super::rows::{self, Columns, Feed, Selection, Table, quoted};
 use super::{Kind, Probe, Reading, Rules, Source, Template, read_timeout};
@@ -68,12 +71,20 @@ impl Table for Sqlite {
         let table = self.table.expand()?;
         ensure_file(&path, "database")?;
         let mut read = || {
-            let database = open(&path, LOCK_WAIT.min(self.timeout), probe.cancel)?;
-            interruptible(&database, self.timeout, probe.cancel, || {
-                let columns = self.columns(&database, &table)?;
-                stream(&database, &table, &columns, feed)?;
+            let snapshot = Snapshot::open(&path, LOCK_WAIT.min(self.timeout), probe.cancel)?;
+            let database = &snapshot.database;
+            database.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_MIB << 20)?;
+            math::add_to(database)?;
+            let columns = interruptible(database, self.timeout, probe.cancel, || {
+                let columns = self.columns(database, &table)?;
+                stream(database, &table, &columns, feed)?;
                 Ok(columns)
-            })
+            });
+            if snapshot.is_spoiled() {
+                let failure = Failure::new("the database file changed while it was read");
+                return Err(Stop::Failed(failure.with_detail("run the check again")));
+            }
+            columns
         };
         read().map_err(|stop| match stop {
             _ if probe.cancel.is_cancelled() => Failure::new("interrupted"),
@@ -114,7 +125,12 @@ impl Sqlite {
                 Failure::new(cause).with_detail(format!("it has {tables:?}")),
             ));
         }
-        self.selection.resolve(&available).map_err(Stop::Failed)
+        let mut columns = self.selection.resolve(&available).map_err(Stop::Failed)?;
+        // SQLite's rule for TEXT affinity. `LIKE` ignores case.
+        let query = "SELECT name FROM pragma_table_xinfo(?1) WHERE type NOT LIKE '%INT%'
+                     AND (type LIKE '%CHAR%' OR type LIKE '%CLOB%' OR type LIKE '%TEXT%')";
+        columns.declared_text = names(query, &[table])?;
+        Ok(columns)
     }
 
     fn cause(&self, error: &rusqlite::Error) -> String {
@@ -134,21 +150,6 @@ impl Sqlite {
         }
         .to_owned()
     }
-}
-
-fn open(path: &Path, lock_wait: Duration, cancel: &Cancel) -> rusqlite::Result<Connection> {
-    // Not `immutable`, which would miss rows that are still in the WAL.
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let mut database = Connection::open_with_flags(path, flags)?;
-    let (give_up, cancel) = (Instant::now() + lock_wait, cancel.clone());
-    database.busy_handler(Some(move |_| {
-        thread::sleep(POLL);
-        Instant::now() < give_up && !cancel.is_cancelled()
-    }))?;
-    database.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_MIB << 20)?;
-    // The schema and the rows come from the same snapshot.
-    database.execute_batch("BEGIN")?;
-    Ok(database)
 }
 
 /// A view can work for ever without yielding a row, so another thread watches.
