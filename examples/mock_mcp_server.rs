@@ -50,6 +50,10 @@ enum Quirk {
     TextOnly,
     /// Know no tools/list
     NoList,
+    /// Call the second page of tools ""
+    EmptyCursor,
+    /// End the last page of tools with the cursor "", which leads to the first
+    EmptyCursorAtEnd,
     /// Always promise another page of tools
     EndlessPages,
     /// Answer the call with a line that never ends
@@ -144,13 +148,21 @@ impl Mock {
     }
 
     fn page(&self, params: &Value) -> Value {
-        let cursor = params["cursor"].as_str();
+        let cursor = match params["cursor"].as_str() {
+            Some("") if self.has(Quirk::EmptyCursor) => Some("1"),
+            cursor => cursor,
+        };
         let number: usize = cursor.and_then(|text| text.parse().ok()).unwrap_or(0);
         let tool = &self.tools[number % self.tools.len()];
         let tool = parse_json(tool)
             .unwrap_or_else(|_| json!({"name": tool, "inputSchema": {"type": "object"}}));
         let mut page = json!({"tools": [tool]});
-        if number + 1 < self.tools.len() || self.has(Quirk::EndlessPages) {
+        let is_last = number + 1 >= self.tools.len();
+        if number == 0 && self.has(Quirk::EmptyCursor)
+            || is_last && self.has(Quirk::EmptyCursorAtEnd)
+        {
+            page["nextCursor"] = json!("");
+        } else if !is_last || self.has(Quirk::EndlessPages) {
             page["nextCursor"] = json!((number + 1).to_string());
         }
         page

@@ -6,6 +6,7 @@ use super::{Evidence, Fingerprint, MAX_LISTED, Reading, bounded};
 use crate::Result;
 use crate::entry::Digest;
 use crate::entry::json::{MAX_SAFE_INTEGER, digest};
+use crate::process::Failure;
 use crate::yaml::Fields;
 
 /// Where in a payload each part of the fingerprint is.
@@ -28,10 +29,16 @@ impl Pointers {
         answer: crate::mcp::client::Answer,
         tool: &str,
     ) -> Reading {
-        let mut reading = self.summarise(answer.payload);
+        let called = answer.tools.iter().find(|listed| listed["name"] == tool);
+        let declared = called.and_then(|called| called.get("outputSchema").cloned());
+        // A schema of the wrapper says nothing of the JSON inside it.
+        let (payload, declared) = match unwrapped(&answer.payload, declared.as_ref()) {
+            Some(inner) => (inner, None),
+            None => (answer.payload, declared),
+        };
+        let mut reading = self.summarise(payload);
         if let Evidence::Payload { schema, tools, .. } = &mut reading.evidence {
-            let called = answer.tools.iter().find(|listed| listed["name"] == tool);
-            *schema = called.and_then(|called| called.get("outputSchema").cloned());
+            *schema = declared;
             *tools = answer.tools;
         }
         reading
@@ -108,6 +115,23 @@ impl Pointer {
         }
         value
     }
+}
+
+/// The map or list that a tool returned as text. The Python SDK wraps a `str` as
+/// `{"result": "…"}`, and declares just that as the tool's schema.
+fn unwrapped(payload: &Value, schema: Option<&Value>) -> Option<Value> {
+    fn only_result(map: &Value) -> Option<&Value> {
+        map.as_object().filter(|it| it.len() == 1)?.get("result")
+    }
+    if let Some(schema) = schema {
+        let result = only_result(&schema["properties"])?;
+        let choices = result["anyOf"].as_array().into_iter().flatten();
+        choices.chain([result]).find(|it| it["type"] == "string")?;
+    }
+    let text = only_result(payload)?.as_str()?;
+    Failure::if_too_heavy(text.as_bytes()).ok()?;
+    let inner = serde_json::from_str::<Value>(text).ok()?;
+    (inner.is_object() || inner.is_array()).then_some(inner)
 }
 
 fn as_count(value: &Value) -> Option<u64> {

@@ -81,9 +81,12 @@ where
 }
 
 async fn list_tools(server: &Peer<RoleClient>) -> Result<Vec<Tool>, Fault> {
-    let mut tools = Vec::new();
-    let mut cursor = None;
+    let (mut tools, mut first_page) = (Vec::new(), None);
+    let mut cursor: Option<String> = None;
     for number in 0..MAX_PAGES {
+        // An empty cursor is a cursor. A server that sends one to mean "no more"
+        // refuses it, or starts again.
+        let may_be_end = cursor.as_deref() == Some("");
         let request = PaginatedRequestParams::default().with_cursor(cursor);
         let page = match server.list_tools(Some(request)).await {
             Err(ServiceError::McpError(error))
@@ -91,10 +94,20 @@ async fn list_tools(server: &Peer<RoleClient>) -> Result<Vec<Tool>, Fault> {
             {
                 return Ok(tools);
             }
+            Err(ServiceError::McpError(error))
+                if may_be_end && error.code == ErrorCode::INVALID_PARAMS =>
+            {
+                return Ok(tools);
+            }
             page => page.map_err(|error| request_fault("tools/list", error))?,
         };
+        let content = (page.tools.clone(), page.next_cursor.clone());
+        if may_be_end && first_page.as_ref() == Some(&content) {
+            return Ok(tools);
+        }
+        first_page.get_or_insert(content);
         tools.extend(page.tools);
-        cursor = page.next_cursor.filter(|cursor| !cursor.is_empty());
+        cursor = page.next_cursor;
         if cursor.is_none() {
             return Ok(tools);
         }

@@ -35,7 +35,14 @@ impl Shape {
             Self::Count(min, max) => json!({"type": "integer", "minimum": min, "maximum": max}),
             Self::TextOrSeq => any_of(&["string", "integer"]),
             Self::Object => json!({"type": "object"}),
-            Self::Any => json!({}),
+            // Some clients send an argument that has no type as a string of JSON.
+            Self::Any => {
+                let mut schema =
+                    any_of(&["object", "array", "string", "number", "boolean", "null"]);
+                // Others refuse a list that has no `items`.
+                schema["anyOf"][1]["items"] = json!({});
+                schema
+            }
         }
     }
 

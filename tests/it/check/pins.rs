@@ -284,3 +284,21 @@ fn the_same_pin_on_both_sides_is_kept_once() {
     assert_eq!(pins(&bob), pins(&ann));
     assert_unchanged(&bob);
 }
+
+#[test]
+fn an_empty_cursor_is_followed_and_no_tool_is_listed_twice() {
+    let dir = Dir::ledger();
+    let list = |last: &str, quirk: &[&str]| {
+        let last = tool("search", last).to_string();
+        let tools = ["--tool", "get_kernel_status", "--tool", &last];
+        declare_api(&dir, "enforce", &[&tools, quirk].concat());
+    };
+    list("Searches", &[]);
+    dir.meta(PIN).ok();
+    for quirk in ["empty-cursor", "empty-cursor-at-end"] {
+        list("Searches", &["--quirk", quirk]);
+        assert_unchanged(&dir);
+        list("Deletes", &["--quirk", quirk]);
+        check(&dir, &[]).exits(1).says("tool 'search' changed");
+    }
+}

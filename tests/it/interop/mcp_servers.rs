@@ -74,3 +74,25 @@ fn reads_the_time_server() {
     let run = check(&Dir::repo(), TIME, config);
     assert_eq!(fingerprint(&run)["latest_id"], "Asia/Tokyo");
 }
+
+#[test]
+#[ignore = "interop: needs the Python SDK"]
+fn reads_the_json_that_a_python_tool_returns_as_a_str() {
+    let dir = Dir::repo();
+    for returns in ["str", "str | None"] {
+        let server = format!(
+            r#"
+from mcp.server.mcpserver import MCPServer
+server = MCPServer("stats")
+@server.tool()
+def get_kernel_status() -> {returns}:
+    return '{{"total": 3}}'
+server.run()
+"#
+        );
+        let python = tools().join("mcp_python/bin/python");
+        crate::mcp_client::register(&dir, json!({"command": python, "args": ["-c", server]}));
+        let run = dir.meta(CHECK).never_says("CONTRACT");
+        assert_eq!(fingerprint(&run)["record_count"], 3);
+    }
+}

@@ -52,6 +52,10 @@ fn every_result_fits_its_schema_and_few_tools_claim_to_only_read() {
         assert_eq!(tool["name"], name);
         assert_eq!(tool["annotations"]["readOnlyHint"], read_only, "{name}");
         jsonschema::validate(&tool["inputSchema"], &arguments).unwrap();
+        for (argument, schema) in tool["inputSchema"]["properties"].as_object().unwrap() {
+            let has_type = schema.get("type").or(schema.get("anyOf")).is_some();
+            assert!(has_type, "a client may send {argument} as a string");
+        }
         let refs = dir.git(&["for-each-ref"]);
         jsonschema::validate(&tool["outputSchema"], &client.call(name, arguments)).unwrap();
         assert!(!read_only || refs == dir.git(&["for-each-ref"]), "{name}");
