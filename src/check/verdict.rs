@@ -1,8 +1,11 @@
 //! The part of a report that a ledger, which is shared and permanent, may hold.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
-use super::{Environment, FailOn, Report};
+use super::{Disagreement, Environment, FailOn, Fingerprint, Report};
+use crate::source::recordable;
 use crate::text::{excerpt, hide_paths};
 
 /// Half of what an entry may hold.
@@ -17,23 +20,27 @@ impl Report {
     ///
     /// It has `registryDigest`, `outcome`, `maxAge` and `summary` added. The ids of
     /// differing rows are left out, as is whatever an error says about this machine.
+    /// Text from a row or a payload is replaced by its digest.
     pub fn verdict(&self) -> Option<Value> {
         let digest = self.standing.registry_digest.as_ref()?;
         let mut shared = self.clone();
         for source in &mut shared.sources {
             source.error = source.cause.take();
+            source.fingerprint.iter_mut().for_each(digest_fingerprint);
         }
         if let Some(divergence) = &mut shared.divergence {
             divergence.rows = None;
+            divergence.disagreements.iter_mut().for_each(digest_values);
         }
+        shared.digest_findings();
+        shared.warnings.iter_mut().for_each(leave_out_columns);
+        shared.warnings.dedup();
         let mut payload = json!(shared);
         if payload.to_string().len() > ROOMY_BYTES {
             shared.abridge();
             payload = json!(shared);
             payload["abridged"] = true.into();
         }
-        // A store may use paths as its ids.
-        hide_paths(&mut payload["divergence"]);
         hide_paths(&mut payload["sources"]);
         payload["registryDigest"] = digest.as_str().into();
         // At the default level: a lenient run must not make `status` lenient.
@@ -51,6 +58,21 @@ impl Report {
         Some(payload)
     }
 
+    /// Changes each finding, and the warning that tells it.
+    fn digest_findings(&mut self) {
+        let mut retold = HashMap::new();
+        for finding in &mut self.findings {
+            let told = finding.to_string();
+            finding.drift.digest_payload_keys();
+            retold.insert(told, finding.to_string());
+        }
+        for warning in &mut self.warnings {
+            if let Some(recorded) = retold.get(warning) {
+                warning.clone_from(recorded);
+            }
+        }
+    }
+
     /// Long lists of names must not cost the verdict its place in the ledger.
     fn abridge(&mut self) {
         self.findings.clear();
@@ -64,5 +86,43 @@ impl Report {
         for text in texts.chain(&mut self.basis.cannot_detect) {
             *text = excerpt(text, 200).into_owned();
         }
+    }
+}
+
+/// A column's name may be data, as in a JSON record that is a map by id.
+fn leave_out_columns(warning: &mut String) {
+    let Some((subject, _)) = warning.split_once(" — ") else {
+        return;
+    };
+    let general = match subject.split_once(':') {
+        Some(("COLUMNS", _)) => "its columns are not those of another source",
+        Some(("FORMAT", _)) => "it may spell its values in another way",
+        _ => return,
+    };
+    *warning = format!("{subject} — {general}");
+}
+
+fn digest_fingerprint(fingerprint: &mut Fingerprint) {
+    let latest = fingerprint.latest_id.iter_mut();
+    for text in latest.chain(&mut fingerprint.latest_timestamp) {
+        *text = recordable::text(text);
+    }
+    if let Some(keys) = &mut fingerprint.source_payload_keys {
+        *keys = keys.iter().map(|key| recordable::digest(key)).collect();
+        keys.sort_unstable();
+    }
+}
+
+fn digest_values(disagreement: &mut Disagreement) {
+    if disagreement.field.ends_with("_hash") {
+        return;
+    }
+    let digest = |name: &Value| recordable::digest(name.as_str().unwrap_or_default());
+    for value in disagreement.values.values_mut() {
+        *value = match &*value {
+            // A file's first row may have been taken for the names of its columns.
+            Value::Array(names) => names.iter().map(digest).collect(),
+            other => recordable::value(other),
+        };
     }
 }

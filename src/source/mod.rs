@@ -20,6 +20,7 @@ mod parallel;
 mod placeholder;
 mod postgres;
 mod program;
+pub(crate) mod recordable;
 pub(crate) mod rows;
 mod rules;
 pub(crate) mod secrets;

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use crate::check::name_list;
 use crate::entry::Seq;
-use crate::source::MAX_LISTED;
+use crate::source::{MAX_LISTED, recordable};
 
 /// One way in which a source departs from its contract. It names fields and
 /// tools, and never holds a value from a payload.
@@ -72,6 +72,26 @@ fn first_few<S: Serializer>(names: &[String], serializer: S) -> Result<S::Ok, S:
 }
 
 impl Drift {
+    /// Replaces each path that the payload chose, since a key may be a row's id.
+    pub(in crate::check) fn digest_payload_keys(&mut self) {
+        let paths = match self {
+            Self::ExtraFields { fields } => &mut fields[..],
+            Self::SchemaViolation { field, .. } => std::slice::from_mut(field),
+            // These hold the registry's words, and the names of tools.
+            Self::MissingFields { .. }
+            | Self::WrongType { .. }
+            | Self::UnknownHint { .. }
+            | Self::SchemaUnusable
+            | Self::ToolAdded { .. }
+            | Self::ToolRemoved { .. }
+            | Self::ToolChanged { .. } => return,
+        };
+        for path in paths.iter_mut().filter(|path| !path.is_empty()) {
+            *path = recordable::digest(path);
+        }
+        paths.sort_unstable();
+    }
+
     /// Whether this fails a contract that is enforced.
     pub(super) fn breaks(&self) -> bool {
         !matches!(

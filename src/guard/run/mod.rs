@@ -8,13 +8,16 @@ mod sweep;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use self::observe::Observation;
 pub use self::report::{RunReport, RunRow, RunStatus};
-use self::sweep::Sweep;
+use self::sweep::{Sweep, as_text};
 use super::spec::Spec;
 use super::{GuardReport, LiveSpec, Scope, Status, list, live_specs};
 use crate::ledger::Ledger;
 use crate::process::{Cancel, Failure};
+use crate::source::secrets::Secrets;
 use crate::text::{excerpt, nearest};
 use crate::{Error, ErrorKind, Result};
 
@@ -114,14 +117,15 @@ fn measure(
     };
     let seen: Vec<Result<Observation, Failure>> = sweep.points().enumerate().map(observe).collect();
     let fits = invariant.judge(&seen);
+    let secrets = Secrets::in_environment();
     report.sweep_variable = sweep.variable().map(str::to_owned);
     for (index, (point, seen)) in sweep.points().zip(&seen).enumerate() {
         report.rows.push(RunRow {
             sweep_value: point.cloned(),
-            observed: seen.as_ref().ok().map(|seen| seen.value.clone()),
+            observed: seen.as_ref().ok().map(|seen| shown(&seen.value, &secrets)),
             expected: invariant.expected(index).cloned(),
             holds: fits[index],
-            error: seen.as_ref().err().map(describe),
+            error: seen.as_ref().err().map(|it| describe(it, &secrets)),
         });
     }
     // The runs that did give a value can be enough to show the bug.
@@ -133,7 +137,17 @@ fn measure(
     Ok(())
 }
 
-fn describe(failure: &Failure) -> String {
+/// Even the digest of a secret would let a weak one be guessed.
+fn shown(value: &Value, secrets: &Secrets) -> Value {
+    let text = as_text(value);
+    match secrets.hidden_in_answer(&text) {
+        hidden if hidden != text => hidden.into(),
+        _ => value.clone(),
+    }
+}
+
+fn describe(failure: &Failure, secrets: &Secrets) -> String {
+    let failure = secrets.hidden_in_failure(failure.clone());
     match &failure.detail {
         Some(detail) => format!("{}\n{detail}", failure.cause),
         None => failure.cause.clone(),

@@ -9,10 +9,7 @@ use super::sweep::as_text;
 use crate::Outcome;
 use crate::entry::Digest;
 use crate::guard::{LiveSpec, Status};
-use crate::text::{excerpt, hide_paths};
-
-/// Short enough that a recorded value cannot nest past an entry's limit either.
-const MAX_RECORDED_CHARS: usize = 120;
+use crate::source::recordable;
 
 /// Whether a spec's invariant holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -66,7 +63,8 @@ pub struct RunReport {
 pub struct RunRow {
     /// What the command was given, if the spec has a sweep.
     pub sweep_value: Option<Value>,
-    /// The value that it gave.
+    /// The value that it gave. One that holds a secret of the environment is
+    /// given as text, with `${NAME}` in the secret's place.
     pub observed: Option<Value>,
     /// The value that it should give, for the kinds that name one.
     pub expected: Option<Value>,
@@ -109,11 +107,11 @@ impl RunReport {
         }
     }
 
-    /// The payload of this run's `verdict` entry. Long values are cut short, and
-    /// it holds no absolute path and nothing from the program's stderr.
+    /// The payload of this run's `verdict` entry. Of the program's output it holds
+    /// only numbers, truth values and times; any other value is a digest.
     pub fn verdict(&self) -> Value {
         let observed = self.rows.iter().map(|row| row.observed.as_ref());
-        let observed: Vec<_> = observed.map(|value| value.map(recordable)).collect();
+        let observed: Vec<_> = observed.map(|value| value.map(recordable::value)).collect();
         let mut payload = json!({
             "name": self.name,
             "status": self.status,
@@ -127,16 +125,6 @@ impl RunReport {
         }
         payload
     }
-}
-
-fn recordable(value: &Value) -> Value {
-    let mut value = value.clone();
-    hide_paths(&mut value);
-    let text = as_text(&value);
-    if text.len() > MAX_RECORDED_CHARS {
-        return excerpt(&text, MAX_RECORDED_CHARS).into();
-    }
-    value
 }
 
 impl fmt::Display for RunStatus {

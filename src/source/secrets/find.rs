@@ -1,4 +1,4 @@
-//! Which values in a registry are secret.
+//! Which values in a registry or in the environment are secret.
 
 use std::collections::BTreeSet;
 
@@ -7,6 +7,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
 
 use super::mask::{LONG, Secret};
+use super::words::{self, holds_credential};
 use crate::source::Template;
 use crate::text::excerpt;
 use crate::yaml::Node;
@@ -26,6 +27,8 @@ const CREDENTIAL_WORDS: &[&str] = &[
     "secret",
     "token",
 ];
+/// These count only as a whole word.
+const SHORT_WORDS: &[&str] = &["bearer", "jwt", "pat", "pwd"];
 /// These keys say where data is, which an error has to be able to show.
 const PLACE_KEYS: &[&str] = &["ca_file", "command", "cwd", "path", "table", "tool"];
 /// Stands for a credential that no variable holds.
@@ -39,6 +42,8 @@ struct Setting<'a> {
     key: &'a str,
     text: &'a str,
     line: usize,
+    /// The credentials in it that a program is given, as written.
+    passed: Vec<String>,
 }
 
 pub(super) fn secrets(sources: &[Node]) -> BTreeSet<Secret> {
@@ -47,6 +52,25 @@ pub(super) fn secrets(sources: &[Node]) -> BTreeSet<Secret> {
         add_variables(&mut found, &setting);
         add_credentials(&mut found, &setting);
     }
+    found
+}
+
+pub(super) fn in_environment() -> BTreeSet<Secret> {
+    let mut found = BTreeSet::new();
+    for (name, value) in std::env::vars_os() {
+        let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+        let label = format!("${{{name}}}");
+        for credential in given_to(&name, &value) {
+            add(&mut found, &credential, &label, true);
+        }
+    }
+    found
+}
+
+/// The credentials in the value of a variable, or of a tool's argument.
+fn given_to(name: &str, value: &str) -> Vec<String> {
+    let mut found = words::credentials(&[], value);
+    found.extend(holds_credential(name, value).then(|| value.to_owned()));
     found
 }
 
@@ -66,8 +90,13 @@ fn add_variables(found: &mut BTreeSet<Secret>, setting: &Setting) {
 
 /// Those that are known by where they stand, with or without a variable.
 fn add_credentials(found: &mut BTreeSet<Secret>, setting: &Setting) {
-    let whole = setting.section != "url" && setting.is_literal_credential();
-    for text in embedded_credentials(setting.text).chain(whole.then_some(setting.text)) {
+    let whole = ["password", "headers"].contains(&setting.section);
+    let whole = (whole && setting.is_literal_credential()).then_some(setting.text);
+    let passed = setting.passed.iter().map(String::as_str);
+    for text in embedded_credentials(setting.text)
+        .chain(whole)
+        .chain(passed)
+    {
         let template = Template::new(text);
         let name = template.variables().next();
         let label = name.map_or(NAMELESS.to_owned(), |name| format!("${{{name}}}"));
@@ -109,10 +138,9 @@ pub(crate) fn written_out(source: &Node, name: &str) -> Vec<String> {
         )
     };
     let settings = settings(source).into_iter();
-    settings
-        .filter(Setting::is_literal_credential)
-        .map(warning)
-        .collect()
+    let mut warnings = Vec::from_iter(settings.filter(Setting::is_literal_credential).map(warning));
+    warnings.dedup();
+    warnings
 }
 
 impl Setting<'_> {
@@ -121,7 +149,11 @@ impl Setting<'_> {
         match self.section {
             "url" => embedded_credentials(self.text).any(literal),
             "password" | "headers" => is_credential(self.key) && literal(self.text),
-            _ => false,
+            // A shell fills in `$NAME`, `$(…)` and backticks.
+            _ => self.passed.iter().any(|text| {
+                let from_shell = |word: &str| word.starts_with(['$', '`']);
+                literal(text) && !text.split([' ', '=']).any(from_shell)
+            }),
         }
     }
 }
@@ -136,6 +168,19 @@ fn settings(source: &Node) -> Vec<Setting<'_>> {
     {
         collect(&member.key, &member.key, &member.value, &mut found);
     }
+    let texts = |section| found.iter().filter(move |it| it.section == section);
+    let line = Vec::from_iter(texts("command").chain(texts("args")).map(|it| it.text));
+    let mut place = texts("command").count();
+    for setting in &mut found {
+        setting.passed = match setting.section {
+            "args" => {
+                place += 1;
+                words::credentials(&line[..place - 1], setting.text)
+            }
+            "env" | "tool_args" => given_to(setting.key, setting.text),
+            _ => continue,
+        };
+    }
     found
 }
 
@@ -147,6 +192,7 @@ fn collect<'a>(section: &'a str, key: &'a str, node: &'a Node, found: &mut Vec<S
             key,
             text,
             line,
+            passed: Vec::new(),
         });
     }
     for item in node.as_list().unwrap_or_default() {
@@ -157,19 +203,29 @@ fn collect<'a>(section: &'a str, key: &'a str, node: &'a Node, found: &mut Vec<S
     }
 }
 
-fn is_credential(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
-    words.any(|word| CREDENTIAL_WORDS.iter().any(|end| word.ends_with(end)))
+pub(super) fn is_credential(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    let mut words = lower.split(|c: char| !c.is_ascii_alphabetic());
+    let fits = |word: &str| {
+        SHORT_WORDS.contains(&word) || CREDENTIAL_WORDS.iter().any(|end| word.ends_with(end))
+    };
+    // `PWD` is the working directory.
+    name != "PWD" && words.any(fits)
+}
+
+/// The password of a URL. Over HTTP, a user without one is a token.
+pub(super) fn login_password(text: &str) -> Option<&str> {
+    let login = login(text)?;
+    match login.split_once(':') {
+        Some((_user, password)) => Some(password),
+        None => text.starts_with("http").then_some(login),
+    }
 }
 
 /// The password of a URL, and the values of `password=…` and the like in a
 /// query or a connection string. `text` need not be a valid URL.
 fn embedded_credentials(text: &str) -> impl Iterator<Item = &str> {
-    let password = login(text).and_then(|login| match login.split_once(':') {
-        Some((_user, password)) => Some(password),
-        None => text.starts_with("http").then_some(login),
-    });
+    let password = login_password(text);
     let mut taken_to = 0;
     let parameters = text.match_indices('=').filter_map(move |(at, _)| {
         // In `key=key=key=…`, each would repeat the rest of the text.

@@ -6,6 +6,7 @@
 
 mod find;
 mod mask;
+mod words;
 
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ use super::{Evidence, Probe, Reading, Source, ToolList, rows};
 use crate::process::Failure;
 use crate::yaml::Node;
 
-/// The values that a registry's sources must not repeat.
+/// The values that a source or a program must not repeat.
 #[derive(Default)]
 pub(crate) struct Secrets(Arc<Mask>);
 
@@ -26,6 +27,26 @@ impl Secrets {
     /// Reads the variables that the configs of `sources` name.
     pub(crate) fn named_by(sources: &[Node]) -> Self {
         Self(Arc::new(Mask::new(find::secrets(sources))))
+    }
+
+    /// Reads the variables of this process that hold a credential.
+    pub(crate) fn in_environment() -> Self {
+        Self(Arc::new(Mask::new(find::in_environment())))
+    }
+
+    /// A program's answer, with each secret in it replaced.
+    pub(crate) fn hidden_in_answer(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        self.0.hide(&mut text, Text::Answer);
+        text
+    }
+
+    pub(crate) fn hidden_in_failure(&self, mut failure: Failure) -> Failure {
+        self.0.hide(&mut failure.cause, Text::Cause);
+        if let Some(detail) = &mut failure.detail {
+            self.0.hide(detail, Text::Detail);
+        }
+        failure
     }
 
     pub(crate) fn guard(&self, source: Box<dyn Source>) -> Box<dyn Source> {
@@ -71,12 +92,8 @@ impl ToolList for Guarded {
 }
 
 impl Guarded {
-    fn failure(&self, mut failure: Failure) -> Failure {
-        self.mask.hide(&mut failure.cause, Text::Cause);
-        if let Some(detail) = &mut failure.detail {
-            self.mask.hide(detail, Text::Detail);
-        }
-        failure
+    fn failure(&self, failure: Failure) -> Failure {
+        Secrets(Arc::clone(&self.mask)).hidden_in_failure(failure)
     }
 
     fn hide_in_reading(&self, reading: &mut Reading) {

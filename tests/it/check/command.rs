@@ -19,7 +19,7 @@ fn its_count_is_compared_with_a_database() {
     ];
     declare(&dir, json!({}), &sources);
     dir.write("stats.json", "\u{feff}{\"total\": 3}\r\n");
-    check(&dir.at("below"), &[]).ok().says("COUNT ONLY");
+    check(&dir.at("below"), &[]).exits(3).says("COUNT ONLY");
     dir.write("stats.json", r#"{"total": 5}"#);
     assert_eq!(
         check(&dir, &[]).exits(1).json()["divergence"]["count_diff"],

@@ -26,8 +26,12 @@ fn the_verdict_is_the_report_and_its_subject_shows_a_weak_basis() {
     );
     let payload = last_payload(&dir);
     report["registryDigest"] = payload["registryDigest"].clone();
+    report["minBasis"] = "content".into();
     report["outcome"] = "unverified".into();
     report["summary"] = "count only, 1 unchecked".into();
+    // `printf %s total | sha256sum`
+    let keys = json!(["sha256:11239872d178729acc9e5aeaf7fc001a"]);
+    report["sources"][1]["fingerprint"]["source_payload_keys"] = keys;
     assert_eq!(payload, report);
 }
 
@@ -107,7 +111,8 @@ fn servers_cannot_make_a_verdict_too_large_to_record() {
     let sources: Vec<_> = (0..16)
         .map(|n| server(&format!("s{n}"), payload.clone()))
         .collect();
-    declare(&dir, json!({"expected_fields": ["total"]}), &sources);
+    let expected = Vec::from_iter((200..300).map(|n| key(n).0));
+    declare(&dir, json!({"expected_fields": expected}), &sources);
     dir.meta(&["check"]).ok().says("and 21 more (undocumented)");
     assert_eq!(last_payload(&dir)["abridged"], true);
 }

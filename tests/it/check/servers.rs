@@ -64,7 +64,7 @@ fn agreement_on_a_count_alone_is_flagged() {
         &[database(&dir, "a", &theories(3, "")), drifted_server()],
     );
     let run = check(&dir, &[])
-        .ok()
+        .exits(3)
         .says("COUNT ONLY: a, api")
         .never_says("CONTRACT");
     let blind = "a changed or replaced record, between a and api";
@@ -125,6 +125,6 @@ fn sources_are_probed_side_by_side() {
         let args = json!(["-c", script, mock_server(), own, other]);
         source(own, "mcp_stdio", json!({"command": "sh", "args": args}))
     });
-    declare(&dir, json!({}), &sources);
+    declare(&dir, json!({"min_basis": "count"}), &sources);
     check(&dir, &[]).ok();
 }

@@ -162,12 +162,36 @@ fn the_ledger_gets_no_path_no_stderr_and_no_long_value() {
         1) echo "{\"$PWD\": \"in $PWD\"}";; 2) printf 'x%05000d' 0;; 3) exit 1;; esac"#;
     run(&repo, program).exits(1).says("secret");
     let payload = last_payload(&repo);
-    assert_eq!(
-        payload["guard"]["observed"][0],
-        json!({"<path>": "in <path>"})
-    );
+    let first = payload["guard"]["observed"][0].as_str().unwrap();
+    assert!(first.starts_with("sha256:"), "{first}");
     let text = payload.to_string();
     assert!(text.len() < 400 && !text.contains("secret"), "{text}");
+}
+
+#[test]
+fn text_is_recorded_as_a_digest_that_can_be_compared() {
+    let repo = project(json!({"invariantKind": "constant"}));
+    let program = "case $N in 1) echo abc;; 2) echo '\"abc\"';; 3) echo true;; esac";
+    run(&repo, program).exits(1).says("abc");
+    let abc = "sha256:ba7816bf8f01cfea414140de5dae2223";
+    let observed = &last_payload(&repo)["guard"]["observed"];
+    assert_eq!(*observed, json!([abc, abc, true]));
+}
+
+#[test]
+fn a_secret_of_the_environment_is_judged_but_neither_shown_nor_recorded() {
+    let repo = project(json!({"invariantKind": "constant"}));
+    let program =
+        "case $N in 1) echo $DB_PASS;; 2) echo zq9X-4711;; 3) echo $DB >&2; exit 1;; esac";
+    repo.write("program.sh", program);
+    let recorded = |pin: &str| {
+        let mut command = repo.command(crate::sandbox::BINARY);
+        command.args(["guard", "run"]).env("DB_PASS", pin);
+        let run = Run::of(command.env("DB", "postgres://me:zq9X-4711@db/app")).exits(1);
+        run.says("${DB_PASS}").never_says(pin).never_says("zq9X");
+        last_payload(&repo)
+    };
+    assert_eq!(recorded("73914628"), recorded("55501234"));
 }
 
 #[test]
