@@ -57,7 +57,8 @@ pub(super) fn read(
             return Ok(verifier);
         }
         let place = Place::Line(number);
-        let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8".to_owned());
+        let text =
+            str::from_utf8(bytes).map_err(|_| "it is not UTF-8; save the file as UTF-8".to_owned());
         match text.and_then(|text| Entry::parse(text).map_err(|error| error.to_string())) {
             Err(why) => verifier.feed(Step::unreadable(place, why))?,
             Ok(entry) => {

@@ -11,7 +11,7 @@ use super::state::Head;
 use super::tip::View;
 use super::violation::refuse_any;
 use super::writer::{Needs, Writer};
-use super::{Ledger, file, now};
+use super::{Ledger, ViolationKind, file, now};
 use crate::entry::{self, Digest, Kind, Payload, Timestamp, act};
 use crate::store::Lock;
 use crate::text::Lines;
@@ -59,10 +59,17 @@ impl Ledger {
             Ok(())
         })?;
         refuse_any(&verified.violations, "the file").map_err(|error| {
-            error.with_hint(
+            let advice = match verified.violations.first().map(|first| first.kind) {
+                Some(ViolationKind::ParseError) => {
+                    "each line must be one entry as `export` writes it, with no comment or Markdown \
+                     fence; `jq -c '.[]'` unpacks an array\n"
+                }
+                _ => "",
+            };
+            error.with_hint(format!(
                 "nothing was imported; `git meta verify --file` lists every violation\n\
-                 if the file's writer hashes differently, use `git meta import --rechain`",
-            )
+                 {advice}if the file's writer hashes differently, use `git meta import --rechain`"
+            ))
         })?;
         verified.state.understood()?;
         if let (Some(ours), Some(theirs)) = (ours, verified.state.head)

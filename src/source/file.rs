@@ -1,10 +1,15 @@
 //! A data file, read more than once within one time limit.
 
+use std::fmt::Display;
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::process::{Deadline, Failure};
+use crate::text::{starts_with_nul, to_utf8};
+use crate::yaml::Fields;
 
 /// The longest record, in bytes of UTF-8.
 pub(super) const MAX_RECORD: usize = 16 << 20;
@@ -56,7 +61,7 @@ impl DataFile {
     }
 
     /// The bytes from the start. One reader at a time.
-    pub(super) fn bytes(&self) -> Result<impl Read, Failure> {
+    fn bytes(&self) -> Result<impl Read, Failure> {
         (&self.file).rewind().map_err(unreadable)?;
         Ok(Timed(self))
     }
@@ -67,6 +72,46 @@ impl DataFile {
             return Ok(());
         }
         Err(Failure::new("the file changed while it was read"))
+    }
+}
+
+/// A source's `encoding`. None is UTF-8. A byte order mark overrides it.
+#[derive(Clone, Copy)]
+pub(super) struct Charset(Option<&'static Encoding>);
+
+impl Charset {
+    pub(super) fn read(config: &mut Fields) -> crate::Result<Self> {
+        let given = config.read("encoding", "an encoding such as windows-1252", |node| {
+            Encoding::for_label_no_replacement(node.as_text()?.as_bytes())
+        })?;
+        Ok(Self(given.filter(|it| *it != UTF_8)))
+    }
+
+    /// The file from its start, as UTF-8 that is yet to be checked.
+    pub(super) fn text(self, file: &DataFile) -> Result<impl Read, Failure> {
+        Ok(to_utf8(file.bytes()?, self.0))
+    }
+
+    /// The first few bytes of the text. Fails if they are no text.
+    pub(super) fn start(self, file: &DataFile) -> Result<Vec<u8>, Failure> {
+        let mut start = Vec::new();
+        (self.text(file)?.take(1024).read_to_end(&mut start)).map_err(unreadable)?;
+        match starts_with_nul(&start) {
+            true => Err(self.refuse("line 1")),
+            false => Ok(start),
+        }
+    }
+
+    /// Whether `text` stands for bytes that made no sense in this encoding.
+    pub(super) fn lost_some_of(self, text: &str) -> bool {
+        self.0.is_some() && text.contains(char::REPLACEMENT_CHARACTER)
+    }
+
+    pub(super) fn refuse(self, place: impl Display) -> Failure {
+        let name = self.0.unwrap_or(UTF_8).name();
+        Failure::new(format!(
+            "{place} is not valid {name}; set 'encoding:' to that of the file, such as windows-1252 or utf-16le"
+        ))
     }
 }
 
@@ -84,7 +129,7 @@ pub(super) fn unreadable(error: io::Error) -> Failure {
     Failure::new("the file cannot be read").with_detail(error)
 }
 
-pub(super) fn too_long(what: impl std::fmt::Display) -> Failure {
+pub(super) fn too_long(what: impl Display) -> Failure {
     Failure::new(format!(
         "{what} is longer than the limit of {} MiB",
         MAX_RECORD >> 20

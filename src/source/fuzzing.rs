@@ -61,7 +61,7 @@ fn any_store(text: &str) {
         csv += &format!("{},{}\r\n", quoted(id), quoted(body));
         json.insert(0, json!({"id": id, "body": body}));
     }
-    let from_csv = hashes("csv", "", csv.as_bytes()).unwrap();
+    let from_csv = hashes("csv", "header_line: 1", csv.as_bytes()).unwrap();
     assert_eq!(from_csv.0, rows.len() as u64);
     let json = json!(json).to_string();
     assert_eq!(Some(from_csv), hashes("json", "", json.as_bytes()));
@@ -85,7 +85,7 @@ fn decoding(data: &[u8]) {
     let Some(text) = plain(data) else { return };
     assert_eq!(whole.unwrap(), text);
     let wide = utf16(text);
-    assert_eq!(read_text(&wide[..], text.len()).unwrap(), text);
+    assert_eq!(read_text(&wide[..], wide.len()).unwrap(), text);
     let mut lines = Lines::new(&wide[..], text.len()).unwrap();
     let expected = text.split(['\r', '\n']).map(str::trim_ascii);
     for line in expected.filter(|line| !line.is_empty()) {

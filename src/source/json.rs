@@ -3,19 +3,19 @@
 use std::cell::Cell as Shared;
 use std::collections::HashMap;
 use std::fmt;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::time::Duration;
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::file::{DataFile, MAX_COLUMNS, MAX_RECORD, too_long, too_wide, unreadable};
+use super::doubts::{Doubts, is_code_like};
+use super::file::{Charset, DataFile, MAX_COLUMNS, MAX_RECORD, too_long, too_wide, unreadable};
 use super::rows::document::{self, Members};
-use super::rows::{self, Columns, Feed, Selection, Table};
+use super::rows::{self, Cell, Columns, Feed, Selection, Table};
 use super::{Kind, Probe, Reading, Rules, Source, Template, read_pointer, read_timeout};
 use crate::Result;
 use crate::process::{Deadline, Failure};
-use crate::text::{excerpt, to_utf8};
 use crate::yaml::Fields;
 
 pub(super) const KIND: Kind = Kind {
@@ -26,6 +26,7 @@ pub(super) const KIND: Kind = Kind {
 struct Json {
     path: Template,
     records: Option<String>,
+    charset: Charset,
     selection: Selection,
     timeout: Duration,
 }
@@ -35,6 +36,7 @@ fn configure(config: &mut Fields, rules: &Rules) -> Result<Box<dyn Source>> {
         path: Template::require(config, "path")?,
         records: read_pointer(config, "records")?,
         selection: Selection::read(config, rules)?,
+        charset: Charset::read(config)?,
         timeout: read_timeout(config, 600)?,
     }))
 }
@@ -65,47 +67,60 @@ impl Table for Json {
         let deadline = Deadline::new(self.timeout, probe.cancel);
         DataFile::read(self.path.path(probe.base)?, deadline, |file| {
             let Some(keys) = self.keys(file)? else {
-                return Ok(Columns::default());
+                let mut columns = Columns::default();
+                columns.doubts = Doubts::for_json(&[]).finish();
+                return Ok(columns);
             };
-            let columns = self
-                .selection
-                .resolve(&keys)
-                .map_err(|failure| match self.records {
-                    None => failure.with_detail("if an inner array has the records, set 'records'"),
-                    Some(_) => failure,
-                })?;
+            let mut columns =
+                self.selection
+                    .resolve(&keys)
+                    .map_err(|failure| match self.records {
+                        None => failure.with_detail(INNER_ARRAY),
+                        Some(_) => failure,
+                    })?;
             let wanted = feed.open(&columns);
+            let mut doubts = Doubts::for_json(&wanted);
             self.each_record(file, &mut |number, mut members| {
                 members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
                 if let Some([(key, _), _]) = members.array_windows().find(|[a, b]| a.0 == b.0) {
-                    let key = excerpt(key, 100);
-                    return Err(Failure::new(format!(
-                        "record {number} has the key '{key}' twice"
-                    )));
+                    let twice = Failure::new(format!("record {number} has a key twice"));
+                    return Err(twice.with_detail(format_args!("it is '{key}'")));
                 }
-                wanted.iter().try_for_each(|name| {
+                wanted.iter().enumerate().try_for_each(|(column, name)| {
                     let found = members.binary_search_by(|(key, _)| (**key).cmp(name));
-                    push(found.map_or("null", |index| members[index].1.get()), feed)
+                    let value = found.map_or("null", |index| members[index].1.get());
+                    let pushed = document::with_cell(value, |cell| {
+                        let text = match cell {
+                            Cell::Null => "",
+                            Cell::Text(text) => str::from_utf8(text).unwrap_or_default(),
+                            Cell::Json(_) => "{}",
+                            _ => value,
+                        };
+                        doubts.see(number, column, text);
+                        feed.push(cell)
+                    });
+                    pushed.unwrap_or_else(|| Err(feed.refuse("text with half of a surrogate pair")))
                 })
             })?;
+            columns.doubts.extend(doubts.finish());
             Ok(columns)
         })
     }
 }
 
-fn push(value: &str, feed: &mut Feed) -> Result<(), Failure> {
-    document::with_cell(value, |cell| feed.push(cell))
-        .unwrap_or_else(|| Err(feed.refuse("text with half of a surrogate pair")))
-}
+const INNER_ARRAY: &str = "if an inner array has the records, set 'records'";
 
 type Each<'a> = dyn FnMut(u64, Vec<(std::borrow::Cow<str>, &RawValue)>) -> Result<(), Failure> + 'a;
 
 impl Json {
     /// Every key that some record has. None, if there is no record to tell.
     fn keys(&self, file: &DataFile) -> Result<Option<Vec<String>>, Failure> {
-        let mut keys = HashMap::new();
+        let (id, mut keys) = (self.selection.id(), HashMap::new());
+        let (mut all_nested, mut all_have_id) = (true, true);
         let count = self.each_record(file, &mut |_, members| {
-            for (key, _) in members {
+            all_have_id &= members.iter().any(|(key, _)| key.eq_ignore_ascii_case(id));
+            for (key, value) in members {
+                all_nested &= value.get().starts_with(['{', '[']);
                 if !keys.contains_key(&*key) {
                     keys.insert(key.into_owned(), keys.len());
                 }
@@ -116,17 +131,28 @@ impl Json {
         })?;
         let mut keys = Vec::from_iter(keys);
         keys.sort_by_key(|(_, order)| *order);
-        Ok((count > 0).then(|| keys.into_iter().map(|(key, _)| key).collect()))
+        let keys: Vec<_> = keys.into_iter().map(|(key, _)| key).collect();
+        // A map's keys are data. One of them may be "ID", and the rest must not become columns.
+        if (count == 1 || !all_have_id) && keys.len() > 1 && (all_nested || are_codes(&keys, id)) {
+            return Err(Failure::new("the file looks like a map, not a list of records")
+                .with_detail(INNER_ARRAY)
+                .with_detail("if it is keyed by id, `jq 'to_entries | map({id: .key} + .value)'` makes a list"));
+        }
+        Ok((count > 0).then_some(keys))
     }
 
     fn each_record(&self, file: &DataFile, each: &mut Each) -> Result<u64, Failure> {
         let room = Shared::new(None);
-        let text = to_utf8(file.bytes()?).map_err(unreadable)?;
-        let mut input = BufReader::with_capacity(BUFFER, Rationed { text, room: &room });
-        let head = input.fill_buf().map_err(unreadable)?.trim_ascii_start();
-        let is_array = head.starts_with(b"[");
+        let is_array = self
+            .charset
+            .start(file)?
+            .trim_ascii_start()
+            .starts_with(b"[");
+        let text = self.charset.text(file)?;
+        let input = BufReader::with_capacity(BUFFER, Rationed { text, room: &room });
         let mut walk = Walk {
             each,
+            charset: self.charset,
             room: &room,
             count: 0,
             found: false,
@@ -148,10 +174,16 @@ impl Json {
             (Some(failure), _) => Err(failure),
             _ if room.get() == Some(0) => Err(too_long(format_args!("record {}", walk.count + 1))),
             (_, Err(error)) if error.is_io() => Err(unreadable(error.into())),
+            // The parser has no code for this error, only its words.
+            (_, Err(error)) if error.to_string().starts_with("invalid unicode code point") => {
+                Err(self
+                    .charset
+                    .refuse(format_args!("record {}", walk.count + 1)))
+            }
             (_, Err(error)) if !error.is_data() => {
                 let (line, column) = (error.line(), error.column());
                 let cause = format!("the file is not valid JSON at line {line}, column {column}");
-                let usual = "JSON has no NaN, no comments and no comma after the last item";
+                let usual = "JSON has no NaN or Infinity, no comments, no Markdown fence, and no comma after the last item";
                 Err(Failure::new(cause).with_detail(error).with_detail(usual))
             }
             _ if walk.found => Ok(walk.count),
@@ -159,6 +191,22 @@ impl Json {
             _ => Err(Failure::new("the file is empty")),
         }
     }
+}
+
+/// Whether the id's name is just one of `keys` that are all alike, as `ID` is beside `NY` and `TX`.
+fn are_codes(keys: &[String], id: &str) -> bool {
+    let name = keys.iter().find(|key| key.eq_ignore_ascii_case(id));
+    name.is_some_and(|name| {
+        let is_data = |key: &&String| {
+            is_code_like(key, name)
+                || key.contains('@') && key.contains('.')
+                || !key.contains(char::is_alphabetic)
+        };
+        let others = keys.iter().filter(|key| *key != name);
+        let least = if name == id { 2 } else { 1 };
+        let alike = others.filter(is_data).count();
+        alike >= least && 2 * alike >= keys.len()
+    })
 }
 
 const BUFFER: usize = 64 << 10;
@@ -184,6 +232,7 @@ impl<R: Read> Read for Rationed<'_, R> {
 
 struct Walk<'a, 'e> {
     each: &'a mut Each<'e>,
+    charset: Charset,
     room: &'a Shared<Option<usize>>,
     count: u64,
     /// Whether a record, or the array for them, was seen.
@@ -198,6 +247,9 @@ impl Walk<'_, '_> {
         self.count += 1;
         self.found = true;
         let result = match serde_json::from_str(record.get()) {
+            _ if self.charset.lost_some_of(record.get()) => {
+                Err(self.charset.refuse(format_args!("record {}", self.count)))
+            }
             Ok(Members(members)) => (self.each)(self.count, members),
             Err(_) => Err(Failure::new(format!(
                 "record {} is not an object",

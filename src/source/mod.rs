@@ -9,6 +9,7 @@
 
 mod command;
 mod csv;
+mod doubts;
 mod file;
 mod fingerprint;
 #[cfg(fuzzing)]

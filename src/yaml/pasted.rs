@@ -32,6 +32,10 @@ pub(super) fn join_surrogates(text: &str) -> Cow<'_, str> {
 
 /// What to do about a syntax error found at `line`.
 pub(super) fn syntax_hint(text: &str, line: usize) -> String {
+    let found = text.lines().nth(line.saturating_sub(1));
+    if found.is_some_and(|line| line.starts_with("```")) {
+        return "remove the Markdown fence around the text".to_owned();
+    }
     let mut hint = "indent with spaces, close brackets and quotes, and quote text \
                     that holds `: `, or `${` inside brackets"
         .to_owned();

@@ -1,72 +1,14 @@
-//! From a file's bytes to its fields.
+//! The rows of a CSV file, with their lines and within the limits.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use csv_core::ReadFieldResult;
-use encoding_rs::{DecoderResult, Encoding, UTF_8};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use csv::{ByteRecord, StringRecord};
 
 use crate::process::Failure;
-use crate::source::file::{DataFile, MAX_COLUMNS, MAX_RECORD, too_long, too_wide, unreadable};
-use crate::text::to_utf8;
-
-const BUFFER: usize = 64 << 10;
-
-/// The likeliest older encoding, if the file is not Unicode.
-pub(super) fn guess_encoding(file: &DataFile) -> Result<Option<&'static Encoding>, Failure> {
-    /// How far past the first byte that is not UTF-8 the detector reads.
-    const SAMPLE: u64 = 1 << 20;
-    let Some(offset) = first_fault(to_utf8(file.bytes()?).map_err(unreadable)?)? else {
-        return Ok(None);
-    };
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    let mut input = BufReader::with_capacity(BUFFER, file.bytes()?.take(offset + SAMPLE));
-    if Encoding::for_bom(input.fill_buf().map_err(unreadable)?).is_some() {
-        return Ok(None);
-    }
-    while let chunk @ [_, ..] = input.fill_buf().map_err(unreadable)? {
-        let length = chunk.len();
-        detector.feed(chunk, false);
-        input.consume(length);
-    }
-    Ok(Some(detector.guess(None, Utf8Detection::Deny)))
-}
-
-fn first_fault(mut input: impl Read) -> Result<Option<u64>, Failure> {
-    let mut decoder = UTF_8.new_decoder_without_bom_handling();
-    let (mut chunk, mut out, mut offset) = (vec![0; BUFFER], vec![0; 2 * BUFFER], 0);
-    let mut line = 0;
-    loop {
-        let length = input.read(&mut chunk).map_err(unreadable)?;
-        let end = memchr::memrchr2(b'\n', b'\r', &chunk[..length]);
-        line = end.map_or(line + length, |end| length - end);
-        // The row is too long in any encoding, and reading it will say so.
-        if line > 2 * MAX_RECORD {
-            return Ok(None);
-        }
-        match decoder.decode_to_utf8_without_replacement(&chunk[..length], &mut out, length == 0) {
-            (DecoderResult::Malformed(..), ..) => return Ok(Some(offset)),
-            _ if length == 0 => return Ok(None),
-            _ => offset += length as u64,
-        }
-    }
-}
-
-pub(super) fn decoded<'a>(
-    file: &'a DataFile,
-    encoding: Option<&'static Encoding>,
-) -> Result<Box<dyn Read + 'a>, Failure> {
-    match encoding.filter(|it| *it != UTF_8) {
-        None => to_utf8(file.bytes()?).map_err(unreadable),
-        given => Ok(Box::new(
-            DecodeReaderBytesBuilder::new()
-                .encoding(given)
-                .strip_bom(true)
-                .build(file.bytes()?),
-        )),
-    }
-}
+use crate::source::file::{
+    Charset, DataFile, MAX_COLUMNS, MAX_RECORD, too_long, too_wide, unreadable,
+};
+use crate::text::read_line;
 
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {
@@ -76,136 +18,145 @@ pub(super) struct Dialect {
 }
 
 /// The rows that are not blank, one at a time.
-pub(super) struct Records<R> {
-    input: BufReader<std::io::Chain<R, &'static [u8]>>,
-    parser: csv_core::Reader,
-    spaced: bool,
-    /// The older encoding in which U+FFFD can only stand for bytes that made no sense.
-    lossy: Option<&'static Encoding>,
-    bytes: Vec<u8>,
-    text: String,
-    ends: Vec<usize>,
-    line: u64,
-    rows: u64,
+pub(super) struct Records<'a> {
+    parser: csv::Reader<Input<'a>>,
+    charset: Charset,
+    /// The last row, whose buffers the next one reuses.
+    row: Option<StringRecord>,
     /// Whether a row of nothing but separators was skipped.
     pub(super) skipped_empty: bool,
 }
 
-impl<R: Read> Records<R> {
-    pub(super) fn new(text: R, Dialect { separator, spaced }: Dialect) -> Self {
-        Self {
-            // With a line end added, a field that is open at the end is an unclosed quote.
-            input: BufReader::with_capacity(BUFFER, text.chain(&b"\n"[..])),
-            parser: csv_core::ReaderBuilder::new().delimiter(separator).build(),
-            spaced,
-            lossy: None,
-            bytes: vec![0; BUFFER],
-            text: String::new(),
-            ends: Vec::new(),
-            line: 1,
-            rows: 0,
+impl<'a> Records<'a> {
+    pub(super) fn new(
+        file: &'a DataFile,
+        charset: Charset,
+        dialect: Dialect,
+    ) -> Result<Self, Failure> {
+        // With a line end added, only an unclosed quote keeps a row open to the very end.
+        let text = charset.text(file)?.chain(&b"\n"[..]);
+        let input = Input {
+            text: BufReader::with_capacity(64 << 10, Box::new(text)),
+            dialect,
+            place: Place::Start,
+            line: Vec::new(),
+            given: 0,
+            number: 0,
+            row_start: None,
+            row_length: 0,
+        };
+        let parser = csv::ReaderBuilder::new()
+            .delimiter(dialect.separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(input);
+        Ok(Self {
+            parser,
+            charset,
+            row: None,
             skipped_empty: false,
-        }
+        })
     }
 
-    pub(super) fn forbid_replacements(&mut self, encoding: Option<&'static Encoding>) {
-        self.lossy = encoding.filter(|it| it.output_encoding() != UTF_8);
-    }
-
-    /// Moves to the next row, and gives its fields.
-    pub(super) fn advance(&mut self) -> Result<Option<impl Iterator<Item = &str>>, Failure> {
-        while self.read_row()? {
-            if !self.text.trim_ascii().is_empty() {
-                return Ok(Some((0..self.width()).map(|at| self.field(at))));
+    /// The next row, and the line where it starts.
+    pub(super) fn next(&mut self) -> Result<Option<(u64, &StringRecord)>, Failure> {
+        let mut row =
+            (self.row.take()).map_or_else(ByteRecord::new, StringRecord::into_byte_record);
+        while let Some(line) = self.read(&mut row)? {
+            if row.as_slice().trim_ascii().is_empty() {
+                self.skipped_empty |= row.len() > 1;
+                continue;
             }
-            self.skipped_empty |= self.width() > 1;
+            let row = (StringRecord::from_byte_record(row).ok())
+                .filter(|row| !self.charset.lost_some_of(row.as_slice()))
+                .ok_or_else(|| self.charset.refuse(format_args!("line {line}")))?;
+            return Ok(Some((line, self.row.insert(row))));
         }
         Ok(None)
     }
 
-    /// Where the row starts.
-    pub(super) fn line(&self) -> u64 {
-        // The parser counts only LF, and some files have none.
-        self.line.max(self.rows)
-    }
-
-    pub(super) fn width(&self) -> usize {
-        self.ends.len()
-    }
-
-    /// Empty past the row's end.
-    pub(super) fn field(&self, at: usize) -> &str {
-        let field = || {
-            let start = at
-                .checked_sub(1)
-                .map_or(Some(&0), |before| self.ends.get(before))?;
-            self.text.get(*start..*self.ends.get(at)?)
-        };
-        field().unwrap_or_default()
-    }
-
-    fn read_row(&mut self) -> Result<bool, Failure> {
-        self.ends.clear();
-        self.skip_line_ends()?;
-        self.rows += 1;
-        let (mut length, mut after_separator) = (0, false);
-        loop {
-            let chunk = self.input.fill_buf().map_err(unreadable)?;
-            if chunk.is_empty() && length == 0 && self.ends.is_empty() {
-                return Ok(false);
-            } else if chunk.is_empty() {
-                let line = self.line();
-                return Err(Failure::new(format!(
-                    "a quote at line {line} is never closed"
-                )));
+    fn read(&mut self, row: &mut ByteRecord) -> Result<Option<u64>, Failure> {
+        let input = self.parser.get_mut();
+        (input.row_start, input.row_length) = (None, 0);
+        let found = self.parser.read_byte_record(row);
+        let input = self.parser.get_ref();
+        let line = input.row_start.unwrap_or(input.number);
+        match found {
+            Err(_) if input.row_length > MAX_RECORD => {
+                Err(too_long(format_args!("the row at line {line}")))
             }
-            if std::mem::take(&mut after_separator) && self.spaced && chunk[0] == b' ' {
-                self.input.consume(1);
-                continue;
-            }
-            let (result, read, written) = self.parser.read_field(chunk, &mut self.bytes[length..]);
-            self.input.consume(read);
-            length += written;
-            match result {
-                ReadFieldResult::OutputFull if length >= MAX_RECORD => {
-                    return Err(too_long(format_args!("the row at line {}", self.line())));
-                }
-                ReadFieldResult::OutputFull => self.bytes.resize(2 * length, 0),
-                ReadFieldResult::Field { .. } if self.ends.len() == MAX_COLUMNS => {
-                    return Err(too_wide());
-                }
-                ReadFieldResult::Field { record_end } => {
-                    self.ends.push(length);
-                    if record_end {
-                        return self.keep_text(length).map(|()| true);
-                    }
-                    after_separator = true;
-                }
-                ReadFieldResult::InputEmpty | ReadFieldResult::End => {}
-            }
+            Err(error) => Err(unreadable(error.into())),
+            Ok(false) => Ok(None),
+            Ok(true) if input.line.is_empty() => Err(Failure::new(format!(
+                "a quote at line {line} is never closed"
+            ))),
+            Ok(true) if row.len() > MAX_COLUMNS => Err(too_wide()),
+            Ok(true) => Ok(Some(line)),
         }
     }
+}
 
-    fn skip_line_ends(&mut self) -> Result<(), Failure> {
-        while let [end @ (b'\r' | b'\n'), ..] = *self.input.fill_buf().map_err(unreadable)? {
-            self.parser.read_field(&[end], &mut self.bytes);
-            self.input.consume(1);
+/// Gives the parser one line at a time. The parser has no limit on a row, and its
+/// own line numbers miss blank lines and CR.
+struct Input<'a> {
+    text: BufReader<Box<dyn Read + 'a>>,
+    dialect: Dialect,
+    place: Place,
+    /// Empty at the end of the file.
+    line: Vec<u8>,
+    /// How much of `line` the parser has.
+    given: usize,
+    number: u64,
+    row_start: Option<u64>,
+    row_length: usize,
+}
+
+impl Read for Input<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if self.given == self.line.len() {
+            self.line.clear();
+            self.given = 0;
+            self.number += 1;
+            read_line(&mut self.text, &mut self.line, MAX_RECORD)?;
+            if self.row_start.is_some() || !matches!(self.line[..], [b'\r' | b'\n', ..]) {
+                self.row_start.get_or_insert(self.number);
+                self.row_length += self.line.len();
+            }
+            if self.row_length > MAX_RECORD {
+                return Err(io::ErrorKind::FileTooLarge.into());
+            }
+            if self.dialect.spaced {
+                let separator = self.dialect.separator;
+                self.line.retain(|&byte| self.place.keeps(byte, separator));
+            }
         }
-        self.line = self.parser.line();
-        Ok(())
+        let length = (&self.line[self.given..]).read(out)?;
+        self.given += length;
+        Ok(length)
     }
+}
 
-    fn keep_text(&mut self, length: usize) -> Result<(), Failure> {
-        let text = str::from_utf8(&self.bytes[..length]).ok().filter(|text| {
-            self.ends.iter().all(|&end| text.is_char_boundary(end))
-                && !(self.lossy.is_some() && text.contains(char::REPLACEMENT_CHARACTER))
-        });
-        let Some(text) = text else {
-            let (line, name) = (self.line(), self.lossy.unwrap_or(UTF_8).name());
-            let cause = format!("line {line} is not valid {name}");
-            return Err(Failure::new(cause).with_detail("set 'encoding' to that of the file"));
+/// Finds the space after a separator. The parser can trim it, but then misses the
+/// quotes in `1, "a, b"`.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// Where a quote opens a field, or is the second of a pair.
+    Start,
+    AfterSeparator,
+    Plain,
+    Quoted,
+}
+
+impl Place {
+    fn keeps(&mut self, byte: u8, separator: u8) -> bool {
+        let skipped = *self == Self::AfterSeparator && byte == b' ';
+        *self = match (*self, byte) {
+            (Self::Quoted, b'"') => Self::Start,
+            (Self::Quoted, _) | (Self::Start | Self::AfterSeparator, b'"') => Self::Quoted,
+            _ if skipped || byte == b'\r' || byte == b'\n' => Self::Start,
+            _ if byte == separator => Self::AfterSeparator,
+            _ => Self::Plain,
         };
-        text.clone_into(&mut self.text);
-        Ok(())
+        !skipped
     }
 }

@@ -42,7 +42,6 @@ fn a_csv_file_reads_the_same_however_it_was_saved() {
     for content in [
         CSV.into(),
         utf16(CSV),
-        latin1(CSV),
         format!("\u{feff}{CSV}").into(),
         CSV.replace('\n', "\r\n").into(),
         CSV.replace('\n', "\r").into(),
@@ -93,18 +92,75 @@ fn a_local_spelling_is_pointed_out_and_read_only_when_named() {
 }
 
 #[test]
-fn a_given_encoding_and_separator_are_not_second_guessed() {
-    csv(latin1(CSV), json!({"encoding": "latin1"})).ok();
-    csv(latin1(CSV), json!({"encoding": "koi8-r"})).exits(1);
-    csv(latin1(CSV), json!({"encoding": "utf-8"}))
-        .exits(3)
-        .says("line 2 is not valid UTF-8");
-    csv(latin1(CSV), json!({"encoding": "euc-kr"}))
-        .exits(3)
-        .says("line 2 is not valid EUC-KR");
-    csv(latin1(&CSV.replace("2,b", "2,c")), json!({}))
+fn a_file_is_utf8_or_what_its_mark_or_the_registry_says() {
+    let array = format!("[{FIRST},{SECOND}]");
+    for (kind, text, place) in [("csv", CSV, "line 2"), ("json", &array, "record 1")] {
+        let read = |bytes: &[u8], encoding: Option<&str>| {
+            against(TABLE, kind, bytes, json!({"encoding": encoding}))
+        };
+        let (narrow, unmarked) = (latin1(text), &utf16(text)[2..]);
+        read(&narrow, Some("latin1")).ok();
+        read(&narrow, Some("koi8-r")).exits(1);
+        read(unmarked, Some("utf-16le")).ok();
+        read(&utf16(text), Some("latin1")).ok();
+        read(format!("\u{feff}{text}").as_bytes(), Some("latin1")).ok();
+        for (bytes, encoding, place, name) in [
+            (&narrow[..], None, place, "UTF-8"),
+            (&narrow, Some("utf-8"), place, "UTF-8"),
+            (&narrow, Some("euc-kr"), place, "EUC-KR"),
+            (unmarked, None, "line 1", "UTF-8"),
+        ] {
+            let message = format!("{place} is not valid {name}; set 'encoding:'");
+            read(bytes, encoding).exits(3).says(&message);
+        }
+    }
+}
+
+#[test]
+fn what_may_explain_a_difference_is_named_without_detail_and_without_the_value() {
+    let dir = Dir::repo();
+    let sources = ["a", "b"].map(|name| source(name, "csv", json!({"path": name})));
+    declare(&dir, json!({}), &sources);
+    dir.write("a", "id,day\n1,x\n");
+    for (rows, doubt) in [
+        ("1, secret", "'day' at line 2 has white space around it"),
+        ("1,secrete\u{301}", "(Unicode NFD)"),
+        ("1,secret\u{a0}b", "a no-break or zero-width space"),
+        ("1,secret’s", "a typographic quote"),
+        ("1,secret\0", "a control character"),
+        ("1,１２", "full-width"),
+        ("1,n/a", "a missing value; if so, set 'null_text'"),
+        ("1,#DIV/0!", "a spreadsheet's error"),
+        ("1,NaN", "not a finite number"),
+        ("1,$5", "a unit, brackets or a sign"),
+        ("1,(7.25)", "a unit, brackets or a sign"),
+        ("1,7.25-", "a unit, brackets or a sign"),
+        ("1,1 234.5", "a number in a local spelling"),
+        ("1,45323", "a spreadsheet's serial number"),
+        ("1,01.02.2024", "a date in a local spelling"),
+        ("1,1 Feb 2024", "a date in a local spelling"),
+        ("1,", "'day' is empty in every row"),
+        ("", "the file has no rows"),
+        (
+            ",secret\n1,x",
+            "'id' at line 2 is empty, as in a row of units",
+        ),
+        ("1,x\nTotal,1", "'id' at line 3 may start a row of totals"),
+        ("1,x\nid,day\n2,x", "'id' at line 3 repeats the header"),
+    ] {
+        dir.write("b", format!("id,day\n{rows}"));
+        let run = check(&dir, &[]).exits(1);
+        run.says("FORMAT: b").says(doubt).never_says("secret");
+    }
+    dir.write("b", "id,day\n1,2024-02-01\n2,-1.5\n3,Zoë\n4,1.2.3");
+    check(&dir, &[]).exits(1).never_says("FORMAT");
+    json(format!("{FIRST}{}", SECOND.replace("b", " b")), json!({}))
         .exits(1)
-        .says("was read as windows-1252");
+        .says("'name' at record 2 has white space around it");
+}
+
+#[test]
+fn a_given_separator_is_not_second_guessed() {
     csv(CSV, json!({"separator": ";"}))
         .exits(3)
         .says("no header names the column 'id'");
@@ -125,7 +181,16 @@ fn a_broken_csv_file_is_unchecked_with_its_line() {
         ),
         (
             CSV.replace("price", "name"),
-            "names the column 'name' twice",
+            "columns 2 and 3 have the same name",
+        ),
+        (format!("```csv\n{CSV}```"), "line 5 is a Markdown fence"),
+        (
+            format!("{CSV}\n3,\"c\nd\",1\n4\n").replace('\n', "\r"),
+            "line 7 has 1 field(s)",
+        ),
+        (
+            format!("{CSV}3,c,\"{}", format!("{:1023}\n", "x").repeat(17 << 10)),
+            "line 4 is longer than the limit",
         ),
         (
             format!("{CSV}3,c,{}", "x".repeat(17 << 20)),
@@ -216,7 +281,7 @@ fn a_broken_json_file_is_unchecked_with_its_place() {
         ("[{\"id\": 1},\n", "not valid JSON at line 2"),
         ("[{\"id\": 1}] [{\"id\": 2}]", "not valid JSON at line 1"),
         ("[{\"id\": 1}, 7]", "record 2 is not an object"),
-        (r#"{"id": 1, "id": 2}"#, "record 1 has the key 'id' twice"),
+        (r#"{"id": 1, "id": 2}"#, "record 1 has a key twice"),
         (
             r#"{"id": "\ud800"}"#,
             "the column 'id' holds text with half",

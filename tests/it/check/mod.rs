@@ -6,6 +6,7 @@ mod compose;
 mod detail;
 mod files;
 mod hashes;
+mod headers;
 mod http;
 mod http_server;
 mod leaks;

@@ -127,6 +127,22 @@ fn files_saved_on_windows_read_the_same() {
 }
 
 #[test]
+fn an_encoding_is_not_guessed() {
+    let repo = Dir::ledger();
+    let line = r#"{"kind":"a","payload":"é"}"#;
+    let unmarked: Vec<_> = line.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [unmarked, line.chars().map(|c| c as u8).collect()] {
+        repo.write("file", bytes);
+        for args in [
+            &["append", "--batch", "file"][..],
+            &["append", "a", "--file", "file"],
+        ] {
+            repo.meta(args).exits(2).says("save the file as UTF-8");
+        }
+    }
+}
+
+#[test]
 fn twenty_writers_at_once_each_get_one_seq_and_touch_nothing_else() {
     let repo = Dir::ledger();
     repo.write("committed.txt", "one");

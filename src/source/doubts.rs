@@ -1,0 +1,245 @@
+//! What in a data file may explain why it differs from another copy.
+//!
+//! A doubt is recorded in the ledger, so it names a column and a place, and never a value.
+
+use jiff::fmt::strtime;
+
+use crate::text::excerpt;
+
+/// A reason, and the CSV setting that deals with it.
+type Doubt = (&'static str, Option<&'static str>);
+
+/// The first place of each kind of doubt.
+pub(super) struct Doubts {
+    /// "line" or "record".
+    unit: &'static str,
+    has_settings: bool,
+    /// The columns that are read, and whether each has had a value.
+    columns: Vec<(String, bool)>,
+    has_rows: bool,
+    found: Vec<(&'static str, String)>,
+}
+
+impl Doubts {
+    /// `columns` start with the id.
+    pub(super) fn for_csv(columns: &[&str]) -> Self {
+        Self {
+            unit: "line",
+            has_settings: true,
+            columns: columns.iter().map(|&name| (name.into(), false)).collect(),
+            has_rows: false,
+            found: Vec::new(),
+        }
+    }
+
+    pub(super) fn for_json(columns: &[&str]) -> Self {
+        Self {
+            unit: "record",
+            has_settings: false,
+            ..Self::for_csv(columns)
+        }
+    }
+
+    /// Looks at one cell of the row at `number`. Null is empty.
+    pub(super) fn see(&mut self, number: u64, column: usize, text: &str) {
+        let (name, has_value) = &mut self.columns[column];
+        *has_value |= !text.is_empty();
+        self.has_rows = true;
+        let of_row = (column == 0).then(|| of_id(text, name)).flatten();
+        let Some((reason, setting)) = of_row.or_else(|| of_value(text, name)) else {
+            return;
+        };
+        if self.found.iter().all(|(known, _)| *known != reason) {
+            let (name, unit) = (excerpt(name, 100), self.unit);
+            let advice = setting.filter(|_| self.has_settings);
+            let advice = advice.map_or(String::new(), |it| format!("; if so, set {it}"));
+            let doubt = format!("'{name}' at {unit} {number} {reason}{advice}");
+            self.found.push((reason, doubt));
+        }
+    }
+
+    pub(super) fn finish(self) -> Vec<String> {
+        if !self.has_rows {
+            return vec!["the file has no rows".to_owned()];
+        }
+        let empty = self.columns.iter().find(|(_, has_value)| !has_value);
+        let empty =
+            empty.map(|(name, _)| format!("'{}' is empty in every row", excerpt(name, 100)));
+        let found = self.found.into_iter().map(|(_, doubt)| doubt);
+        found.chain(empty).collect()
+    }
+}
+
+fn of_id(id: &str, name: &str) -> Option<Doubt> {
+    let is = |word: &&str| id.trim_end_matches(':').eq_ignore_ascii_case(word);
+    let reason = match id {
+        "" => "is empty, as in a row of units, totals or notes",
+        _ if is(&name) => "repeats the header",
+        _ if ["total", "totals", "subtotal", "grand total", "sum"]
+            .iter()
+            .any(is) =>
+        {
+            "may start a row of totals"
+        }
+        _ => return None,
+    };
+    Some((reason, None))
+}
+
+fn of_value(text: &str, name: &str) -> Option<Doubt> {
+    if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        let is_serial = text.len() == 5 && ("25569".."60000").contains(&text) && names_a_date(name);
+        return is_serial.then_some(("may be a date as a spreadsheet's serial number", None));
+    }
+    if is_standard(text.as_bytes()) {
+        return None;
+    }
+    if text.starts_with(char::is_whitespace) || text.ends_with(char::is_whitespace) {
+        return Some(("has white space around it", None));
+    }
+    let is_plain = text
+        .bytes()
+        .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    if !is_plain && let Some(reason) = text.chars().find_map(of_character) {
+        return Some((reason, None));
+    }
+    match text {
+        _ if text.len() > 40 => None,
+        _ if is_null_word(text) => Some(("may stand for a missing value", Some("'null_text'"))),
+        "#DIV/0!" | "#VALUE!" | "#REF!" | "#NAME?" | "#NUM!" | "#NULL!" => {
+            Some(("is a spreadsheet's error", None))
+        }
+        "NaN" | "nan" | "Infinity" | "-Infinity" | "inf" | "-inf" => {
+            Some(("is not a finite number", None))
+        }
+        _ => of_number(text).or_else(|| of_date(text)),
+    }
+}
+
+/// A plain decimal, or an ISO date or time. Most cells are one, and need no closer look.
+fn is_standard(text: &[u8]) -> bool {
+    let digits = |part: &[u8]| part.iter().all(u8::is_ascii_digit);
+    match text {
+        [
+            b'0'..=b'9',
+            _,
+            _,
+            _,
+            b'-',
+            _,
+            _,
+            b'-',
+            ..,
+            b'0'..=b'9' | b'Z',
+        ] => true,
+        _ => (text
+            .strip_prefix(b"-")
+            .unwrap_or(text)
+            .splitn(2, |byte| *byte == b'.'))
+        .all(digits),
+    }
+}
+
+fn of_character(c: char) -> Option<&'static str> {
+    Some(match c {
+        '\t' | '\n' => return None,
+        '\r' => "has a Windows or Mac line end in it",
+        '\u{a0}' | '\u{202f}' | '\u{200b}' | '\u{feff}' => "has a no-break or zero-width space",
+        '‘' | '’' | '“' | '”' | '–' | '−' => {
+            "has a typographic quote, dash or minus sign"
+        }
+        '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' => "has full-width digits or letters",
+        '\u{300}'..='\u{36f}' | '\u{3099}' | '\u{309a}' => {
+            "has an accent apart from its letter (Unicode NFD)"
+        }
+        _ if c.is_control() => "has a control character",
+        _ => return None,
+    })
+}
+
+fn of_number(text: &str) -> Option<Doubt> {
+    let bare = text.trim_matches(|c| "$€£¥%()-+ ".contains(c));
+    if !bare.starts_with(|c: char| c.is_ascii_digit())
+        || !bare
+            .bytes()
+            .all(|it| it.is_ascii_digit() || b".,' ".contains(&it))
+    {
+        return None;
+    }
+    let is_grouped = |mark| {
+        bare.contains(mark)
+            && bare
+                .split(mark)
+                .skip(1)
+                .all(|it| it.len() == 3 || it.find(['.', ',']) == Some(3))
+    };
+    if text.strip_prefix('-').unwrap_or(text) != bare {
+        Some((
+            "may be a number with a unit, brackets or a sign around it",
+            None,
+        ))
+    } else if bare.matches(',').count() == 1 || [',', ' ', '\''].into_iter().any(is_grouped) {
+        let reason = "may be a number in a local spelling";
+        Some((reason, Some("'decimal' or 'thousands'")))
+    } else {
+        None
+    }
+}
+
+fn of_date(text: &str) -> Option<Doubt> {
+    if !text.ends_with(|c: char| c.is_ascii_digit() || c == 'M') {
+        return None;
+    }
+    let day = text.split(' ').next().unwrap_or_default();
+    let in_digits = |mark| {
+        let mut parts = day.split(mark).map(|part| part.parse::<u16>().ok());
+        match std::array::from_fn(|_| parts.next()) {
+            [
+                Some(Some(1..=31)),
+                Some(Some(1..=31)),
+                Some(Some(year)),
+                None,
+            ] => year >= 1000 || mark == '/',
+            [
+                Some(Some(1000..)),
+                Some(Some(1..=12)),
+                Some(Some(1..=31)),
+                None,
+            ] => mark != '-',
+            _ => false,
+        }
+    };
+    let in_words = || {
+        let formats = ["%d %b %Y", "%d-%b-%Y", "%b %d, %Y"];
+        text.len() >= 10
+            && text.len() <= 12
+            && text.contains(char::is_alphabetic)
+            && formats
+                .iter()
+                .any(|format| strtime::parse(format, text).is_ok())
+    };
+    (['/', '.', '-'].into_iter().any(in_digits) || in_words())
+        .then_some(("may be a date in a local spelling", Some("'date_format'")))
+}
+
+fn names_a_date(name: &str) -> bool {
+    let ends_with = |end: &&str| {
+        let tail = name.get(name.len().saturating_sub(end.len())..);
+        tail.is_some_and(|tail| tail.eq_ignore_ascii_case(end))
+    };
+    ["date", "day", "_at", "_on"].iter().any(ends_with)
+}
+
+/// Whether exports write `text` for a missing value.
+pub(super) fn is_null_word(text: &str) -> bool {
+    let words = ["n/a", "#n/a", "na", "null", "none", r"\N"];
+    words.iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+/// Whether the two are letters of the same number and case, as `NY` and `ID` are.
+pub(super) fn is_code_like(one: &str, other: &str) -> bool {
+    let alike = |(a, b): (u8, u8)| {
+        a.is_ascii_alphabetic() && a.is_ascii_uppercase() == b.is_ascii_uppercase()
+    };
+    one.len() == other.len() && one.bytes().zip(other.bytes()).all(alike)
+}
