@@ -4,6 +4,7 @@
 
 use jiff::fmt::strtime;
 
+use super::rows::Number;
 use crate::text::excerpt;
 
 /// A reason, and the CSV setting that deals with it.
@@ -46,11 +47,41 @@ impl Doubts {
         *has_value |= !text.is_empty();
         self.has_rows = true;
         let of_row = (column == 0).then(|| of_id(text, name)).flatten();
-        let Some((reason, setting)) = of_row.or_else(|| of_value(text, name)) else {
-            return;
+        if let Some(doubt) = of_row.or_else(|| of_value(text, name)) {
+            self.note(number, column, doubt);
+        }
+    }
+
+    /// Looks again at a cell that the file marks as text, so that its spelling counts.
+    pub(super) fn see_string(&mut self, number: u64, column: usize, text: &str) {
+        let reason = match text.as_bytes() {
+            [.., b'Z'] if text.get(10..11) == Some("T") => return,
+            [
+                b'0'..=b'9',
+                _,
+                _,
+                _,
+                b'-',
+                _,
+                _,
+                b'-',
+                _,
+                _,
+                b'T' | b' ',
+                _,
+                _,
+                b':',
+                ..,
+            ] => "is a time that is not spelled as 2024-01-02T03:04:05Z",
+            [b'0'..=b'9' | b'-', ..] if Number::parse(text).is_some() => "is a number in quotes",
+            _ => return,
         };
+        self.note(number, column, (reason, None));
+    }
+
+    fn note(&mut self, number: u64, column: usize, (reason, setting): Doubt) {
         if self.found.iter().all(|(known, _)| *known != reason) {
-            let (name, unit) = (excerpt(name, 100), self.unit);
+            let (name, unit) = (excerpt(&self.columns[column].0, 100), self.unit);
             let advice = setting.filter(|_| self.has_settings);
             let advice = advice.map_or(String::new(), |it| format!("; if so, set {it}"));
             let doubt = format!("'{name}' at {unit} {number} {reason}{advice}");

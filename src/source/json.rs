@@ -97,6 +97,9 @@ impl Table for Json {
                             _ => value,
                         };
                         doubts.see(number, column, text);
+                        if matches!(cell, Cell::Text(_)) {
+                            doubts.see_string(number, column, text);
+                        }
                         feed.push(cell)
                     });
                     pushed.unwrap_or_else(|| Err(feed.refuse("text with half of a surrogate pair")))

@@ -160,6 +160,37 @@ fn what_may_explain_a_difference_is_named_without_detail_and_without_the_value()
 }
 
 #[test]
+fn between_json_files_another_spelling_of_a_number_or_time_is_named() {
+    let dir = Dir::repo();
+    let sources = ["a", "b"].map(|name| source(name, "json", json!({"path": name})));
+    declare(&dir, json!({}), &sources);
+    dir.write("a", r#"{"id": 1, "at": "2024-02-01T10:30:00Z"}"#);
+    for (id, at, doubt) in [
+        (
+            json!("1"),
+            "2024-02-01T10:30:00Z",
+            "'id' at record 1 is a number in quotes",
+        ),
+        (
+            json!(1),
+            "2024-02-01 10:30:00Z",
+            "'at' at record 1 is a time",
+        ),
+        (
+            json!(1),
+            "2024-02-01T16:00:00+05:30",
+            "'at' at record 1 is a time",
+        ),
+    ] {
+        dir.write("b", json!({"id": id, "at": at}).to_string());
+        check(&dir, &[])
+            .exits(1)
+            .says(doubt)
+            .never_says("FORMAT: a");
+    }
+}
+
+#[test]
 fn a_given_separator_is_not_second_guessed() {
     csv(CSV, json!({"separator": ";"}))
         .exits(3)
