@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::compare::shared_fields;
+use super::names::KnownNames;
 use super::pair::{Overlap, Pair};
 use super::{Basis, Reached, name_list};
 use crate::source::rows::Form;
@@ -11,7 +12,7 @@ use crate::source::{As, bounded};
 /// How many pairs or columns one phrase names.
 const NAMED: usize = 6;
 
-pub(super) fn of(reached: &[Reached], pairs: &[Pair], form: Form) -> Basis {
+pub(super) fn of(reached: &[Reached], pairs: &[Pair], form: Form, known: &KnownNames) -> Basis {
     let mut overlaps: BTreeMap<Overlap, Vec<String>> = BTreeMap::new();
     for Pair { a, b, overlap, .. } in pairs {
         let pair = format!("{} and {}", a.name, b.name);
@@ -21,7 +22,7 @@ pub(super) fn of(reached: &[Reached], pairs: &[Pair], form: Form) -> Basis {
     match overlaps.keys().max() {
         Some(Overlap::Rows) => {
             blind.extend(hidden_by(form, reached).map(str::to_owned));
-            blind.extend(reached.iter().flat_map(unread));
+            blind.extend(reached.iter().flat_map(|it| unread(it, known)));
         }
         Some(_) => {}
         None => blind.push("any difference between copies: none were compared".to_owned()),
@@ -34,10 +35,10 @@ pub(super) fn of(reached: &[Reached], pairs: &[Pair], form: Form) -> Basis {
 }
 
 /// The registry's rules that let some difference pass, for a verdict's summary.
-pub(super) fn loosened(reached: &[Reached]) -> Vec<String> {
+pub(super) fn loosened(reached: &[Reached], known: &KnownNames) -> Vec<String> {
     let full = || reached.iter().filter_map(Reached::columns);
     let once_each = |names: &mut dyn Iterator<Item = &String>| {
-        let names: BTreeSet<_> = names.map(|it| bounded(it).to_ascii_lowercase()).collect();
+        let names: BTreeSet<_> = names.map(|it| known.recordable(&bounded(it)).to_ascii_lowercase()).collect();
         (!names.is_empty()).then(|| first_few(&Vec::from_iter(names), "columns"))
     };
     let ignored = once_each(&mut full().flat_map(|it| &it.ignored));
@@ -90,16 +91,17 @@ fn hidden_by(form: Form, reached: &[Reached]) -> Option<&'static str> {
 }
 
 /// What a full source holds beside what was hashed.
-fn unread(source: &Reached) -> Vec<String> {
+fn unread(source: &Reached, known: &KnownNames) -> Vec<String> {
     let Some(columns) = source.columns() else {
         return Vec::new();
     };
-    let ignored = (!columns.ignored.is_empty())
-        .then(|| format!("a change in the columns {}", name_list(&columns.ignored)));
+    let listed = |what: &str, names: &mut dyn Iterator<Item = &String>| {
+        let names: Vec<_> = names.map(|it| known.recordable(&bounded(it))).collect();
+        (!names.is_empty()).then(|| format!("{what} in the columns {}", name_list(&names)))
+    };
+    let ignored = listed("a change", &mut columns.ignored.iter());
     let typed = columns.typed.iter().filter(|it| it.1 != As::Text);
-    let typed: Vec<_> = typed.map(|it| &it.0).collect();
-    let typed = (!typed.is_empty())
-        .then(|| format!("how a value is spelled in the columns {}", name_list(typed)));
+    let typed = listed("how a value is spelled", &mut typed.map(|it| &it.0));
     let digits =
         (columns.floats).then(|| "a change past a float's precision in the numbers".into());
     let all = [ignored, typed, digits].into_iter().flatten();

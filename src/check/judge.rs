@@ -1,6 +1,7 @@
 //! From one object's answers to its report.
 
 use super::compare::{Comparison, compare};
+use super::names::KnownNames;
 use super::pair::{Overlap, Pair};
 use super::report::Standing;
 use super::{
@@ -18,6 +19,7 @@ pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &P
     let reached: Vec<_> = answers.iter().filter_map(Answer::reached).collect();
     let pairs = Pair::all(&reached);
     let comparison = compare(&reached, &pairs);
+    let known = KnownNames::of(&reached);
     let mut report = Report {
         sources: answers.iter().map(source_report).collect(),
         standing: Standing {
@@ -40,14 +42,15 @@ pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &P
             count_only: !comparison.count_only.is_empty(),
             count_suffices: object.count_suffices,
             beyond_count: comparison.beyond_count,
-            loosened: basis::loosened(&reached),
+            loosened: basis::loosened(&reached, &known),
+ known: known.clone(),
             ..Standing::default()
         },
         warnings: coverage_warnings(object, answers, &reached, &comparison),
         ..Report::new(&object.name, status(answers, &reached, &comparison))
     };
     report.divergence = comparison.divergence;
-    report.basis = basis::of(&reached, &pairs, probe.form);
+    report.basis = basis::of(&reached, &pairs, probe.form, &known);
     report.warnings.extend(column_warnings(&pairs));
     report.warnings.extend(spelling_warnings(&pairs));
     report.warnings.extend(format_warnings(&reached));

@@ -11,6 +11,7 @@ pub(crate) mod contract;
 mod environment;
 mod judge;
 mod listing;
+mod names;
 mod pair;
 mod report;
 mod verdict;

@@ -51,6 +51,7 @@ pub(super) struct Standing {
     pub(super) beyond_count: usize,
     /// The registry's rules that let differences pass, in a few words each.
     pub(super) loosened: Vec<String>,
+    pub(super) known: super::names::KnownNames,
     pub(super) contract_warnings: usize,
     /// Whether a part of the contract that must hold could not be applied.
     pub(super) contract_unchecked: bool,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
+use super::names::KnownNames;
 use super::{Disagreement, Environment, FailOn, Fingerprint, Report};
 use crate::source::recordable;
 use crate::text::{excerpt, hide_paths};
@@ -30,7 +31,9 @@ impl Report {
         }
         if let Some(divergence) = &mut shared.divergence {
             divergence.rows = None;
-            divergence.disagreements.iter_mut().for_each(digest_values);
+            for disagreement in &mut divergence.disagreements {
+ digest_values(disagreement, &self.standing.known);
+}
         }
         shared.digest_findings();
         shared.warnings.iter_mut().for_each(leave_out_columns);
@@ -113,15 +116,14 @@ fn digest_fingerprint(fingerprint: &mut Fingerprint) {
     }
 }
 
-fn digest_values(disagreement: &mut Disagreement) {
+fn digest_values(disagreement: &mut Disagreement, known: &KnownNames) {
     if disagreement.field.ends_with("_hash") {
         return;
     }
-    let digest = |name: &Value| recordable::digest(name.as_str().unwrap_or_default());
+    let column = |name: &Value| known.recordable(name.as_str().unwrap_or_default());
     for value in disagreement.values.values_mut() {
         *value = match &*value {
-            // A file's first row may have been taken for the names of its columns.
-            Value::Array(names) => names.iter().map(digest).collect(),
+            Value::Array(names) => names.iter().map(column).collect(),
             other => recordable::value(other),
         };
     }

@@ -27,6 +27,8 @@ pub(crate) struct Columns {
     pub(crate) updated_at: Option<String>,
     /// Those that the registry leaves out.
     pub(crate) ignored: Vec<String>,
+    /// Those that the registry names for this source.
+    pub(crate) named: Vec<String>,
     /// Those that the store's schema calls text, if it could have said otherwise.
     pub(crate) declared_text: Vec<String>,
     /// Those that the registry gives a type.
@@ -141,7 +143,9 @@ impl Selection {
         content.dedup();
         let ignored = others.filter(|name| !content.contains(name)).collect();
         let typed = |name: &String| Some((name.clone(), self.rules.type_of(name)?));
+        let listed = self.content.iter().flatten().chain(&self.rules.exclude);
         Ok(Columns {
+            named: listed.chain([&self.id]).cloned().collect(),
             typed: content.iter().chain([&id]).filter_map(typed).collect(),
             id,
             content,

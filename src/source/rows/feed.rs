@@ -132,7 +132,7 @@ impl<'a> Feed<'a> {
     /// The failure for the cell that is due, which holds `what`.
     pub(crate) fn refuse(&self, what: &str) -> Failure {
         let name = excerpt(&self.slots[self.next].name, 100);
-        Failure::new(format!("the column '{name}' holds {what}"))
+        Failure::new(format!("a column holds {what}")).with_detail(format_args!("it is '{name}'"))
     }
 
     #[inline]
