@@ -38,7 +38,9 @@ pub(super) fn of(reached: &[Reached], pairs: &[Pair], form: Form, known: &KnownN
 pub(super) fn loosened(reached: &[Reached], known: &KnownNames) -> Vec<String> {
     let full = || reached.iter().filter_map(Reached::columns);
     let once_each = |names: &mut dyn Iterator<Item = &String>| {
-        let names: BTreeSet<_> = names.map(|it| known.recordable(&bounded(it)).to_ascii_lowercase()).collect();
+        let names: BTreeSet<_> = names
+            .map(|it| known.recordable(&bounded(it)).to_ascii_lowercase())
+            .collect();
         (!names.is_empty()).then(|| first_few(&Vec::from_iter(names), "columns"))
     };
     let ignored = once_each(&mut full().flat_map(|it| &it.ignored));

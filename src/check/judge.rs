@@ -43,7 +43,7 @@ pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &P
             count_suffices: object.count_suffices,
             beyond_count: comparison.beyond_count,
             loosened: basis::loosened(&reached, &known),
- known: known.clone(),
+            known: known.clone(),
             ..Standing::default()
         },
         warnings: coverage_warnings(object, answers, &reached, &comparison),

@@ -16,7 +16,8 @@ impl KnownNames {
         let mut copies: HashMap<String, usize> = HashMap::new();
         let mut known = Vec::new();
         for source in reached {
-            let Some((columns, table)) = source.columns().zip(source.declared.source.table()) else {
+            let Some((columns, table)) = source.columns().zip(source.declared.source.table())
+            else {
                 continue;
             };
             let names = || columns.hashed().chain(&columns.ignored);
@@ -44,5 +45,8 @@ impl KnownNames {
 
 fn is_plain(name: &str) -> bool {
     let digits = name.bytes().filter(u8::is_ascii_digit).count();
-    digits <= 4 && name.chars().all(|c| c.is_alphanumeric() || "_ ".contains(c))
+    digits <= 4
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_ ".contains(c))
 }

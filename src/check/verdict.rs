@@ -32,8 +32,8 @@ impl Report {
         if let Some(divergence) = &mut shared.divergence {
             divergence.rows = None;
             for disagreement in &mut divergence.disagreements {
- digest_values(disagreement, &self.standing.known);
-}
+                digest_values(disagreement, &self.standing.known);
+            }
         }
         shared.digest_findings();
         shared.warnings.iter_mut().for_each(leave_out_columns);

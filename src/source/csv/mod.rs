@@ -120,9 +120,14 @@ impl Csv {
             }
             ensure_fit(line, row, header)?;
             for (column, &place) in places.iter().enumerate() {
-                let text = self.locale.plain(row.get(place).unwrap_or_default());
+                let field = row.get(place).unwrap_or_default();
+                let text = self.locale.plain(field);
                 doubts.see(line, column, &text);
-                feed.push(Cell::Text(text.as_bytes()))?;
+                // What `date_format` has read is a time, however the file spells it.
+                feed.push(match text.ends_with('Z') && text != field {
+                    true => Cell::Time(text.as_bytes()),
+                    false => Cell::Text(text.as_bytes()),
+                })?;
             }
         }
         let unseen = [

@@ -315,7 +315,7 @@ fn a_broken_json_file_is_unchecked_with_its_place() {
         (r#"{"id": 1, "id": 2}"#, "record 1 has a key twice"),
         (
             r#"{"id": "\ud800"}"#,
-            "the column 'id' holds text with half",
+            "a column holds text with half",
         ),
         (&deep, "more than 64 levels"),
         (&long, "record 2 is longer than the limit"),

@@ -74,17 +74,24 @@ fn a_payloads_keys_are_shown_here_and_recorded_as_digests() {
 }
 
 #[test]
-fn the_names_of_columns_that_differ_are_not_recorded() {
+fn a_name_that_only_one_file_has_is_not_recorded() {
     let dir = Dir::ledger();
-    let table = |name, columns: &str| {
-        let sql = format!("CREATE TABLE theories AS SELECT 1 AS id, {columns}");
-        database(&dir, name, &sql)
-    };
-    let sources = [table("a", "2 AS private"), table("b", "2 AS x, 3 AS y")];
+    dir.write("a.json", r#"[{"id": 1, "price": 2, "private": 2}]"#);
+    let table = "CREATE TABLE theories AS SELECT 1 AS id, 2 AS price, 3 AS stock";
+    let sources = [
+        source("a", "json", json!({"path": "a.json"})),
+        database(&dir, "b", table),
+    ];
     declare(&dir, json!({}), &sources);
-    dir.meta(&["check"]).exits(1).says("['private']");
+    dir.meta(&["check"]).exits(1).says("['price', 'private']");
+    declare(
+        &dir,
+        json!({}),
+        &sources.map(|it| with(it, "columns", json!(["price"]))),
+    );
+    dir.meta(&["check"]).ok();
     let ledger = dir.meta(&["export"]).never_says("private");
-    ledger.says("COLUMNS: b").says(PRIVATE);
+    ledger.says(PRIVATE).says(r#"["price","stock"]"#);
 }
 
 /// A source that fails, and repeats the token `zq9X-4711` as it does.

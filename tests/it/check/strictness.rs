@@ -181,6 +181,19 @@ fn a_time_is_compared_by_value_unless_its_column_is_declared_text() {
 }
 
 #[test]
+fn a_time_that_date_format_has_read_meets_any_spelling() {
+    let dir = Dir::repo();
+    let file = copy(&dir, "b.csv", "id,v\n1,02.01.2024 03:04\n");
+    let table = copy(&dir, "a.db", &table("TEXT", "'2024-01-02 03:04:00'"));
+    declare(
+        &dir,
+        json!({}),
+        &[table, with(file, "date_format", "%d.%m.%Y %H:%M")],
+    );
+    check(&dir, &[]).ok();
+}
+
+#[test]
 fn as_number_lets_text_stand_for_a_number_between_typed_stores() {
     let [a, b] = ["'7.0'", "7"].map(|value| table("", value));
     let copies = [("a.db", &*a), ("b.db", &*b)];
