@@ -3,6 +3,7 @@
 //! This is the library under the `git meta` command. It never prints and never
 //! exits: results are values, and failures are an [`Error`].
 
+pub mod chain;
 pub mod check;
 pub mod entry;
 mod error;
@@ -12,7 +13,6 @@ pub mod fuzzing;
 pub mod guard;
 pub mod hook;
 pub mod ledger;
-pub mod mcp;
 mod outcome;
 pub mod page;
 pub mod pin;
@@ -20,17 +20,16 @@ mod platform;
 mod process;
 mod progress;
 pub mod registry;
+mod repo;
+mod rpc;
 mod source;
 pub mod status;
-mod store;
-pub mod sync;
 pub mod text;
 mod tls;
-pub mod trust;
 pub mod verify;
 mod yaml;
 
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, GitFetch, Hint, Result};
 pub use outcome::Outcome;
 pub use process::Cancel;
-pub use progress::Progress;
+pub use progress::{Progress, Publishing};

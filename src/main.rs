@@ -1,9 +1,9 @@
 //! The `git-meta` binary: arguments in, text and an exit code out.
 
 mod cli;
-#[path = "platform/stack.rs"]
-mod stack;
+mod mcp;
+mod words;
 
 fn main() -> std::process::ExitCode {
-    stack::with_room(cli::run)
+    cli::main()
 }

@@ -6,11 +6,11 @@ use crate::check::contract::pins::{Unknown, difference, digests};
 use crate::check::{Finding, Pins, explained};
 use crate::entry::Seq;
 use crate::entry::act::Act;
-use crate::ledger::{Ledger, Needs, required_reason};
+use crate::ledger::{Ledger, Needs, Reader, Writer, required_reason};
 use crate::registry::Registry;
 use crate::source::Probe;
-use crate::text::{printable, shell_word};
-use crate::{Cancel, Error, ErrorKind, Result};
+use crate::text::printable;
+use crate::{Cancel, Error, ErrorKind, Hint, Result};
 
 /// What `contract pin` did.
 #[derive(Clone, Debug, Serialize)]
@@ -35,17 +35,22 @@ pub fn read(ledger: Result<&Ledger, &Error>, registry: &Registry) -> Pins {
     if !sources.any(|declared| declared.source.server().is_some()) {
         return Pins::default();
     }
-    Pins(match ledger.map_err(Error::clone).and_then(Ledger::state) {
-        Ok(state) => Ok(state
-            .pins
-            .into_iter()
-            .map(|(name, pin)| (name, (pin.origin.seq, pin.tools)))
-            .collect()),
-        Err(error) if matches!(error.kind(), ErrorKind::NoRepository | ErrorKind::NoLedger) => {
-            Err(Unknown::NoLedger)
-        }
-        Err(_) => Err(Unknown::BadLedger),
-    })
+    Pins(
+        match ledger
+            .map_err(Error::clone)
+            .and_then(|it| Reader::of(it).state())
+        {
+            Ok(state) => Ok(state
+                .pins
+                .into_iter()
+                .map(|(name, pin)| (name, (pin.origin.seq, pin.tools)))
+                .collect()),
+            Err(error) if matches!(error.kind(), ErrorKind::NoRepository | ErrorKind::NoLedger) => {
+                Err(Unknown::NoLedger)
+            }
+            Err(_) => Err(Unknown::BadLedger),
+        },
+    )
 }
 
 /// Records the tools of the MCP source called `source`. This runs its command.
@@ -66,7 +71,7 @@ pub fn pin(
         ))
         .with_hint("pin an MCP source")
     })?;
-    ledger.ensure_writable()?;
+    Writer::of(&ledger).ensure_writable()?;
     let listed = server.tools(&Probe::new(&registry.base, cancel));
     let tools = match listed.map(|tools| digests(&tools)) {
         Ok(tools) if !tools.is_empty() => tools,
@@ -77,7 +82,7 @@ pub fn pin(
         }
     };
 
-    ledger.write(Needs::State, |writer| {
+    Writer::of(&ledger).write(Needs::State, |draft| {
         let done = |seq, written, changes| Pinned {
             source: source.to_owned(),
             tools: tools.keys().cloned().collect(),
@@ -86,7 +91,7 @@ pub fn pin(
             changes,
         };
         let mut changes = Vec::new();
-        if let Some(old) = writer.state().pins.get(source) {
+        if let Some(old) = draft.state().pins.get(source) {
             let seq = old.origin.seq;
             let finding = |drift| Finding {
                 source: source.to_owned(),
@@ -97,7 +102,7 @@ pub fn pin(
                 return Ok(done(seq, false, changes));
             }
             if reason.is_none() {
-                return Err(needs_a_reason(ledger, source, seq, &changes));
+                return Err(needs_a_reason(source, seq, &changes));
             }
         }
         let act = Act::ContractPinned {
@@ -105,19 +110,17 @@ pub fn pin(
             tools: tools.clone(),
             reason,
         };
-        Ok(done(writer.act(&act)?.entry.seq(), true, changes))
+        Ok(done(draft.act(&act)?.entry.seq(), true, changes))
     })
 }
 
 fn unpinnable(source: &str, why: &str) -> Error {
     let message = format!("nothing was pinned: '{source}' {why}");
-    Error::new(ErrorKind::Unverified, message)
-        .with_hint("`git meta sources` shows whether it can be reached")
+    Error::new(ErrorKind::Unverified, message).with_hint(Hint::ListSources)
 }
 
-fn needs_a_reason(ledger: &Ledger, source: &str, seq: Seq, changes: &[Finding]) -> Error {
+fn needs_a_reason(source: &str, seq: Seq, changes: &[Finding]) -> Error {
     const MOST_LISTED: usize = 20;
-    let again = ledger.command(&format!("contract pin {} --reason '…'", shell_word(source)));
     // A tool's name must not add a line to the hint.
     let line = |change: &Finding| format!("{}\n", printable(&change.to_string()));
     let mut hint: String = changes.iter().take(MOST_LISTED).map(line).collect();
@@ -127,5 +130,5 @@ fn needs_a_reason(ledger: &Ledger, source: &str, seq: Seq, changes: &[Finding]) 
     Error::input(format!(
         "'{source}' is pinned at seq {seq}, and its tools have changed"
     ))
-    .with_hint(format!("{hint}if that is acceptable: {again}"))
+    .with_hints(vec![hint.into(), Hint::PinAgain(source.to_owned())])
 }

@@ -2,11 +2,9 @@
 
 use std::io::Read;
 
-use serde::Serialize;
-
+use crate::chain::Checkpoint;
 use crate::guard::{BindingsReport, Scope, check_bindings};
-use crate::ledger::{self, Anchor, ChainReport, Depth, Ledger};
-use crate::trust::Checkpoint;
+use crate::ledger::{self, ChainReport, Depth, Expected, Ledger, Reader};
 use crate::{Outcome, Result};
 
 /// What to verify.
@@ -25,13 +23,13 @@ pub struct Options {
 }
 
 impl Options {
-    fn anchors(&self, repository: Option<&Ledger>) -> Vec<Anchor> {
+    fn anchors(&self, repository: Option<&Ledger>) -> Vec<Expected> {
         match (&self.checkpoint, repository) {
-            (Some((source, checkpoint)), _) => vec![Anchor::given(source, checkpoint)],
+            (Some((source, checkpoint)), _) => vec![Expected::given(source, checkpoint)],
             (None, Some(ledger)) => {
-                let own = Anchor::committed(ledger, self.scope.rev.as_deref());
+                let own = Expected::committed(ledger, self.scope.rev.as_deref());
                 let base = self.scope.base.as_deref();
-                let base = base.and_then(|base| Anchor::of_base(ledger, base));
+                let base = base.and_then(|base| Expected::of_base(ledger, base));
                 own.into_iter().chain(base).collect()
             }
             (None, None) => Vec::new(),
@@ -40,7 +38,7 @@ impl Options {
 }
 
 /// The result of `verify`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Verification {
     /// Whether everything was checked, and holds.
@@ -94,12 +92,12 @@ pub fn repository(ledger: &Ledger, options: &Options) -> Result<Verification> {
     let at = options
         .at
         .as_deref()
-        .map(|entry| ledger.find(entry))
+        .map(|entry| Reader::of(&ledger).find(entry))
         .transpose()?;
     let at = at.map(|record| record.entry.seq());
     let anchors = options.anchors(Some(ledger));
     let mut result = Verification::new(
-        ledger.verify_chain(options.depth, at, &anchors)?,
+        Reader::of(&ledger).verify_chain(options.depth, at, &anchors)?,
         Some(ledger),
         &options.scope,
     )?;

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::{Answer, explained, probe_all};
 use crate::process::Cancel;
 use crate::registry::{Object, Registry};
+use crate::repo::head_of;
 use crate::source::{Probe, Template};
-use crate::store::head_of;
 use crate::{Outcome, Result};
 
 /// The state of a registry's sources.

@@ -32,7 +32,6 @@ use crate::source::{Evidence, MAX_LISTED, Probe, Reading, bounded, side_by_side}
 
 /// How [`run`] checks.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// Also find the ids on which full sources differ.
     pub detail: bool,

@@ -1,4 +1,5 @@
 use git_meta_ledger::Outcome;
+use git_meta_ledger::ledger::Exchange;
 
 use super::Context;
 use super::append::print_written;
@@ -19,9 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
-    let done = context
-        .ledger()?
-        .accept_damage(&args.commits, &args.reason)?;
+    let done = Exchange::of(&context.ledger()?).accept_damage(&args.commits, &args.reason)?;
     let ui = &mut context.ui;
     if args.json {
         ui.json(&done);

@@ -1,5 +1,5 @@
 use git_meta_ledger::Outcome;
-use git_meta_ledger::ledger::Acceptance;
+use git_meta_ledger::ledger::{Acceptance, Exchange};
 
 use super::{Context, Ui};
 
@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
-    let accepted = context.ledger()?.accept_rewrite(&args.reason)?;
+    let accepted = Exchange::of(&context.ledger()?).accept_rewrite(&args.reason)?;
     let ui = &mut context.ui;
     if args.json {
         ui.json(&serde_json::json!({"accepted": accepted}));

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use git_meta_ledger::Outcome;
 use git_meta_ledger::entry::{Kind, Payload};
-use git_meta_ledger::ledger::Record;
+use git_meta_ledger::ledger::{Record, Writer};
 
 use super::{Context, Ui, input};
 
@@ -52,14 +52,13 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     if let Some(summary) = &args.summary {
         payload = payload.with_summary(summary)?;
     }
-    let record = context.ledger()?.append(&kind, &payload)?;
+    let record = Writer::of(&context.ledger()?).append(&kind, &payload)?;
     print_written(&mut context.ui, &record, args.json);
     Ok(Outcome::Holds)
 }
 
 fn batch(path: &Path, json: bool, context: &mut Context) -> anyhow::Result<Outcome> {
-    let done = context
-        .ledger()?
+    let done = Writer::of(&context.ledger()?)
         .append_batch(input::open_whole(path)?)
         .map_err(input::blame(path))?;
     match (done.first_seq, done.last_seq) {

@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use git_meta_ledger::check::{self, Environment, FailOn, Options, Report};
+use git_meta_ledger::ledger::Writer;
 use git_meta_ledger::registry::Registry;
 use git_meta_ledger::{Error, Outcome, pin};
 
@@ -69,7 +70,7 @@ fn compare(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
     let opened = context.ledger();
     let writable = || {
         let ledger = opened.as_ref().map_err(Error::clone)?;
-        ledger.ensure_writable().map(|()| ledger)
+        Writer::of(&ledger).ensure_writable().map(|()| ledger)
     };
     let ledger = (!args.no_record).then(writable).transpose();
     let ledger = ledger.map_err(offer_no_record)?;

@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use git_meta_ledger::Outcome;
-use git_meta_ledger::ledger::Ledger;
-use git_meta_ledger::trust::{Checkpoint, CheckpointKey, Prover};
+use git_meta_ledger::chain::{Checkpoint, CheckpointKey};
+use git_meta_ledger::ledger::Prover;
+use git_meta_ledger::ledger::{Ledger, checkpoint_key, configured_checkpoint_key};
 use serde_json::json;
 
 use super::{Context, input};
@@ -28,8 +29,8 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let ledger = context.ledger()?;
     let key = (!args.unsigned).then(|| signing_key(&ledger, args.key.as_deref()));
     let key = key.transpose().map_err(|error| {
-        let hint = error.hint().unwrap_or_default().to_owned();
-        error.with_hint(hint + "\n--unsigned needs no key")
+        let hints = [error.hints(), &["--unsigned needs no key".into()]].concat();
+        error.with_hints(hints)
     })?;
     let checkpoint = Prover::new(&ledger)?.checkpoint(key.as_ref())?;
     let verifier = key.map(|key| key.verifier_key(checkpoint.origin()));
@@ -50,7 +51,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
 }
 
 pub fn signing_key(ledger: &Ledger, path: Option<&Path>) -> git_meta_ledger::Result<CheckpointKey> {
-    path.map_or_else(|| CheckpointKey::configured(ledger), CheckpointKey::read)
+    path.map_or_else(|| configured_checkpoint_key(ledger), checkpoint_key)
 }
 
 pub fn read(path: &Path) -> anyhow::Result<Checkpoint> {

@@ -1,6 +1,7 @@
 use std::io::IsTerminal;
 
 use git_meta_ledger::Outcome;
+use git_meta_ledger::ledger::Reader;
 
 use super::Context;
 
@@ -13,7 +14,7 @@ pub fn run(_: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let on_terminal = std::io::stdout().is_terminal();
     let ledger = context.ledger()?;
     let ui = &mut context.ui;
-    ledger.export(|entry| {
+    Reader::of(&ledger).export(|entry| {
         if on_terminal {
             ui.line(entry.json());
         } else {

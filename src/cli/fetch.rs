@@ -1,4 +1,5 @@
-use git_meta_ledger::{Outcome, sync};
+use git_meta_ledger::Outcome;
+use git_meta_ledger::ledger::Exchange;
 
 use super::Context;
 
@@ -13,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
-    let done = sync::fetch(&context.ledger()?, args.remote.as_deref())?;
+    let done = Exchange::of(&context.ledger()?).fetch(args.remote.as_deref())?;
     let ui = &mut context.ui;
     if args.json {
         ui.json(&done);

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use git_meta_ledger::Outcome;
+use git_meta_ledger::ledger::Writer;
 
 use super::{Context, input};
 
@@ -21,9 +22,9 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let ledger = context.ledger()?;
     let lines = input::open_whole(&args.file)?;
     let done = if args.rechain {
-        ledger.import_rechained(lines)
+        Writer::of(&ledger).import_rechained(lines)
     } else {
-        ledger.import(lines)
+        Writer::of(&ledger).import(lines)
     };
     let done = done.map_err(input::blame(&args.file))?;
     if args.json {

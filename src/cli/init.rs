@@ -1,5 +1,5 @@
 use git_meta_ledger::Outcome;
-use git_meta_ledger::ledger::Init;
+use git_meta_ledger::ledger::{Init, Writer};
 use serde_json::json;
 
 use super::Context;
@@ -18,7 +18,7 @@ pub struct Args {
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let ledger = context.ledger()?;
     let ui = &mut context.ui;
-    match (ledger.init()?, args.json) {
+    match (Writer::of(&ledger).init()?, args.json) {
         (Init::Created(genesis), true) => {
             ui.json(&json!({"created": true, "ref": ledger.ref_name(), "entry": genesis}))
         }

@@ -1,15 +1,14 @@
 //! Ctrl-C and its kin. Children run in a process group of their own, which the
 //! terminal does not signal, so we must live long enough to stop them.
 
-#[path = "../platform/signals.rs"]
-mod signals;
-
 use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread;
 use std::time::Duration;
 
 use git_meta_ledger::Cancel;
+
+use super::signals;
 
 /// The number of the signal that arrived, or 0.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);

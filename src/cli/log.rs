@@ -1,6 +1,6 @@
 use anyhow::Context as _;
 use git_meta_ledger::Outcome;
-use git_meta_ledger::ledger::{Query, Record};
+use git_meta_ledger::ledger::{Query, Reader, Record};
 
 use super::Context;
 
@@ -35,7 +35,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let ledger = context.ledger()?;
     let ui = &mut context.ui;
     let mut damaged = false;
-    let unreadable = ledger.log(&query, |record| {
+    let unreadable = Reader::of(&ledger).log(&query, |record| {
         damaged |= !record.violations.is_empty();
         if args.json {
             ui.json(&record);

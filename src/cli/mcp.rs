@@ -1,7 +1,7 @@
 use std::io;
 
+use crate::mcp::Server;
 use git_meta_ledger::Outcome;
-use git_meta_ledger::mcp::Server;
 
 use super::registry::RegistryArg;
 use super::{Context, interrupt};

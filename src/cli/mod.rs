@@ -7,6 +7,8 @@ mod interrupt;
 mod meter;
 mod recording;
 mod registry;
+mod signals;
+mod stack;
 mod ui;
 mod writes;
 
@@ -165,7 +167,11 @@ fn public_commands() -> clap::Command {
         .subcommands(shown)
 }
 
-pub fn run() -> ExitCode {
+pub fn main() -> ExitCode {
+    stack::with_room(run)
+}
+
+fn run() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return Ui::usage(&error),
@@ -173,6 +179,7 @@ pub fn run() -> ExitCode {
     if let Some(activity) = cli.command.activity() {
         meter::start(activity);
     }
+    crate::words::aim(&cli.directories, cli.ledger_ref.as_deref());
     writes::protect(&cli.command);
     let mut context = Context {
         ui: Ui::new(),

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Context as _;
 use git_meta_ledger::Outcome;
-use git_meta_ledger::trust::Prover;
+use git_meta_ledger::ledger::{Prover, Reader, checkpoint_key};
 
 use super::{Context, checkpoint};
 
@@ -37,7 +37,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         let old = checkpoint::read(path)?;
         Prover::new(&ledger)?.consistency(&old, &key)?
     } else {
-        let record = ledger.find(&args.entry.unwrap_or_default())?;
+        let record = Reader::of(&ledger).find(&args.entry.unwrap_or_default())?;
         let proof = Prover::new(&ledger)?.inclusion(&record.entry, &key)?;
         if let Some(retraction) = record.retraction {
             ui.warning(format_args!(
@@ -59,5 +59,5 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
 }
 
 fn holds_a_key(path: &std::path::Path) -> bool {
-    path.is_file() && git_meta_ledger::trust::CheckpointKey::read(path).is_ok()
+    path.is_file() && checkpoint_key(path).is_ok()
 }

@@ -1,6 +1,6 @@
 use git_meta_ledger::Outcome;
-use git_meta_ledger::ledger::{Moved, Replay};
-use git_meta_ledger::sync::{self, OnConflict};
+use git_meta_ledger::ledger::OnConflict;
+use git_meta_ledger::ledger::{Exchange, Moved, Replay};
 
 use super::{Context, Ui};
 
@@ -23,7 +23,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     } else {
         OnConflict::Stop
     };
-    let done = sync::push(&context.ledger()?, args.remote.as_deref(), on_conflict)?;
+    let done = Exchange::of(&context.ledger()?).push(args.remote.as_deref(), on_conflict)?;
     let ui = &mut context.ui;
     if args.json {
         ui.json(&done);

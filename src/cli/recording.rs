@@ -1,6 +1,6 @@
 //! Recording what `check` and `guard run` have measured.
 
-use git_meta_ledger::ledger::Ledger;
+use git_meta_ledger::ledger::{Ledger, Writer};
 use git_meta_ledger::{Error, ErrorKind};
 use serde_json::Value;
 
@@ -13,18 +13,20 @@ pub fn record<'a>(
     ui: &mut Ui,
 ) -> anyhow::Result<()> {
     for (name, verdict) in verdicts {
-        let seq = ledger.record_verdict(&verdict)?.entry.seq();
+        let seq = Writer::of(&ledger).record_verdict(&verdict)?.entry.seq();
         ui.note(format_args!("recorded the verdict on {name} at seq {seq}"));
     }
     Ok(())
 }
 
 pub fn offer_no_record(error: Error) -> Error {
-    let first = match (error.kind(), error.hint()) {
-        (ErrorKind::NoRepository, _) => "run `git init` and `git meta init` to start a ledger",
-        (ErrorKind::NoLedger, hint) => hint.unwrap_or("run `git meta init` to start a ledger"),
+    let mut hints = match error.kind() {
+        ErrorKind::NoRepository => {
+            vec!["run `git init` and `git meta init` to start a ledger".into()]
+        }
+        ErrorKind::NoLedger => error.hints().to_vec(),
         _ => return error,
     };
-    let hint = format!("{first}\nor pass --no-record to check without recording");
-    error.with_hint(hint)
+    hints.push("or pass --no-record to check without recording".into());
+    error.with_hints(hints)
 }

@@ -19,7 +19,9 @@ impl RegistryArg {
     /// An empty one names none, as CI sets unused variables to nothing.
     pub fn path(&self) -> Option<PathBuf> {
         let given = self.registry.as_ref().filter(|path| !path.is_empty());
-        given.map(PathBuf::from)
+        given
+            .map(PathBuf::from)
+            .inspect(|path| crate::words::aim_at_registry(path))
     }
 
     pub fn load(&self, ui: &mut Ui) -> Result<Registry> {

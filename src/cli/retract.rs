@@ -1,4 +1,5 @@
 use git_meta_ledger::Outcome;
+use git_meta_ledger::ledger::Writer;
 
 use super::Context;
 use super::append::print_written;
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
-    let record = context.ledger()?.retract(&args.entry, &args.reason)?;
+    let record = Writer::of(&context.ledger()?).retract(&args.entry, &args.reason)?;
     print_written(&mut context.ui, &record, args.json);
     Ok(Outcome::Holds)
 }

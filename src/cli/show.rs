@@ -1,5 +1,5 @@
 use git_meta_ledger::Outcome;
-use git_meta_ledger::ledger::Record;
+use git_meta_ledger::ledger::{Reader, Record};
 
 use super::{Context, Ui};
 
@@ -14,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
-    let record = context.ledger()?.find(&args.entry)?;
+    let record = Reader::of(&context.ledger()?).find(&args.entry)?;
     if args.json {
         context.ui.json(&record);
     } else {

@@ -1,5 +1,6 @@
 use git_meta_ledger::Outcome;
 use git_meta_ledger::status::Overview;
+use serde_json::json;
 
 use super::registry::RegistryArg;
 use super::verify::print_verdict;
@@ -28,7 +29,12 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let overview = Overview::read(&ledger, &registry, env)?;
     let outcome = overview.outcome();
     if args.json {
-        ui.json(&overview);
+        let (mut all, verified) = (
+            json!(overview),
+            crate::words::verified(overview.verification()),
+        );
+        (all["chain"], all["bindings"]) = (json!(verified.chain), json!(verified.bindings));
+        ui.json(&all);
     } else {
         overview.lines().iter().for_each(|line| ui.line(line));
         print_verdict(ui, outcome);
@@ -47,7 +53,6 @@ pub fn print_asides(overview: &Overview, ui: &mut Ui) {
     for note in result.chain.notes.iter().chain(&result.bindings.notes) {
         ui.note(note);
     }
-    for hint in result.chain.hints.iter().chain(&result.bindings.hints) {
-        ui.hint(hint);
-    }
+    ui.hints(&result.chain.hints);
+    ui.hints(&result.bindings.hints);
 }

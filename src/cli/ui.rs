@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::process::ExitCode;
 
 use git_meta_ledger::text::printable;
-use git_meta_ledger::{Error, Outcome};
+use git_meta_ledger::{Error, Hint, Outcome};
 use serde::Serialize;
 
 use super::{interrupt, meter, writes};
@@ -93,8 +93,7 @@ impl Ui {
     /// An error, and its hint.
     pub fn error(&mut self, error: &anyhow::Error) {
         self.aside("error", format_args!("{error:#}"));
-        let hint = error.downcast_ref().and_then(Error::hint);
-        self.hint(hint.unwrap_or_default());
+        self.hints(error.downcast_ref().map_or(&[], Error::hints));
     }
 
     /// Help, or a usage error, which may quote an argument.
@@ -113,6 +112,12 @@ impl Ui {
         for line in text.lines() {
             self.aside("hint", line);
         }
+    }
+
+    pub fn hints(&mut self, hints: &[Hint]) {
+        hints
+            .iter()
+            .for_each(|hint| self.hint(&crate::words::words(hint)));
     }
 
     pub fn aside(&mut self, label: &str, text: impl Display) {

@@ -68,11 +68,14 @@ fn examine(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
     for note in result.chain.notes.iter().chain(&result.bindings.notes) {
         ui.note(note);
     }
-    results.show(&result, print, ui);
+    results.show(
+        &crate::words::verified(&result),
+        |_, ui| print(&result, ui),
+        ui,
+    );
     add_cases(&result, results, ui);
-    for hint in result.chain.hints.iter().chain(&result.bindings.hints) {
-        ui.hint(hint);
-    }
+    ui.hints(&result.chain.hints);
+    ui.hints(&result.bindings.hints);
     Ok(result.outcome())
 }
 

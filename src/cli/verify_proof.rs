@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use git_meta_ledger::Outcome;
-use git_meta_ledger::trust::{Proof, ProofReport, VerifierKey};
+use git_meta_ledger::chain::{Proof, ProofReport, VerifierKey};
 
 use super::checkpoint::describe;
 use super::{Context, Ui, input};
@@ -41,7 +41,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
 /// The key itself comes first, so that no file of that name can stand in for it.
 fn verifier_key(text: &str) -> git_meta_ledger::Result<VerifierKey> {
     VerifierKey::parse(text).or_else(|error| match Path::new(text) {
-        path if path.exists() => VerifierKey::read(path),
+        path if path.exists() => git_meta_ledger::ledger::verifier_key(path),
         _ => Err(error.at("--key names no file")),
     })
 }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use git_meta_ledger::ledger::Publishing;
+use git_meta_ledger::Publishing;
 
 use super::{Command, interrupt};
 

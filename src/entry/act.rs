@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Digest, Entry, Kind, Payload, Seq};
-use crate::{Error, Result};
+use crate::{Error, Hint, Result};
 
 pub(crate) const GENESIS: &str = "genesis";
 pub(crate) const VERDICT: &str = "verdict";
@@ -225,7 +225,7 @@ pub(crate) fn check_free_to_append(kind: &Kind, payload: &Payload) -> Result<()>
         return Err(Error::input(format!(
             "the kind '{kind}' is reserved for the tool's own entries"
         ))
-        .with_hint(format!("use `git meta {command}`, or choose another kind")));
+        .with_hint(Hint::MadeBy(command)));
     }
     if kind.as_str() == VERDICT {
         let mut measured = false;
@@ -235,7 +235,10 @@ pub(crate) fn check_free_to_append(kind: &Kind, payload: &Payload) -> Result<()>
             return Err(Error::input(
                 "a verdict with an 'object' or 'guard' member is reserved for measured results",
             )
-            .with_hint("use `git meta check` or `git meta guard run`, or rename the member"));
+            .with_hints(vec![
+                Hint::MadeBy("check"),
+                "for a claim of your own, rename the member".into(),
+            ]));
         }
     }
     Ok(())

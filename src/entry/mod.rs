@@ -21,8 +21,9 @@
 
 pub(crate) mod act;
 pub(crate) mod commit;
+mod commit_id;
 mod digest;
-pub(crate) mod json;
+pub mod json;
 mod kind;
 mod payload;
 pub(crate) mod seal;
@@ -31,6 +32,8 @@ mod timestamp;
 
 use serde_json::Value;
 
+pub use act::Role;
+pub use commit_id::CommitId;
 pub use digest::Digest;
 pub use kind::Kind;
 pub use payload::Payload;

@@ -1,6 +1,7 @@
 use super::scratch;
+use crate::chain::{Checkpoint, CheckpointKey, Proof, VerifierKey};
 use crate::entry::seal::KeyId;
-use crate::trust::{Checkpoint, CheckpointKey, Proof, VerifierKey};
+use crate::ledger::checkpoint_key;
 
 /// It signed the proofs in `tests/fixtures`.
 const KEY: &str = "git-meta/abababababababababababababababab+417735b2+AYqI4910CfGV/VLbLTy6XXLKZwm/HZQSG/N0iAG0D29c";
@@ -27,7 +28,7 @@ pub fn trust(data: &[u8]) {
         assert_eq!(key.to_string(), text.trim());
     }
     if text.contains("PRIVATE")
-        && let Ok(key) = CheckpointKey::read(&scratch("key", text))
+        && let Ok(key) = checkpoint_key(&scratch("key", text))
     {
         key.verifier_key("origin").unwrap();
     }

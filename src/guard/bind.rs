@@ -14,8 +14,8 @@ use super::tree::{Form, Guard, Tree};
 use super::{GuardReport, Scope, Status, spec};
 use crate::entry::Seq;
 use crate::entry::act::Act;
-use crate::ledger::{Ledger, Needs, Writer, now};
-use crate::{Error, Outcome, Result};
+use crate::ledger::{Draft, Ledger, Needs, Writer, now};
+use crate::{Error, Hint, Outcome, Result};
 
 /// An entry that a guard command wrote.
 #[derive(Clone, Debug, Serialize)]
@@ -49,7 +49,8 @@ pub struct Changes {
     /// Oddities in the specs that were bound.
     pub warnings: Vec<String>,
     /// What to do next.
-    pub hints: Vec<String>,
+    #[serde(skip)]
+    pub hints: Vec<Hint>,
 }
 
 impl Changes {
@@ -71,7 +72,7 @@ impl Changes {
         sightings: &[Sighting<'_>],
     ) -> Result<()> {
         self.failing = describe(ledger, tree, sightings)?;
-        self.hints = ways_out(ledger, &self.failing, &Scope::default());
+        self.hints = ways_out(&self.failing, &Scope::default());
         Ok(())
     }
 }
@@ -89,9 +90,9 @@ pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
             .iter()
             .any(|selector| selector.covers_sighting(sighting)),
     };
-    ledger.write(Needs::State, |writer| {
+    Writer::of(&ledger).write(Needs::State, |draft| {
         let tree = Tree::of(ledger, None)?;
-        let bindings = writer.state().bindings.clone();
+        let bindings = draft.state().bindings.clone();
         let sightings = survey(&tree, &bindings)?;
         let mut changes = Changes::default();
         let candidates = candidates(&tree, &selectors, &sightings, &mut changes)?;
@@ -104,7 +105,7 @@ pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
         for sighting in sightings {
             match (sighting.status(), sighting.approval()) {
                 (Status::Approved, Some(approval)) => {
-                    settle(writer, &sighting, &approval.reason, &mut changes)?
+                    settle(draft, &sighting, &approval.reason, &mut changes)?
                 }
                 _ if !in_scope(&sighting) => {}
                 (Status::Intact, _) => changes.already_present += 1,
@@ -115,7 +116,7 @@ pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
             }
         }
         for guard in candidates.values().filter(|it| !taken.contains(&it.name)) {
-            bind_new(writer, guard, &bindings, &mut changes)?;
+            bind_new(draft, guard, &bindings, &mut changes)?;
         }
         changes.leave_failing(ledger, &tree, &failing)?;
         Ok(changes)
@@ -124,7 +125,7 @@ pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
 
 /// Binds a guard that stands in for no binding, unless its name is taken.
 fn bind_new(
-    writer: &mut Writer<'_>,
+    draft: &mut Draft<'_>,
     guard: &Guard,
     bindings: &Bindings,
     changes: &mut Changes,
@@ -141,7 +142,7 @@ fn bind_new(
             let warnings = guard.spec().into_iter().flat_map(|spec| &spec.warnings);
             let warnings = warnings.map(|warning| format!("{path}: {warning}"));
             changes.warnings.extend(warnings);
-            let change = write_binding(writer, name, path, guard, None)?;
+            let change = write_binding(draft, name, path, guard, None)?;
             changes.bound.push(change);
         }
     }
@@ -202,7 +203,7 @@ fn candidates(
 
 /// Makes the ledger say what the tree has: a new binding, or a retirement.
 pub(super) fn settle(
-    writer: &mut Writer<'_>,
+    draft: &mut Draft<'_>,
     sighting: &Sighting<'_>,
     reason: &str,
     changes: &mut Changes,
@@ -216,7 +217,7 @@ pub(super) fn settle(
                 &sighting.binding.path
             };
             changes.rebound.push(write_binding(
-                writer,
+                draft,
                 sighting.name,
                 path,
                 guard,
@@ -225,18 +226,14 @@ pub(super) fn settle(
         }
         None => changes
             .retired
-            .push(write_retirement(writer, sighting.name, reason)?),
+            .push(write_retirement(draft, sighting.name, reason)?),
     }
     Ok(())
 }
 
-pub(super) fn write_retirement(
-    writer: &mut Writer<'_>,
-    name: &str,
-    reason: &str,
-) -> Result<Change> {
+pub(super) fn write_retirement(draft: &mut Draft<'_>, name: &str, reason: &str) -> Result<Change> {
     write(
-        writer,
+        draft,
         name,
         &Act::GuardRetired {
             name: name.to_owned(),
@@ -246,7 +243,7 @@ pub(super) fn write_retirement(
 }
 
 fn write_binding(
-    writer: &mut Writer<'_>,
+    draft: &mut Draft<'_>,
     name: &str,
     path: &str,
     guard: &Guard,
@@ -275,12 +272,12 @@ fn write_binding(
             reason,
         },
     };
-    write(writer, name, &act)
+    write(draft, name, &act)
 }
 
-pub(super) fn write(writer: &mut Writer<'_>, name: &str, act: &Act) -> Result<Change> {
+pub(super) fn write(draft: &mut Draft<'_>, name: &str, act: &Act) -> Result<Change> {
     Ok(Change {
         name: name.to_owned(),
-        seq: writer.act(act)?.entry.seq(),
+        seq: draft.act(act)?.entry.seq(),
     })
 }

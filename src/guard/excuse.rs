@@ -7,9 +7,8 @@ use super::survey::{Live, Sighting, survey};
 use super::tree::Tree;
 use super::{Changes, Status};
 use crate::entry::act::Act;
-use crate::ledger::{Ledger, Needs, Writer, required_reason};
-use crate::text::shell_word;
-use crate::{Error, ErrorKind, Result};
+use crate::ledger::{Draft, Ledger, Needs, Writer, required_reason};
+use crate::{Error, ErrorKind, Hint, Result};
 
 /// Binds the guards that `names` stand for anew, as the work tree has them.
 pub fn rebind(ledger: &Ledger, names: &[String], reason: &str) -> Result<Changes> {
@@ -18,23 +17,21 @@ pub fn rebind(ledger: &Ledger, names: &[String], reason: &str) -> Result<Changes
         None,
         names,
         reason,
-        |writer, tree, chosen, changes| {
+        |draft, tree, chosen, changes| {
             let mut missing = Vec::new();
             for Chosen { sighting, by_name } in chosen {
                 require_version(&sighting)?;
                 match (sighting.status(), sighting.guard()) {
                     (Status::Intact, _) => changes.already_present += 1,
                     (_, Some(_)) | (Status::Approved, _) => {
-                        settle(writer, &sighting, reason, changes)?
+                        settle(draft, &sighting, reason, changes)?
                     }
                     _ if by_name => {
-                        let retire =
-                            format!("guard retire {} --reason '…'", shell_word(sighting.name));
                         return Err(Error::input(format!(
                             "'{}' is missing, so there is nothing to bind",
                             sighting.name
                         ))
-                        .with_hint(format!("to end it: {}", ledger.command(&retire))));
+                        .with_hint(Hint::Retire(sighting.name.to_owned())));
                     }
                     _ => missing.push(sighting),
                 }
@@ -46,11 +43,11 @@ pub fn rebind(ledger: &Ledger, names: &[String], reason: &str) -> Result<Changes
 
 /// Ends the guards that `names` stand for.
 pub fn retire(ledger: &Ledger, names: &[String], reason: &str) -> Result<Changes> {
-    with_chosen(ledger, None, names, reason, |writer, _, chosen, changes| {
+    with_chosen(ledger, None, names, reason, |draft, _, chosen, changes| {
         for Chosen { sighting, .. } in chosen {
             changes
                 .retired
-                .push(write_retirement(writer, sighting.name, reason)?);
+                .push(write_retirement(draft, sighting.name, reason)?);
         }
         Ok(())
     })
@@ -69,7 +66,7 @@ pub fn approve(
         rev,
         names,
         reason,
-        |writer, tree, chosen, changes| {
+        |draft, tree, chosen, changes| {
             let mut past = Past::of(ledger, tree)?;
             for Chosen { sighting, by_name } in chosen {
                 let (name, digest) = (sighting.name, require_version(&sighting)?);
@@ -81,13 +78,13 @@ pub fn approve(
                         digest,
                         reason: reason.to_owned(),
                     };
-                    changes.approved.push(write(writer, name, &act)?);
-                } else if !ledger.store.shallow_commits().is_empty() {
+                    changes.approved.push(write(draft, name, &act)?);
+                } else if !ledger.repo.shallow_commits().is_empty() {
                     return Err(Error::new(
                         ErrorKind::Unverified,
                         format!("a shallow clone cannot tell whether this branch changed '{name}'"),
                     )
-                    .with_hint("give the guard's name, or run: git fetch --unshallow"));
+                    .with_hint(Hint::NameOrUnshallow));
                 } else {
                     // A branch that is older than a binding lacks it without having removed it.
                     changes.warnings.push(format!(
@@ -105,15 +102,15 @@ fn with_chosen(
     rev: Option<&str>,
     names: &[String],
     reason: &str,
-    work: impl FnOnce(&mut Writer<'_>, &Tree<'_>, Vec<Chosen<'_>>, &mut Changes) -> Result<()>,
+    work: impl FnOnce(&mut Draft<'_>, &Tree<'_>, Vec<Chosen<'_>>, &mut Changes) -> Result<()>,
 ) -> Result<Changes> {
     required_reason(reason)?;
-    ledger.write(Needs::State, |writer| {
+    Writer::of(&ledger).write(Needs::State, |draft| {
         let tree = Tree::of(ledger, rev)?;
-        let bindings = writer.state().bindings.clone();
+        let bindings = draft.state().bindings.clone();
         let chosen = choose(ledger, survey(&tree, &bindings)?, names)?;
         let mut changes = Changes::default();
-        work(writer, &tree, chosen, &mut changes)?;
+        work(draft, &tree, chosen, &mut changes)?;
         Ok(changes)
     })
 }
@@ -123,6 +120,6 @@ fn require_version(sighting: &Sighting<'_>) -> Result<Option<crate::entry::Diges
     sighting.live.version().ok_or_else(|| match &sighting.live {
         Live::Unreadable(file) => file.error.clone(),
         _ => Error::input(format!("'{}' was bound by a later release", sighting.name))
-            .with_hint("upgrade git meta"),
+            .with_hint(Hint::Upgrade),
     })
 }

@@ -5,8 +5,9 @@ use super::past::{Past, difference};
 use super::survey::{Bindings, Live, Sighting, survey};
 use super::tree::Tree;
 use super::{ApprovalNote, BindingsReport, GuardReport, Scope, Status};
-use crate::ledger::{CommitId, Ledger};
-use crate::{Error, ErrorKind, Result};
+use crate::entry::CommitId;
+use crate::ledger::{History, Ledger};
+use crate::{Error, ErrorKind, Hint, Result};
 
 /// Finding an old version costs a walk of the history.
 const MOST_DIFFS: usize = 20;
@@ -20,15 +21,13 @@ pub(crate) fn check_bindings(
     if bindings.is_empty() && scope.rev.is_none() && scope.base.is_none() {
         return Ok(BindingsReport::of_none());
     }
-    let is_bare = scope.rev.is_none() && ledger.store.work_tree().is_none();
-    if is_bare && ledger.store.resolve("HEAD")?.is_none() {
+    let is_bare = scope.rev.is_none() && ledger.repo.work_tree().is_none();
+    if is_bare && ledger.repo.resolve("HEAD")?.is_none() {
         let mut report = BindingsReport::unchecked(
             bindings.len(),
             "there is no work tree, and HEAD names no commit",
         );
-        report
-            .hints
-            .push("name the commit to check with --rev".to_owned());
+        report.hints.push(Hint::NameARevision);
         return Ok(report);
     }
     let tree = Tree::of(ledger, scope.rev.as_deref())?;
@@ -37,7 +36,7 @@ pub(crate) fn check_bindings(
         drop(tree.specs()?.distinct()?);
     }
     let mut report = judge_since(ledger, bindings, &tree, scope.base.as_deref())?;
-    report.hints.extend(ways_out(ledger, &report.guards, scope));
+    report.hints.extend(ways_out(&report.guards, scope));
     let is_lost_spec = |guard: &GuardReport| {
         guard.status == Status::Missing && bindings[&guard.name].scheme.is_none()
     };
@@ -70,7 +69,7 @@ fn judge_since(
                 guard.fails = false;
             }
             report.unverified.push(why.to_string());
-            report.hints = Vec::from_iter(why.hint().map(str::to_owned));
+            report.hints = why.hints().to_vec();
             Ok(report.concluded())
         }
         Err(error) => Err(error),
@@ -122,7 +121,7 @@ fn judge(
         report
             .unverified
             .push(format!("{} was bound by a later release", guard.name));
-        report.hints.push("upgrade git meta".to_owned());
+        report.hints.push(Hint::Upgrade);
     }
     Ok(report.concluded())
 }
@@ -163,7 +162,7 @@ fn report_on(ledger: &Ledger, sighting: &Sighting<'_>) -> Result<GuardReport> {
             author: approval
                 .origin
                 .commit
-                .map_or(Ok(None), |commit| ledger.author_of(commit))?,
+                .map_or(Ok(None), |commit| History::of(&ledger).author_of(commit))?,
         }),
     };
     Ok(GuardReport {
@@ -221,10 +220,10 @@ fn detail(sighting: &Sighting<'_>, approval: Option<&ApprovalNote>) -> String {
 }
 
 fn merge_base(ledger: &Ledger, tree: &Tree<'_>, base: &str) -> Result<CommitId> {
-    let store = &ledger.store;
-    let theirs = store.resolve(base)?;
+    let repo = &ledger.repo;
+    let theirs = repo.resolve(base)?;
     if let (Some(ours), Some(theirs)) = (tree.head()?, theirs)
-        && let Some(found) = store.merge_base(ours, theirs)?
+        && let Some(found) = repo.merge_base(ours, theirs)?
     {
         return Ok(found);
     }

@@ -26,7 +26,7 @@ pub use report::{ApprovalNote, BindingsReport, GuardReport, Status};
 pub use run::{RunPlan, RunReport, RunRow, RunStatus};
 
 use crate::Result;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Reader};
 use spec::Spec;
 use tree::Tree;
 
@@ -42,7 +42,7 @@ pub struct Scope {
 
 /// Every bound guard with its status, and the specs that are not bound.
 pub fn list(ledger: &Ledger, scope: &Scope) -> Result<BindingsReport> {
-    let state = ledger.state()?;
+    let state = Reader::of(&ledger).state()?;
     let mut report = check_bindings(ledger, &state.bindings, scope)?;
     let tree = Tree::of(ledger, scope.rev.as_deref())?;
     let specs = tree.specs()?;

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use super::survey::Sighting;
 use super::tree::{Guard, Parsed, Tree};
 use crate::Result;
+use crate::entry::CommitId;
 use crate::entry::Digest;
-use crate::ledger::{CommitId, Ledger};
+use crate::ledger::Ledger;
 
 /// How many versions of a file are searched.
 const MOST_VERSIONS: usize = 50;
@@ -48,7 +49,7 @@ impl<'l> Past<'l> {
             let commits =
                 [head]
                     .into_iter()
-                    .chain(ledger.store.changes_to(head, path, MOST_VERSIONS)?);
+                    .chain(ledger.repo.changes_to(head, path, MOST_VERSIONS)?);
             self.versions.insert(
                 path.to_owned(),
                 commits.map(|commit| (commit, None)).collect(),
@@ -56,7 +57,7 @@ impl<'l> Past<'l> {
         }
         for (commit, parsed) in self.versions.get_mut(path).into_iter().flatten() {
             if parsed.is_none() {
-                let tree = Tree::new(ledger, ledger.store.unlisted_files(*commit), Some(*commit));
+                let tree = Tree::new(ledger, ledger.repo.unlisted_files(*commit), Some(*commit));
                 *parsed = Some(tree.guards_in(path)?);
             }
             let mut guards = parsed.iter().flat_map(|parsed| parsed.iter().flatten());

@@ -2,6 +2,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::Hint;
 use crate::Outcome;
 use crate::entry::{Digest, Seq};
 
@@ -89,7 +90,8 @@ pub struct BindingsReport {
     /// What a reader should know beside the result.
     pub notes: Vec<String>,
     /// What to do next.
-    pub hints: Vec<String>,
+    #[serde(skip)]
+    pub hints: Vec<Hint>,
 }
 
 impl BindingsReport {

@@ -2,7 +2,7 @@
 
 use super::survey::Sighting;
 use crate::ledger::Ledger;
-use crate::{Error, Result};
+use crate::{Error, Hint, Result};
 
 /// `PATH` or `PATH::TEST`, from the repository's root.
 pub(super) struct Selector {
@@ -15,7 +15,7 @@ impl Selector {
     pub(super) fn parse(ledger: &Ledger, typed: &str) -> Result<Self> {
         let mut selector = Self::from_root(typed);
         selector.path = (ledger
-            .store
+            .repo
             .repository_path(&selector.path)
             .filter(|_| !selector.path.is_empty()))
         .ok_or_else(|| {
@@ -100,10 +100,7 @@ pub(super) fn choose<'b>(
             Error::input(format!(
                 "no bound guard is named '{typed}', or lies under such a path"
             ))
-            .with_hint(format!(
-                "`{}` shows their names",
-                ledger.command("guard list")
-            ))
+            .with_hint(Hint::ListGuards)
         })?;
         for (mark, sighting) in marks
             .iter_mut()

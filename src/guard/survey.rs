@@ -8,8 +8,8 @@ use super::past::Past;
 use super::syntax::Language;
 use super::tree::{Guard, Tree, Unreadable, duplicate_error};
 use crate::Result;
+use crate::chain::state::{Approval, Binding};
 use crate::entry::Digest;
-use crate::ledger::state::{Approval, Binding};
 
 pub(super) type Bindings = BTreeMap<String, Binding>;
 

@@ -6,10 +6,11 @@ use std::rc::Rc;
 
 use super::spec::{self, Spec};
 use super::syntax::{Language, SourceFile};
+use crate::entry::CommitId;
 use crate::entry::Digest;
-use crate::ledger::{CommitId, Ledger};
-use crate::store::Files;
-use crate::{Error, Result, text};
+use crate::ledger::Ledger;
+use crate::repo::Files;
+use crate::{Error, Hint, Result, text};
 
 /// The largest spec or test file that is read.
 const MAX_FILE_BYTES: usize = 4 << 20;
@@ -75,14 +76,13 @@ pub(crate) struct Tree<'l> {
 impl<'l> Tree<'l> {
     /// The files of `rev`, else of the work tree, else of a bare repository's HEAD.
     pub(super) fn of(ledger: &'l Ledger, rev: Option<&str>) -> Result<Self> {
-        match (rev, ledger.store.work_tree()) {
-            (None, Some(root)) => Ok(Self::new(ledger, ledger.store.work_tree_files(root)?, None)),
+        match (rev, ledger.repo.work_tree()) {
+            (None, Some(root)) => Ok(Self::new(ledger, ledger.repo.work_tree_files(root)?, None)),
             (rev, _) => {
                 let rev = rev.unwrap_or("HEAD");
-                let commit = ledger.store.resolve(rev)?.ok_or_else(|| {
-                    Error::input(format!("'{rev}' names no commit here")).with_hint(
-                        "give --rev a branch, a tag or a commit that this repository has",
-                    )
+                let commit = ledger.repo.resolve(rev)?.ok_or_else(|| {
+                    Error::input(format!("'{rev}' names no commit here"))
+                        .with_hint(Hint::NameARevision)
                 })?;
                 Self::of_commit(ledger, commit)
             }
@@ -92,7 +92,7 @@ impl<'l> Tree<'l> {
     pub(crate) fn of_commit(ledger: &'l Ledger, commit: CommitId) -> Result<Self> {
         Ok(Self::new(
             ledger,
-            ledger.store.commit_files(commit)?,
+            ledger.repo.commit_files(commit)?,
             Some(commit),
         ))
     }
@@ -110,7 +110,7 @@ impl<'l> Tree<'l> {
 
     pub(super) fn head(&self) -> Result<Option<CommitId>> {
         self.head
-            .map_or_else(|| self.ledger.store.resolve("HEAD"), |head| Ok(Some(head)))
+            .map_or_else(|| self.ledger.repo.resolve("HEAD"), |head| Ok(Some(head)))
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> {

@@ -8,8 +8,8 @@ use super::script::{Found, Settings, is_unmodified};
 use super::{Hook, kept, place};
 use crate::ledger::Ledger;
 use crate::platform::fs::{is_executable, make_executable, sync_file, sync_folder};
-use crate::store::Store;
-use crate::{Error, Result};
+use crate::repo::Repo;
+use crate::{Error, Hint, Result};
 
 /// Whether a hooks folder that other repositories may use can be changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,15 +55,15 @@ pub fn install(
     program: &Path,
     shared: SharedFolder,
 ) -> Result<Installed> {
-    let store = &ledger.store;
+    let repo = &ledger.repo;
     let script = Settings::new(program, ledger)?.script(hook);
-    let path = place::in_force(store, hook)?;
+    let path = place::in_force(repo, hook)?;
     let is_current = matches!(Found::at(&path)?, Found::Ours(text) if text == script);
     let changed = !(is_current && is_executable(&path));
     let mut edited_copy = None;
     if changed {
-        check_shared(store, &path, shared)?;
-        let _lock = store.lock()?;
+        check_shared(repo, &path, shared)?;
+        let _lock = repo.lock()?;
         match Found::at(&path)? {
             Found::Nothing => {}
             Found::Foreign => kept::set_aside(&path)?,
@@ -72,7 +72,7 @@ pub fn install(
                 edited_copy = save_edits(&path, &text, hook)?;
             }
         }
-        write_script(store, &path, &script).map_err(|cause| {
+        write_script(repo, &path, &script).map_err(|cause| {
             Error::file("write", &path, cause)
                 .with_hint("check the permissions there, and core.hooksPath")
         })?;
@@ -87,13 +87,13 @@ pub fn install(
 
 /// Removes our scripts for `hooks`, and restores what they replaced.
 pub fn uninstall(ledger: &Ledger, hooks: &[Hook], shared: SharedFolder) -> Result<Vec<Removed>> {
-    let store = &ledger.store;
-    let _lock = store.lock()?;
+    let repo = &ledger.repo;
+    let _lock = repo.lock()?;
     let mut ours = Vec::new();
     for &hook in hooks {
-        for path in place::all(store, hook)? {
+        for path in place::all(repo, hook)? {
             if let Found::Ours(text) = Found::at(&path)? {
-                check_shared(store, &path, shared)?;
+                check_shared(repo, &path, shared)?;
                 ours.push((hook, path, text));
             }
         }
@@ -119,15 +119,15 @@ fn remove(hook: Hook, path: PathBuf, text: &str) -> Result<Removed> {
     })
 }
 
-fn check_shared(store: &Store, path: &Path, shared: SharedFolder) -> Result<()> {
-    if shared == SharedFolder::Allow || !place::is_shared(store, path) {
+fn check_shared(repo: &Repo, path: &Path, shared: SharedFolder) -> Result<()> {
+    if shared == SharedFolder::Allow || !place::is_shared(repo, path) {
         return Ok(());
     }
     let message = format!(
         "git looks for the hook at {}, which other repositories may share (core.hooksPath, or a link)",
         path.display()
     );
-    Err(Error::input(message).with_hint("add --shared-hooks-path to change it for all of them"))
+    Err(Error::input(message).with_hint(Hint::SharedHooks))
 }
 
 /// Replacing the hook must not silently leave another ledger unprotected.
@@ -142,8 +142,7 @@ fn check_same_ledger(ledger: &Ledger, path: &Path, script: &str) -> Result<()> {
                 path.display(),
                 ledger.ref_name()
             );
-            Err(Error::input(message)
-                .with_hint("name that ledger with --ref, or run `git meta hooks uninstall` first"))
+            Err(Error::input(message).with_hint(Hint::OtherLedgersHook))
         }
         _ => Ok(()),
     }
@@ -165,9 +164,9 @@ fn save_edits(path: &Path, script: &str, hook: Hook) -> Result<Option<PathBuf>> 
 }
 
 /// Whole or not at all: an empty script would let every push through.
-fn write_script(store: &Store, path: &Path, script: &str) -> io::Result<()> {
+fn write_script(repo: &Repo, path: &Path, script: &str) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
-    store.create_folder(folder)?;
+    repo.create_folder(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(script.as_bytes())?;
     make_executable(file.path())?;

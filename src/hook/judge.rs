@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 
+use crate::chain::{State, refuse_any};
+use crate::entry::CommitId;
 use crate::guard::check_push;
-use crate::ledger::state::State;
-use crate::ledger::{CommitId, Ledger};
-use crate::store::{Unread, full_ref_name};
-use crate::{Error, Result};
+use crate::ledger::{Auditor, Heads, History, Ledger};
+use crate::repo::{Unread, full_ref_name};
+use crate::{Error, Hint, Result};
 
 const MOST_REASONS: usize = 20;
 
@@ -20,7 +21,7 @@ pub struct Refusal {
     /// What is wrong, a line each.
     pub reasons: Vec<String>,
     /// What the pusher can do.
-    pub hint: String,
+    pub hint: Hint,
 }
 
 /// One ref of a push. `None` is a ref that does not exist.
@@ -31,7 +32,7 @@ struct Change {
 }
 
 impl Change {
-    fn refuse(&self, mut reasons: Vec<String>, hint: &str) -> Refusal {
+    fn refuse(&self, mut reasons: Vec<String>, hint: impl Into<Hint>) -> Refusal {
         if let more @ 1.. = reasons.len().saturating_sub(MOST_REASONS) {
             reasons.truncate(MOST_REASONS);
             reasons.push(format!("… and {more} more"));
@@ -39,7 +40,7 @@ impl Change {
         Refusal {
             ref_name: self.name.clone(),
             reasons,
-            hint: hint.to_owned(),
+            hint: hint.into(),
         }
     }
 }
@@ -52,7 +53,7 @@ pub fn pre_receive(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
         _ => None,
     })?;
     // A push to a symbolic ref moves the ref behind it.
-    let aliases = ledger.store.symbolic_refs()?;
+    let aliases = ledger.repo.symbolic_refs()?;
     let real = |name: String| aliases.get(&name).cloned().unwrap_or(name);
     for change in &mut changes {
         change.name = real(std::mem::take(&mut change.name));
@@ -62,7 +63,7 @@ pub fn pre_receive(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
         .iter()
         .map(|name| real(full_ref_name(name)))
         .collect();
-    let tip = ledger.store.read_ref(ledger.ref_name())?;
+    let tip = ledger.repo.read_ref(ledger.ref_name())?;
     let mut refusals = judge_ledger(ledger, &changes, tip)?;
     refusals.extend(look_alikes(&changes, &guarded));
     let on_guarded: Vec<_> = changes
@@ -74,7 +75,7 @@ pub fn pre_receive(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
         // Git would turn down the ledger's ref alone, and its approvals with it.
         if let Some(stale) = moved.filter(|change| change.old != tip) {
             let reason = "the ledger moved during this push".to_owned();
-            let hint = "run `git meta push`, then push the branch again";
+            let hint = Hint::PushLedger;
             return Ok(vec![stale.refuse(vec![reason], hint)]);
         }
         let state = sound_state(ledger, moved.map_or(tip, |change| change.new))?;
@@ -91,7 +92,7 @@ pub fn pre_push(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
         [_, .., new, name, old] => Some([old, new, name]),
         _ => None,
     })?;
-    judge_ledger(ledger, &changes, ledger.view()?.tip)
+    judge_ledger(ledger, &changes, Heads::of(&ledger).view()?.tip)
 }
 
 /// `pick` puts a line's fields in the order old, new, name.
@@ -176,21 +177,24 @@ fn judge_replace_refs(ledger: &Ledger, changes: &[Change], tip: CommitId) -> Res
     let replaced = |change: &Change| {
         change
             .new
-            .and_then(|_| ledger.store.replaced_by(&change.name))
+            .and_then(|_| ledger.repo.replaced_by(&change.name))
     };
-    let in_ledger =
-        ledger.find_commits(tip, None, changes.iter().filter_map(replaced).collect())?;
+    let in_ledger = History::of(&ledger).find_commits(
+        tip,
+        None,
+        changes.iter().filter_map(replaced).collect(),
+    )?;
     let mut refusals = Vec::new();
     for change in changes {
         let Some(commit) = replaced(change).filter(|commit| in_ledger.contains(commit)) else {
             continue;
         };
-        let what = match ledger.entry_at(commit)? {
+        let what = match History::of(&ledger).entry_at(commit)? {
             Some(entry) => format!("seq {}", entry.seq()),
             None => format!("commit {} of the ledger", commit.short()),
         };
         let reason = format!("it would make `git log` show something else for {what}");
-        refusals.push(change.refuse(vec![reason], "to withdraw a claim, use `git meta retract`"));
+        refusals.push(change.refuse(vec![reason], Hint::RetractInstead));
     }
     Ok(refusals)
 }
@@ -198,20 +202,15 @@ fn judge_replace_refs(ledger: &Ledger, changes: &[Change], tip: CommitId) -> Res
 fn judge_move(ledger: &Ledger, change: &Change) -> Result<Option<Refusal>> {
     let Some(new) = change.new else {
         let reason = "it would delete the ledger".to_owned();
-        return Ok(Some(change.refuse(
-            vec![reason],
-            "a ledger only grows; to withdraw a claim, use `git meta retract`",
-        )));
+        return Ok(Some(change.refuse(vec![reason], Hint::RetractInstead)));
     };
-    if let Err(Unread::Damaged(why)) = ledger.store.objects()?.commit(new)? {
+    if let Err(Unread::Damaged(why)) = ledger.repo.objects()?.commit(new)? {
         let reason = format!("commit {} holds no entry: {why}", new.short());
-        return Ok(Some(
-            change.refuse(vec![reason], "write entries with `git meta` only"),
-        ));
+        return Ok(Some(change.refuse(vec![reason], Hint::MendLedger)));
     }
-    let update = ledger.judge_update(change.old, new)?;
+    let update = Auditor::of(&ledger).judge_update(change.old, new)?;
     if let Some(old) = change.old.filter(|_| !update.is_fast_forward) {
-        let seq = ledger
+        let seq = History::of(&ledger)
             .entry_at(old)?
             .map(|entry| format!("seq {}, ", entry.seq()))
             .unwrap_or_default();
@@ -219,16 +218,13 @@ fn judge_move(ledger: &Ledger, change: &Change) -> Result<Option<Refusal>> {
             "it is not a fast-forward: the ledger would lose its head ({seq}commit {})",
             old.short()
         );
-        return Ok(Some(change.refuse(
-            vec![reason],
-            "never force: `git meta push` replays your entries on the remote's tip",
-        )));
+        return Ok(Some(change.refuse(vec![reason], Hint::PushLedger)));
     }
     let mut reasons: Vec<_> = update.violations.iter().map(ToString::to_string).collect();
     // A replace ref may have been pushed before the entry that it disguises.
-    let disguised = ledger.store.disguised_commits()?;
+    let disguised = ledger.repo.disguised_commits()?;
     let commits: HashSet<_> = disguised.iter().map(|(commit, _)| *commit).collect();
-    let arriving = ledger.find_commits(new, change.old, commits)?;
+    let arriving = History::of(&ledger).find_commits(new, change.old, commits)?;
     for (commit, how) in disguised
         .iter()
         .filter(|(commit, _)| arriving.contains(commit))
@@ -238,7 +234,7 @@ fn judge_move(ledger: &Ledger, change: &Change) -> Result<Option<Refusal>> {
             "{how} disguises the new commit {commit}; remove it first"
         ));
     }
-    let hint = "write entries with `git meta` only; `git meta verify` in your clone says how to mend its ledger";
+    let hint = Hint::MendLedger;
     Ok((!reasons.is_empty()).then(|| change.refuse(reasons, hint)))
 }
 
@@ -247,8 +243,8 @@ fn sound_state(ledger: &Ledger, tip: Option<CommitId>) -> Result<State> {
     let Some(tip) = tip else {
         return Ok(State::default());
     };
-    let update = ledger.judge_update(None, tip)?;
-    crate::ledger::refuse_any(
+    let update = Auditor::of(&ledger).judge_update(None, tip)?;
+    refuse_any(
         &update.violations,
         "the guards are unknown, as the server's ledger",
     )?;
@@ -271,6 +267,6 @@ fn judge_branch(ledger: &Ledger, state: &State, change: &Change) -> Result<Optio
             .chain(guard.diff.iter().map(|line| format!("    {line}")))
     });
     let reasons: Vec<_> = lines.chain(report.unverified.iter().cloned()).collect();
-    let hint = "undo the change; if it is meant, run `git meta guard approve NAME --reason '…'` and `git meta push`, then push again";
+    let hint = Hint::ApproveAndPush;
     Ok((!reasons.is_empty()).then(|| change.refuse(reasons, hint)))
 }

@@ -7,20 +7,20 @@ use super::Hook;
 use super::script::Found;
 use crate::Result;
 use crate::platform::fs::is_executable;
-use crate::store::Store;
+use crate::repo::Repo;
 
 const DROP_IN: &str = "pre-receive.d/git-meta";
 const GITLAB_FOLDER: &str = "custom_hooks";
 
 /// The path at which `hook` is in force.
-pub(super) fn in_force(store: &Store, hook: Hook) -> Result<PathBuf> {
-    let folder = git_folder(store, hook)?;
+pub(super) fn in_force(repo: &Repo, hook: Hook) -> Result<PathBuf> {
+    let folder = git_folder(repo, hook)?;
     let direct = folder.join(hook.name());
     if hook == Hook::PrePush {
         return Ok(direct);
     }
-    Ok(if is_gitlab(store) || gitlab_folder(store).is_dir() {
-        gitlab_folder(store).join(DROP_IN)
+    Ok(if is_gitlab(repo) || gitlab_folder(repo).is_dir() {
+        gitlab_folder(repo).join(DROP_IN)
     } else if runs_drop_ins(&direct) && !matches!(Found::at(&direct)?, Found::Ours(_)) {
         folder.join(DROP_IN)
     } else {
@@ -29,15 +29,15 @@ pub(super) fn in_force(store: &Store, hook: Hook) -> Result<PathBuf> {
 }
 
 /// Every path where `hook` may have been installed, in force or not.
-pub(super) fn all(store: &Store, hook: Hook) -> Result<Vec<PathBuf>> {
-    let mut folders = vec![git_folder(store, hook)?, store.common_dir().join("hooks")];
+pub(super) fn all(repo: &Repo, hook: Hook) -> Result<Vec<PathBuf>> {
+    let mut folders = vec![git_folder(repo, hook)?, repo.common_dir().join("hooks")];
     folders.dedup_by_key(|folder| resolved(folder));
     let mut paths: Vec<_> = folders
         .iter()
         .map(|folder| folder.join(hook.name()))
         .collect();
     if hook == Hook::PreReceive {
-        folders.push(gitlab_folder(store));
+        folders.push(gitlab_folder(repo));
         paths.extend(folders.iter().map(|folder| folder.join(DROP_IN)));
     }
     Ok(paths)
@@ -45,31 +45,31 @@ pub(super) fn all(store: &Store, hook: Hook) -> Result<Vec<PathBuf>> {
 
 /// Whether other repositories may use the hook at `path`. That includes a
 /// folder in the work tree, which reaches other clones once it is committed.
-pub(super) fn is_shared(store: &Store, path: &Path) -> bool {
-    !resolved(path.parent().unwrap_or(path)).starts_with(resolved(store.common_dir()))
+pub(super) fn is_shared(repo: &Repo, path: &Path) -> bool {
+    !resolved(path.parent().unwrap_or(path)).starts_with(resolved(repo.common_dir()))
 }
 
 /// Whether `path` is in GitLab's folder, with no other sign of GitLab.
-pub(super) fn lacks_its_host(store: &Store, path: &Path) -> bool {
-    path.starts_with(gitlab_folder(store)) && !is_gitlab(store)
+pub(super) fn lacks_its_host(repo: &Repo, path: &Path) -> bool {
+    path.starts_with(gitlab_folder(repo)) && !is_gitlab(repo)
 }
 
-fn git_folder(store: &Store, hook: Hook) -> Result<PathBuf> {
+fn git_folder(repo: &Repo, hook: Hook) -> Result<PathBuf> {
     match hook {
-        Hook::PreReceive => store.receiving_hooks(),
-        Hook::PrePush => store.sending_hooks(),
+        Hook::PreReceive => repo.receiving_hooks(),
+        Hook::PrePush => repo.sending_hooks(),
     }
 }
 
-fn gitlab_folder(store: &Store) -> PathBuf {
-    store.common_dir().join(GITLAB_FOLDER)
+fn gitlab_folder(repo: &Repo) -> PathBuf {
+    repo.common_dir().join(GITLAB_FOLDER)
 }
 
 /// GitLab overrides `core.hooksPath` for each push, which leaves no trace in
 /// the repository. Its storage layout gives it away.
-fn is_gitlab(store: &Store) -> bool {
-    let folder = resolved(store.common_dir());
-    store.config("gitlab.fullpath").is_some()
+fn is_gitlab(repo: &Repo) -> bool {
+    let folder = resolved(repo.common_dir());
+    repo.config("gitlab.fullpath").is_some()
         || folder
             .iter()
             .any(|part| part == "@hashed" || part == "@cluster")

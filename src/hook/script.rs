@@ -53,7 +53,7 @@ impl Settings {
         })?;
         Ok(Self {
             program: crate::platform::path::with_slashes(text),
-            ledger_ref: ledger.is_named().then(|| ledger.ref_name().to_owned()),
+            ledger_ref: ledger.is_named.then(|| ledger.ref_name().to_owned()),
         })
     }
 
@@ -82,7 +82,7 @@ impl Settings {
 
     /// The ref that the hook would protect in `ledger`'s repository today.
     pub(super) fn protected_ref(&self, ledger: &Ledger) -> String {
-        let name = (self.ledger_ref.clone()).or_else(|| ledger.store.stored_config("meta.ref"));
+        let name = (self.ledger_ref.clone()).or_else(|| ledger.repo.stored_config("meta.ref"));
         crate::ledger::full_name(name)
     }
 }

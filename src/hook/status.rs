@@ -8,7 +8,7 @@ use super::{Hook, place};
 use crate::ledger::Ledger;
 use crate::platform::fs::is_executable;
 use crate::process::{self, Launch};
-use crate::store::{full_ref_name, is_valid_ref_name};
+use crate::repo::{full_ref_name, is_valid_ref_name};
 use crate::{Cancel, Error, Outcome, Result};
 
 /// The state of a repository's hooks.
@@ -70,7 +70,7 @@ pub fn status(ledger: &Ledger) -> Result<Status> {
 
 /// A value that can name no branch would guard nothing, without a word.
 pub(super) fn guarded_branches(ledger: &Ledger) -> Result<Vec<String>> {
-    let names = ledger.store.config_values("meta.guardBranch");
+    let names = ledger.repo.config_values("meta.guardBranch");
     match names
         .iter()
         .find(|name| !is_valid_ref_name(&full_ref_name(name)))
@@ -84,7 +84,7 @@ pub(super) fn guarded_branches(ledger: &Ledger) -> Result<Vec<String>> {
 }
 
 fn inspect(ledger: &Ledger, hook: Hook) -> Result<HookStatus> {
-    let path = place::in_force(&ledger.store, hook)?;
+    let path = place::in_force(&ledger.repo, hook)?;
     let (installed, problems) = match Found::at(&path)? {
         Found::Ours(script) => (true, faults(ledger, hook, &path, &script)),
         Found::Nothing | Found::Foreign => (false, strays(ledger, hook)?),
@@ -97,7 +97,7 @@ fn inspect(ledger: &Ledger, hook: Hook) -> Result<HookStatus> {
 }
 
 fn strays(ledger: &Ledger, hook: Hook) -> Result<Vec<String>> {
-    let paths = place::all(&ledger.store, hook)?.into_iter();
+    let paths = place::all(&ledger.repo, hook)?.into_iter();
     Ok(paths
         .filter(|path| matches!(Found::at(path), Ok(Found::Ours(_))))
         .map(|path| format!("the script at {} is not where git looks", path.display()))
@@ -109,7 +109,7 @@ fn faults(ledger: &Ledger, hook: Hook, path: &Path, script: &str) -> Vec<String>
     if !is_executable(path) {
         faults.push("it is not executable, so it is skipped".to_owned());
     }
-    if place::lacks_its_host(&ledger.store, path) {
+    if place::lacks_its_host(&ledger.repo, path) {
         faults.push(
             "only GitLab runs custom_hooks, and this does not look like GitLab's storage; \
              on another host, remove that folder first"
@@ -127,7 +127,7 @@ fn faults(ledger: &Ledger, hook: Hook, path: &Path, script: &str) -> Vec<String>
             ledger.ref_name()
         ));
     }
-    if let Err(why) = try_program(&settings.program, hook, ledger.store.common_dir()) {
+    if let Err(why) = try_program(&settings.program, hook, ledger.repo.common_dir()) {
         faults.push(format!(
             "its program {} does not work: {why}",
             settings.program

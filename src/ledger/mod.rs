@@ -1,84 +1,57 @@
-//! A ledger in a repository: writing it, reading it and verifying it.
+//! A ledger in a repository.
 //!
-//! One function writes entries (`Writer::write`), and one state machine judges
-//! them (`Verifier`), whether they come from git, from a file or from a writer.
+//! A [`Ledger`] only says where it is. Each job has a type of its own, in a folder
+//! that uses only those before it:
+//!
+//! | Folder | Type | Job |
+//! |---|---|---|
+//! | `history` | `History` | follows parents, and reads commits as entries |
+//! | `cache` | `Snapshots`, `Index` | saves time |
+//! | `audit` | `Auditor` | feeds the commits behind a tip to the chain's verifier |
+//! | `heads` | `Heads` | remembers heads, and notices a lost one |
+//! | `read` | [`Reader`], [`Prover`] | lists, finds, verifies and proves |
+//! | `write` | [`Writer`] | adds entries |
+//! | `sync` | [`Exchange`] | fetches, pushes, replays and recovers |
 
-mod accept;
-mod ancestry;
-mod anchor;
-mod append;
 mod audit;
-mod backward;
-mod batch;
-mod chain;
-mod damage;
-mod export;
-mod file;
-mod filter;
-mod forward;
+mod cache;
 mod heads;
-mod import;
-mod index;
-mod index_seal;
-mod marks;
-mod policy;
-mod publish;
-mod query;
-mod receive;
-mod record;
-mod replay;
-mod report;
-mod signing;
-mod snapshot;
-pub(crate) mod state;
-mod step;
-mod stretch;
-mod tip;
-mod update;
-mod verifier;
-mod violation;
-mod walk;
-mod writer;
+mod history;
+mod read;
+mod sync;
+mod write;
 
 use std::path::Path;
 
-pub use accept::Acceptance;
-pub(crate) use anchor::Anchor;
-pub use anchor::CheckpointReport;
-pub use append::{Appended, Init};
-pub use chain::Depth;
-pub use damage::AcceptedDamage;
-pub(crate) use file::verify_file;
-pub use filter::Query;
-pub(crate) use filter::age_millis;
-pub use import::Imported;
-pub(crate) use marks::Mark;
-pub use publish::Publishing;
-pub(crate) use receive::Received;
-pub use record::{Record, Retraction};
-pub use replay::{Dropped, Moved, Replay};
-pub use report::ChainReport;
-pub use state::LeftOut;
-pub(crate) use violation::refuse_any;
-pub use violation::{Violation, ViolationKind};
-
-pub(crate) use writer::{Needs, Writer};
-
-pub use crate::store::CommitId;
+pub(crate) use audit::Auditor;
+pub(crate) use heads::Heads;
+pub(crate) use history::History;
+pub use history::{Query, Record, Retraction};
+pub use read::{
+    ChainReport, CheckpointReport, Depth, Prover, Reader, Signer, checkpoint_key,
+    configured_checkpoint_key, verifier_key,
+};
+pub(crate) use read::{Expected, verify_file};
+pub use sync::{
+    Acceptance, AcceptedDamage, Dropped, Exchange, Fetched, Moved, OnConflict, Pushed, Replay,
+};
+pub use write::{Appended, Imported, Init, Writer};
+pub(crate) use write::{Draft, Needs, required_reason};
 
 use crate::entry::Timestamp;
-use crate::store::{Store, full_ref_name, is_valid_ref_name};
-use crate::text::shell_word;
-use crate::{Error, Progress, Result};
+use crate::repo::{Repo, WHOLE_DEPTH, full_ref_name, is_valid_ref_name};
+use crate::{Error, ErrorKind, GitFetch, Hint, Progress, Publishing, Result};
 
+/// Where the refs live that a clone keeps for itself.
+const NAMESPACE: &str = "refs/git-meta/";
 const DEFAULT_REF: &str = "refs/heads/meta-ledger";
 
 /// A repository, and the ref in it that holds a ledger or is to hold one.
 pub struct Ledger {
-    pub(crate) store: Store,
+    pub(crate) repo: Repo,
     name: String,
-    /// What a command needs, to mean this ledger.
-    ref_option: String,
+    /// Whether the caller named the ref, and did not leave it to `meta.ref`.
+    pub(crate) is_named: bool,
     progress: Progress,
     publishing: Publishing,
 }
@@ -87,37 +60,31 @@ impl Ledger {
     /// Opens the repository that holds `folder`. The ledger's ref is `name`, else
     /// `git config meta.ref`, else the branch `meta-ledger`.
     pub fn open(folder: &Path, name: Option<&str>) -> Result<Self> {
-        Self::new(Store::discover(folder)?, name)
+        Self::new(Repo::discover(folder)?, name)
     }
 
     /// As [`open`](Self::open), for the repository that git would use: the
     /// current folder's, unless `GIT_DIR` names another.
     pub fn from_environment(name: Option<&str>) -> Result<Self> {
-        Self::new(Store::from_environment()?, name)
+        Self::new(Repo::from_environment()?, name)
     }
 
-    fn new(store: Store, name: Option<&str>) -> Result<Self> {
-        let ref_option = name
-            .map(|name| format!(" --ref {}", shell_word(name)))
-            .unwrap_or_default();
-        let name = full_name(name.map(str::to_owned).or_else(|| store.config("meta.ref")));
-        let taken = [
-            marks::NAMESPACE,
-            "refs/remotes/",
-            "refs/replace/",
-            "refs/heads/-",
-        ];
+    fn new(repo: Repo, name: Option<&str>) -> Result<Self> {
+        let is_named = name.is_some();
+        let name = full_name(name.map(str::to_owned).or_else(|| repo.config("meta.ref")));
+        let taken = [NAMESPACE, "refs/remotes/", "refs/replace/", "refs/heads/-"];
         if !is_valid_ref_name(&name)
             || name == "refs/heads/HEAD"
             || taken.iter().any(|prefix| name.starts_with(prefix))
         {
-            return Err(Error::input(format!("'{name}' cannot hold a ledger"))
-                .with_hint("give --ref or meta.ref a branch name, or a full name such as refs/ledgers/main"));
+            return Err(
+                Error::input(format!("'{name}' cannot hold a ledger")).with_hint(Hint::RefName)
+            );
         }
         Ok(Self {
-            store,
+            repo,
             name,
-            ref_option,
+            is_named,
             progress: Progress::default(),
             publishing: Publishing::default(),
         })
@@ -128,14 +95,9 @@ impl Ledger {
         &self.name
     }
 
-    /// Whether the caller named the ref, and did not leave it to `meta.ref`.
-    pub(crate) fn is_named(&self) -> bool {
-        !self.ref_option.is_empty()
-    }
-
     /// Whether this is the ledger that commands use without `--ref`.
     pub(crate) fn is_configured_one(&self) -> bool {
-        self.name == full_name(self.store.config("meta.ref"))
+        self.name == full_name(self.repo.config("meta.ref"))
     }
 
     /// How far the work on this ledger has got.
@@ -143,9 +105,64 @@ impl Ledger {
         &self.progress
     }
 
-    /// A command for a hint, aimed at this ledger.
-    pub(crate) fn command(&self, words: &str) -> String {
-        format!("git meta{} {words}", self.ref_option)
+    /// Whether a write through this ledger is past turning back.
+    pub fn publishing(&self) -> &Publishing {
+        &self.publishing
+    }
+
+    /// The remote that `push` and `fetch` use unless they are told another.
+    pub(crate) fn usual_remote(&self) -> String {
+        let of_branch = || {
+            self.repo
+                .config(&format!("branch.{}.remote", self.branch()?))
+        };
+        let the_only_one = || {
+            <[String; 1]>::try_from(self.repo.remotes())
+                .ok()
+                .map(|[name]| name)
+        };
+        let configured = self.repo.config("meta.remote").or_else(of_branch);
+        configured
+            .or_else(the_only_one)
+            .unwrap_or_else(|| "origin".to_owned())
+    }
+
+    pub(crate) fn tracking_ref(&self, remote: &str) -> String {
+        match self.branch() {
+            Some(branch) => format!("refs/remotes/{remote}/{branch}"),
+            None => self.private_ref(&format!("tracking/{remote}")),
+        }
+    }
+
+    /// The ledger's name, as part of a longer ref or path.
+    fn key(&self) -> &str {
+        &self.name["refs/".len()..]
+    }
+
+    /// The full name of a ref that this clone keeps about this ledger.
+    fn private_ref(&self, name: &str) -> String {
+        format!("{NAMESPACE}{}/{name}", self.key())
+    }
+
+    fn no_ledger_error(&self) -> Error {
+        let message = format!("there is no ledger at {}", self.name);
+        Error::new(ErrorKind::NoLedger, message).with_hint(Hint::NoLedger(self.git_fetch(None)))
+    }
+
+    fn shallow_error(&self) -> Error {
+        let message = "the ledger is shallow: its older entries were not fetched";
+        let hint = Hint::ShallowLedger(self.git_fetch(Some(WHOLE_DEPTH)));
+        Error::new(ErrorKind::Unverified, message).with_hint(hint)
+    }
+
+    fn git_fetch(&self, depth: Option<&'static str>) -> GitFetch {
+        let remote = self.usual_remote();
+        let refspec = Some(format!("{}:{}", self.name, self.tracking_ref(&remote)));
+        GitFetch {
+            remote,
+            refspec,
+            depth,
+        }
     }
 
     fn branch(&self) -> Option<&str> {
@@ -161,13 +178,4 @@ pub(crate) fn now() -> Result<Timestamp> {
     Timestamp::from_unix_millis(jiff::Timestamp::now().as_millisecond()).ok_or_else(|| {
         Error::io("read the clock", "it is before 1970").with_hint("set the system's time")
     })
-}
-
-/// A reason is what makes an exception reviewable, so it cannot be blank.
-pub(crate) fn required_reason(reason: &str) -> Result<String> {
-    if reason.trim().is_empty() {
-        return Err(Error::input("the reason is empty")
-            .with_hint("say why, for whoever reads the ledger later"));
-    }
-    Ok(reason.to_owned())
 }

@@ -6,11 +6,11 @@ use maud::{Markup, html};
 
 use super::text::{left_out, shown, time, visible};
 use crate::status::Overview;
-use crate::status::history::Recent;
+use crate::status::timeline::Recent;
 use crate::status::words::counted;
 
 pub(super) fn section(overview: &Overview) -> Markup {
-    let history = &overview.history;
+    let history = &overview.timeline;
     let kinds: BTreeSet<_> = history.recent.iter().map(|entry| &entry.kind).collect();
     let listed = history.recent.len() as u64;
     let older = overview.verification.chain.entries.saturating_sub(listed);

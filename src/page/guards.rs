@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use super::text::{badge, left_out, shown, symbol, time};
 use crate::Outcome;
 use crate::guard::{GuardReport, Status};
-use crate::status::history::{Decision, Event, GuardHistory};
+use crate::status::timeline::{Decision, Event, GuardHistory};
 use crate::status::words::counted;
 use crate::status::{Overview, Run};
 
@@ -66,7 +66,7 @@ pub(super) fn section(overview: &Overview) -> Markup {
     html! {
         section #guards {
             div.heading { h2 { "Guards" } p.quiet { (overview.guard_counts()) } }
-            @if !overview.history.guards.is_empty() {
+            @if !overview.timeline.guards.is_empty() {
                 ul.panel {
                     @for guard in listed.into_iter().chain(plain.iter().take(MOST_PLAIN)) { (item(guard, overview)) }
                 }
@@ -83,12 +83,16 @@ fn guards(overview: &Overview) -> Vec<Guard<'_>> {
     let reports = overview.verification.bindings.guards.iter();
     let reports: HashMap<_, _> = reports.map(|it| (&it.name, it)).collect();
     let runs: HashMap<_, _> = overview.runs.iter().map(|it| (&it.name, it)).collect();
-    let guards = overview.history.guards.iter().map(|(name, history)| Guard {
-        name,
-        history,
-        report: reports.get(name).copied(),
-        run: runs.get(name).copied(),
-    });
+    let guards = overview
+        .timeline
+        .guards
+        .iter()
+        .map(|(name, history)| Guard {
+            name,
+            history,
+            report: reports.get(name).copied(),
+            run: runs.get(name).copied(),
+        });
     let mut guards: Vec<_> = guards.collect();
     guards.sort_by_key(|it| Reverse((it.trouble(), it.history.events.first().map(|it| it.seq))));
     guards

@@ -9,7 +9,7 @@ use crate::entry::json::digest;
 use crate::source::secrets::{self, Secrets};
 use crate::source::{KINDS, Kind, Rules, Template};
 use crate::yaml::{Fields, Member, Node, error_at};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Hint, Result};
 
 /// These two keep every verdict within the size of a ledger entry.
 pub(crate) const MAX_SOURCES: usize = 64;
@@ -44,7 +44,7 @@ fn check_version(fields: &mut Fields) -> Result<()> {
     match fields.read("version", "1", number)? {
         Some((version, line)) if version > 1.0 => {
             let message = format!("line {line}: this release reads version 1, not {version}");
-            Err(Error::new(ErrorKind::Upgrade, message).with_hint("upgrade git-meta"))
+            Err(Error::new(ErrorKind::Upgrade, message).with_hint(Hint::Upgrade))
         }
         _ => Ok(()),
     }

@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use crate::ledger::age_millis;
+use crate::text::age_millis;
 
 /// How long a verdict is trusted. It serialises as its owner wrote it.
 #[derive(Clone, Debug, Serialize)]

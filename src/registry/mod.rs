@@ -13,8 +13,8 @@ use serde_json::Value;
 pub(crate) use load::MAX_SOURCES;
 pub(crate) use max_age::MaxAge;
 
+use crate::repo::{work_tree_from, work_tree_of};
 use crate::source::{Rules, Source, Template};
-use crate::store::{work_tree_from, work_tree_of};
 use crate::text::{excerpt, nearest, read_file};
 use crate::{Error, Result, yaml};
 

@@ -10,8 +10,8 @@ use super::summary::Pointers;
 use super::tool_call::ToolCall;
 use super::{Kind, Probe, Reading, Rules, Source, Template, ToolList, read_timeout};
 use crate::Result;
-use crate::mcp::client::{Endpoint, call_http};
 use crate::process::Failure;
+use crate::rpc::{Endpoint, call_http};
 use crate::yaml::{Fields, Member, error_at};
 
 pub(super) const KIND: Kind = Kind {

@@ -7,8 +7,8 @@ use super::summary::Pointers;
 use super::tool_call::ToolCall;
 use super::{Kind, Probe, Reading, Rules, Source, ToolList};
 use crate::Result;
-use crate::mcp::client::call_stdio;
 use crate::process::Failure;
+use crate::rpc::call_stdio;
 use crate::yaml::Fields;
 
 pub(super) const KIND: Kind = Kind {

@@ -26,7 +26,7 @@ impl Pointers {
     /// The reading of an MCP server's answer to a call of `tool`.
     pub(super) fn summarise_answer(
         &self,
-        answer: crate::mcp::client::Answer,
+        answer: crate::rpc::Answer,
         tool: &str,
     ) -> Reading {
         let called = answer.tools.iter().find(|listed| listed["name"] == tool);

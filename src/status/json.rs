@@ -1,4 +1,4 @@
-//! An overview as JSON.
+//! An overview as JSON, without its verification, whose hints the caller words.
 
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -15,8 +15,6 @@ impl Serialize for Overview {
             "ok": outcome == Outcome::Holds,
             "outcome": outcome,
             "now": self.now,
-            "chain": self.verification.chain,
-            "bindings": self.verification.bindings,
             "remote": self.remote,
             "registry": self.registry,
             "objects": objects,

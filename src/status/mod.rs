@@ -2,10 +2,10 @@
 //!
 //! The whole chain is verified first, and only a chain that holds is read.
 
-pub(crate) mod history;
 mod json;
 pub(crate) mod rule;
 mod screen;
+pub(crate) mod timeline;
 pub(crate) mod track;
 pub(crate) mod verdict;
 pub(crate) mod words;
@@ -15,14 +15,15 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use crate::check::Environment;
+use crate::entry::CommitId;
 use crate::entry::Timestamp;
 use crate::guard::GuardReport;
-use crate::ledger::{self, CommitId, Ledger};
+use crate::ledger::{self, Heads, History, Ledger};
 use crate::registry::{MaxAge, Registry};
 use crate::verify::{self, Verification};
 use crate::{Outcome, Result};
-use history::{History, Reader};
 use rule::{Definition, Standing};
+use timeline::{Fold, Timeline};
 use track::Track;
 use verdict::Verdict;
 
@@ -38,7 +39,7 @@ pub struct Overview {
     pub(crate) objects: Vec<Row>,
     pub(crate) runs: Vec<Run>,
     /// Its tracks and runs have moved to the lists above.
-    pub(crate) history: History,
+    pub(crate) timeline: Timeline,
 }
 
 /// How the ledger compares with the remote's, as of the last fetch or push.
@@ -102,18 +103,18 @@ impl Overview {
             env,
             objects: Vec::new(),
             runs: Vec::new(),
-            history: History::default(),
+            timeline: Timeline::default(),
         };
         let chain = &overview.verification.chain;
         if let Some(tip) = chain.head_commit.filter(|_| chain.ok) {
             let registry = registry.as_ref().ok().and_then(Option::as_ref);
-            let reader = Reader {
+            let reader = Fold {
                 chain,
                 registry,
                 env: overview.env.as_ref().map(Environment::as_str),
                 now: overview.now,
             };
-            overview.history = reader.read(ledger)?;
+            overview.timeline = reader.read(ledger, tip)?;
             overview.remote = remote(ledger, tip, chain.entries)?;
             overview.judge_objects(registry);
             overview.judge_runs();
@@ -147,8 +148,8 @@ impl Overview {
         };
         let unread = self.remote.as_ref().filter(|remote| remote.unread > 0);
         let unread = unread.map(|it| format!("'{}' has entries that this ledger lacks", it.name));
-        let overflow = self.history.overflows.then(|| {
-            let most = history::MOST_TRACKS;
+        let overflow = self.timeline.overflows.then(|| {
+            let most = timeline::MOST_TRACKS;
             format!("only the newest {most} pairs of object and environment were read")
         });
         [registry, unread, overflow].into_iter().flatten().collect()
@@ -157,7 +158,7 @@ impl Overview {
     fn judge_objects(&mut self, registry: Option<&Registry>) {
         let objects = registry.map_or(&[][..], |registry| &registry.objects);
         let places: HashMap<_, _> = objects.iter().map(|it| &*it.name).zip(0..).collect();
-        let tracks = std::mem::take(&mut self.history.tracks);
+        let tracks = std::mem::take(&mut self.timeline.tracks);
         let is_checked = |name: &String| {
             let mut from = tracks.range((name.clone(), None)..);
             from.next().is_some_and(|((first, _), _)| first == name)
@@ -195,7 +196,7 @@ impl Overview {
 
     fn judge_runs(&mut self) {
         let run = |guard: &GuardReport| {
-            let verdict = self.history.runs.remove(&guard.name)?.verdict().clone();
+            let verdict = self.timeline.runs.remove(&guard.name)?.verdict().clone();
             let approved = guard.live_digest.filter(|_| guard.approval.is_some());
             let versions = [guard.bound_digest, approved.unwrap_or(guard.bound_digest)];
             Some(Run {
@@ -215,12 +216,12 @@ impl Overview {
 }
 
 fn remote(ledger: &Ledger, tip: CommitId, entries: u64) -> Result<Option<Remote>> {
-    let (name, unpushed, unread) = match ledger.view()?.upstream() {
+    let (name, unpushed, unread) = match Heads::of(&ledger).view()?.upstream() {
         Some((name, theirs)) => {
-            let fork = ledger.fork(tip, theirs)?;
+            let fork = History::of(&ledger).fork(tip, theirs)?;
             (name.to_owned(), fork.ahead, fork.behind)
         }
-        None if ledger.store.remotes().is_empty() => return Ok(None),
+        None if ledger.repo.remotes().is_empty() => return Ok(None),
         None => (ledger.usual_remote(), entries, 0),
     };
     Ok(Some(Remote {

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::Outcome;
 use crate::entry::{Digest, Entry, Seq, Timestamp};
-use crate::ledger::age_millis;
+use crate::text::age_millis;
 use crate::text::excerpt;
 
 /// How far ahead of this machine's clock another's may run.

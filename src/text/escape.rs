@@ -55,7 +55,7 @@ fn steers_display(c: char) -> bool {
 }
 
 /// The start of `text`, for quoting input of any size in a message.
-pub(crate) fn excerpt(text: &str, max_chars: usize) -> Cow<'_, str> {
+pub fn excerpt(text: &str, max_chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(max_chars) {
         Some((end, _)) => Cow::Owned(format!("{}…", &text[..end])),
         None => Cow::Borrowed(text),
@@ -105,7 +105,7 @@ pub(crate) fn hide_paths(value: &mut Value) {
 }
 
 /// Quotes `word` for a POSIX shell, for commands that users will paste.
-pub(crate) fn shell_word(word: &str) -> Cow<'_, str> {
+pub fn shell_word(word: &str) -> Cow<'_, str> {
     let plain = |c: char| c.is_ascii_alphanumeric() || "_-./:@+=,".contains(c);
     if !word.is_empty() && word.chars().all(plain) {
         Cow::Borrowed(word)

@@ -100,10 +100,5 @@ fn json_with_escaped_emoji_is_read() {
 #[test]
 fn a_no_break_space_is_named_as_the_cause() {
     let error = parse("a:\u{a0}1\nb: 2").unwrap_err();
-    assert!(
-        error
-            .hint()
-            .unwrap()
-            .contains("line 1 has a no-break space")
-    );
+    assert!(format!("{:?}", error.hints()).contains("line 1 has a no-break space"));
 }

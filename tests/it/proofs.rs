@@ -3,7 +3,7 @@
 mod anchored;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use git_meta_ledger::trust::{Proof, VerifierKey};
+use git_meta_ledger::chain::{Proof, VerifierKey};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use ssh_key::private::Ed25519Keypair;

@@ -60,9 +60,13 @@ impl Case {
             Some(ErrorKind::Refused) => Standing::Failed,
             _ => Standing::NotChecked,
         };
-        let hints = ours.and_then(Error::hint).unwrap_or_default().lines();
+        let hints = ours
+            .map_or(&[][..], Error::hints)
+            .iter()
+            .map(crate::words::words);
+        let hints = Vec::from_iter(hints).join("\n");
         let mut lines = vec![format!("{error:#}")];
-        lines.extend(hints.map(|hint| format!("hint: {hint}")));
+        lines.extend(hints.lines().map(|hint| format!("hint: {hint}")));
         Self::of_command(suite, standing, lines)
     }
 }

@@ -81,7 +81,7 @@ pub struct Results {
 
 impl Results {
     /// Prints `report` now, if the format is not one of cases alone.
-    pub fn show<R: Serialize>(&self, report: &R, as_text: fn(&R, &mut Ui), ui: &mut Ui) {
+    pub fn show<R: Serialize>(&self, report: &R, as_text: impl FnOnce(&R, &mut Ui), ui: &mut Ui) {
         match self.format {
             Format::Text | Format::Github => as_text(report, ui),
             Format::Json => ui.json(report),

@@ -20,7 +20,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let report = guard::list(&context.ledger()?, &scope)?;
     let ui = &mut context.ui;
     if args.json {
-        ui.json(&report);
+        ui.json(&crate::words::worded(&report, &report.hints));
     } else {
         print_bindings(ui, &report, |_| true);
         for name in report.unbound.iter().flatten() {
@@ -28,6 +28,6 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         }
     }
     report.notes.iter().for_each(|note| ui.note(note));
-    report.hints.iter().for_each(|hint| ui.hint(hint));
+    ui.hints(&report.hints);
     Ok(report.outcome())
 }

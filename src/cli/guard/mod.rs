@@ -70,7 +70,7 @@ pub fn print_bindings(ui: &mut Ui, report: &BindingsReport, shown: impl Fn(&Guar
 /// Shows what a command did, ending in `summary`.
 fn print_changes(ui: &mut Ui, changes: &Changes, json: bool, summary: &str) -> Outcome {
     if json {
-        ui.json(changes);
+        ui.json(&crate::words::worded(changes, &changes.hints));
     } else {
         let few_new = if changes.bound.len() <= MOST_LISTED {
             &changes.bound[..]
@@ -103,6 +103,6 @@ fn print_changes(ui: &mut Ui, changes: &Changes, json: bool, summary: &str) -> O
         .warnings
         .iter()
         .for_each(|warning| ui.warning(warning));
-    changes.hints.iter().for_each(|hint| ui.hint(hint));
+    ui.hints(&changes.hints);
     changes.outcome()
 }

@@ -1,5 +1,6 @@
 use git_meta_ledger::Outcome;
 use git_meta_ledger::guard::{RunPlan, RunReport, RunRow, RunStatus};
+use git_meta_ledger::ledger::Writer;
 use serde_json::Value;
 
 use crate::cli::ci::{Case, FormatArg, Results, Standing};
@@ -34,7 +35,9 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
 fn run_specs(args: &Args, context: &mut Context, results: &mut Results) -> anyhow::Result<Outcome> {
     let ledger = context.ledger()?;
     if !args.no_record {
-        ledger.ensure_writable().map_err(offer_no_record)?;
+        Writer::of(&ledger)
+            .ensure_writable()
+            .map_err(offer_no_record)?;
     }
     let plan = RunPlan::new(&ledger, &args.names)?;
     let ui = &mut context.ui;

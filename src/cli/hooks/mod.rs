@@ -65,7 +65,7 @@ fn tell_pusher(
         for reason in &refusal.reasons {
             ui.aside("reason", reason);
         }
-        ui.hint(&refusal.hint);
+        ui.hints(std::slice::from_ref(&refusal.hint));
     }
     Ok(if refusals.is_empty() {
         Outcome::Holds

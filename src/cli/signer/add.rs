@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use git_meta_ledger::{Outcome, trust};
+use git_meta_ledger::Outcome;
+use git_meta_ledger::ledger::Writer;
 
 use super::Context;
 use crate::cli::append::print_written;
@@ -30,10 +31,11 @@ enum Role {
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let role = args.role.map(|role| match role {
-        Role::Admin => trust::Role::Admin,
-        Role::Writer => trust::Role::Writer,
+        Role::Admin => git_meta_ledger::entry::Role::Admin,
+        Role::Writer => git_meta_ledger::entry::Role::Writer,
     });
-    let record = trust::add_signer(&context.ledger()?, &args.name, &args.public_key_file, role)?;
+    let record =
+        Writer::of(&context.ledger()?).add_signer(&args.name, &args.public_key_file, role)?;
     print_written(&mut context.ui, &record, args.json);
     Ok(Outcome::Holds)
 }

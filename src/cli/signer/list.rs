@@ -1,5 +1,6 @@
 use git_meta_ledger::Outcome;
-use git_meta_ledger::trust::{self, Role, Signer};
+use git_meta_ledger::entry::Role;
+use git_meta_ledger::ledger::{Reader, Signer};
 
 use super::Context;
 
@@ -15,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
-    let signers = trust::signers(&context.ledger()?)?;
+    let signers = Reader::of(&context.ledger()?).signers()?;
     let ui = &mut context.ui;
     if args.json {
         ui.json(&serde_json::json!({"signers": signers}));

@@ -1,4 +1,5 @@
-use git_meta_ledger::{Outcome, trust};
+use git_meta_ledger::Outcome;
+use git_meta_ledger::ledger::Writer;
 
 use super::Context;
 use crate::cli::append::print_written;
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
-    let record = trust::revoke_signer(&context.ledger()?, &args.name, &args.reason)?;
+    let record = Writer::of(&context.ledger()?).revoke_signer(&args.name, &args.reason)?;
     print_written(&mut context.ui, &record, args.json);
     Ok(Outcome::Holds)
 }

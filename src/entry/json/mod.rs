@@ -5,9 +5,10 @@ mod scan;
 mod weight;
 mod write;
 
-pub(crate) use parse::{parse, parse_nested};
+pub(crate) use parse::parse;
+pub use parse::parse_nested;
 pub(crate) use scan::Scanner;
-pub(crate) use weight::check_weight;
+pub use weight::check_weight;
 pub(crate) use write::canonical;
 
 use sha2::{Digest, Sha256};
@@ -16,7 +17,7 @@ use sha2::{Digest, Sha256};
 pub(crate) const MAX_DEPTH: usize = 64;
 
 /// The largest integer up to which JSON numbers are all exact.
-pub(crate) const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
 /// The SHA-256 of a value's canonical form, in hex.
 pub(crate) fn digest(value: &serde_json::Value) -> crate::Result<String> {

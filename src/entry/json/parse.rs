@@ -14,7 +14,7 @@ pub(crate) fn parse(text: &str) -> Result<Value> {
 }
 
 /// As [`parse`], for a text that holds payloads `wrappers` levels down.
-pub(crate) fn parse_nested(text: &str, wrappers: usize) -> Result<Value> {
+pub fn parse_nested(text: &str, wrappers: usize) -> Result<Value> {
     super::check_weight(text.as_bytes())?;
     let mut parser = Parser { text, at: 0 };
     let value = parser.value(MAX_DEPTH + wrappers).and_then(|value| {

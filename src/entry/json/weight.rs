@@ -11,7 +11,7 @@ const ARRAY_BYTES: usize = 128;
 const ITEM_BYTES: usize = 64;
 
 /// Refuses a text whose tree would be too large. It need not be valid JSON.
-pub(crate) fn check_weight(text: &[u8]) -> Result<()> {
+pub fn check_weight(text: &[u8]) -> Result<()> {
     if text.len() <= (MAX_MIB << 20) / OBJECT_BYTES || weight(text) <= MAX_MIB << 20 {
         return Ok(());
     }

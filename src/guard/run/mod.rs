@@ -19,7 +19,7 @@ use crate::ledger::Ledger;
 use crate::process::{Cancel, Failure};
 use crate::source::secrets::Secrets;
 use crate::text::{excerpt, nearest};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Hint, Result};
 
 /// The specs of a work tree that are chosen to be run.
 pub struct RunPlan {
@@ -34,7 +34,7 @@ impl RunPlan {
     /// Chooses the specs with these names, or all if none is given. Nothing runs
     /// yet. The repository need not have a ledger.
     pub fn new(ledger: &Ledger, names: &[String]) -> Result<Self> {
-        let root = ledger.store.work_tree().ok_or_else(|| {
+        let root = ledger.repo.work_tree().ok_or_else(|| {
             Error::input("guards cannot run without a work tree").with_hint("run them in a clone")
         })?;
         let (mut specs, bindings) = (live_specs(ledger)?, bound_specs(ledger)?);
@@ -94,9 +94,9 @@ fn ensure_known(names: &[String], known: HashSet<&str>) -> Result<()> {
         return Ok(());
     };
     let hint = match nearest(name, known) {
-        _ if name.contains("::") => "a bound test is run by its own test runner".to_owned(),
-        Some(near) => format!("did you mean '{near}'?"),
-        None => "`git meta guard list` shows the names".to_owned(),
+        _ if name.contains("::") => "a bound test is run by its own test runner".into(),
+        Some(near) => format!("did you mean '{near}'?").into(),
+        None => Hint::ListGuards,
     };
     Err(Error::input(format!("no spec is named '{}'", excerpt(name, 200))).with_hint(hint))
 }

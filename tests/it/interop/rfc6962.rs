@@ -1,7 +1,7 @@
 //! Public Merkle proofs, written as our proof files and checked by our code.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use git_meta_ledger::trust::Proof;
+use git_meta_ledger::chain::Proof;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 

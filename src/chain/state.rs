@@ -1,0 +1,261 @@
+//! What a chain of entries adds up to.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::entry::act::{Act, PinnedTool, Role};
+use crate::entry::seal::KeyId;
+use crate::entry::{CommitId, Digest, Seq};
+use crate::{Error, ErrorKind, Hint, Result};
+
+/// The end of a chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Head {
+    pub seq: Seq,
+    pub hash: Digest,
+}
+
+/// Where an entry stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    pub seq: Seq,
+    pub commit: Option<CommitId>,
+}
+
+/// A stray commit that `accept-damage` took out of the chain.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LeftOut {
+    /// The stray commit.
+    pub commit: CommitId,
+    /// The seq of the entry that accepted it.
+    pub accepted_at: Seq,
+    /// Why it was accepted.
+    pub reason: String,
+}
+
+/// A loss that an entry has recorded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AcceptedRewrite {
+    pub lost_head: String,
+    pub lost_seq: Option<Seq>,
+    pub signed_by: Option<KeyId>,
+    pub origin: Origin,
+}
+
+/// A guard, as its latest binding has it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Binding {
+    pub digest: Digest,
+    /// How a test was digested. A guard spec has no scheme.
+    pub scheme: Option<String>,
+    pub path: String,
+    pub origin: Origin,
+    pub approvals: Vec<Approval>,
+}
+
+/// Another version of a guard that is acceptable too.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Approval {
+    /// `None` approves removal.
+    pub digest: Option<Digest>,
+    pub reason: String,
+    pub origin: Origin,
+}
+
+/// A source's tools, as its latest pin has them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Pin {
+    pub tools: BTreeMap<String, PinnedTool>,
+    pub origin: Origin,
+}
+
+/// A key, from the entry that added it to the one that revoked it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Signer {
+    pub name: String,
+    pub key: String,
+    pub id: KeyId,
+    pub role: Role,
+    pub added_at: Seq,
+    pub revoked_at: Option<Seq>,
+}
+
+/// Something with a name, which the latest entry about it decides.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Subject {
+    Guard(String),
+    Pin(String),
+    Signer(String),
+}
+
+impl std::fmt::Display for Subject {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Guard(name) => write!(f, "the guard '{name}'"),
+            Self::Signer(name) => write!(f, "the signer '{name}'"),
+            Self::Pin(name) => write!(f, "the pin of '{name}'"),
+        }
+    }
+}
+
+fn fingerprint(value: &impl Serialize) -> Digest {
+    Digest::of(&[serde_json::to_vec(value).unwrap_or_default()])
+}
+
+impl Act {
+    /// What this decides, and a digest of how. `None` ends the subject.
+    pub(crate) fn setting(&self) -> Option<(Subject, Option<Digest>)> {
+        Some(match self {
+            Self::RefactorGuardBound {
+                name,
+                spec_digest: digest,
+                ..
+            }
+            | Self::TestBound { name, digest, .. } => (Subject::Guard(name.clone()), Some(*digest)),
+            Self::GuardRetired { name, .. } => (Subject::Guard(name.clone()), None),
+            Self::ContractPinned { name, tools, .. } => {
+                (Subject::Pin(name.clone()), Some(fingerprint(tools)))
+            }
+            Self::SignerAdded { name, key, role } => (
+                Subject::Signer(name.clone()),
+                Some(fingerprint(&(key, role))),
+            ),
+            Self::SignerRevoked { name, .. } => (Subject::Signer(name.clone()), None),
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct State {
+    pub entries: u64,
+    pub head: Option<Head>,
+    pub ledger_id: Option<String>,
+    pub bindings: BTreeMap<String, Binding>,
+    pub pins: BTreeMap<String, Pin>,
+    pub signers: Vec<Signer>,
+    pub rewrites: Vec<AcceptedRewrite>,
+    pub left_out: Vec<LeftOut>,
+    /// Kinds whose rules this release cannot apply.
+    pub unknown_kinds: BTreeSet<String>,
+}
+
+impl State {
+    pub(crate) fn has_policy(&self) -> bool {
+        !self.signers.is_empty()
+    }
+
+    pub(crate) fn valid_signers(&self) -> impl Iterator<Item = &Signer> {
+        self.signers
+            .iter()
+            .filter(|signer| signer.revoked_at.is_none())
+    }
+
+    /// Fails if the chain has rules that this release cannot apply.
+    pub(crate) fn understood(&self) -> Result<()> {
+        let Some(kind) = self.unknown_kinds.first() else {
+            return Ok(());
+        };
+        let message = format!("the ledger holds the kind '{kind}', from a later release");
+        Err(Error::new(ErrorKind::Unverified, message).with_hint(Hint::Upgrade))
+    }
+
+    /// The commits that are no part of the chain.
+    pub(crate) fn strays(&self) -> HashSet<CommitId> {
+        self.left_out.iter().map(|stray| stray.commit).collect()
+    }
+
+    /// The counterpart of [`Act::setting`].
+    pub(crate) fn setting(&self, subject: &Subject) -> Option<Digest> {
+        match subject {
+            Subject::Guard(name) => Some(self.bindings.get(name)?.digest),
+            Subject::Signer(name) => {
+                let signer = self.valid_signers().find(|signer| signer.name == *name)?;
+                Some(fingerprint(&(&signer.key, signer.role)))
+            }
+            Subject::Pin(name) => Some(fingerprint(&self.pins.get(name)?.tools)),
+        }
+    }
+
+    pub(crate) fn apply(&mut self, act: Act, origin: Origin, signed_by: Option<KeyId>) {
+        let binding = |digest, scheme, path| Binding {
+            digest,
+            scheme,
+            path,
+            origin,
+            approvals: Vec::new(),
+        };
+        match act {
+            Act::Genesis { ledger_id, .. } => self.ledger_id = ledger_id,
+            Act::RefactorGuardBound {
+                name,
+                spec_digest,
+                source_module_path,
+                ..
+            } => {
+                self.bindings
+                    .insert(name, binding(spec_digest, None, source_module_path));
+            }
+            Act::TestBound {
+                name,
+                scheme,
+                digest,
+                source_module_path,
+                ..
+            } => {
+                self.bindings
+                    .insert(name, binding(digest, Some(scheme), source_module_path));
+            }
+            Act::GuardApproved {
+                name,
+                digest,
+                reason,
+            } => {
+                if let Some(binding) = self.bindings.get_mut(&name) {
+                    binding.approvals.push(Approval {
+                        digest,
+                        reason,
+                        origin,
+                    });
+                }
+            }
+            Act::GuardRetired { name, .. } => drop(self.bindings.remove(&name)),
+            Act::RewriteAccepted {
+                lost_head,
+                lost_seq,
+                ..
+            } => {
+                self.rewrites.push(AcceptedRewrite {
+                    lost_head,
+                    lost_seq,
+                    signed_by,
+                    origin,
+                });
+            }
+            Act::SignerAdded { name, key, role } => {
+                let id = KeyId::of_text(&key);
+                self.signers.extend(id.map(|id| Signer {
+                    name,
+                    key,
+                    id,
+                    role,
+                    added_at: origin.seq,
+                    revoked_at: None,
+                }));
+            }
+            Act::SignerRevoked { name, .. } => {
+                for signer in self.signers.iter_mut().filter(|signer| signer.name == name) {
+                    signer.revoked_at.get_or_insert(origin.seq);
+                }
+            }
+            Act::Unknown(kind) => drop(self.unknown_kinds.insert(kind)),
+            Act::ContractPinned { name, tools, .. } => {
+                drop(self.pins.insert(name, Pin { tools, origin }))
+            }
+            Act::Retraction { .. } | Act::DamageAccepted { .. } => {}
+        }
+    }
+}

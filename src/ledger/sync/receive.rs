@@ -1,0 +1,178 @@
+//! Taking in a remote's tip: verified first, and only ever forwards.
+
+use super::Exchange;
+use crate::chain::refuse_any;
+use crate::entry::CommitId;
+use crate::ledger::heads::Mark;
+use crate::ledger::write::move_ref;
+use crate::{Error, Hint, Result};
+
+/// How the local ledger stands to a remote's, once that is taken in.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Received {
+    /// Commits that the local ledger gained.
+    pub gained: u64,
+    /// Commits that only it has.
+    pub ahead: u64,
+    /// Commits that only the remote has.
+    pub behind: u64,
+}
+
+impl Exchange<'_> {
+    /// The head that `remote` must still have. What plain git fetched from there,
+    /// or pushed there, counts as seen too, if it verifies.
+    pub(super) fn expected_on(&self, remote: &str) -> Result<Option<CommitId>> {
+        let lock = self.ledger.repo.lock()?;
+        let remembered = self.heads.marks.get(Mark::Remote(remote))?;
+        let Some(tracking) = self
+            .ledger
+            .repo
+            .read_ref(&self.ledger.tracking_ref(remote))?
+        else {
+            return Ok(remembered);
+        };
+        let head = self.once_tracked(remote, tracking)?.unwrap_or(tracking);
+        if Some(head) == remembered {
+            return Ok(remembered);
+        }
+        let follows = remembered.map_or(Ok(true), |old| {
+            self.history.fork(old, head).map(|fork| fork.ahead == 0)
+        })?;
+        if !follows
+            || self
+                .auditor
+                .require_whole(&self.auditor.catch_up_to(head)?)
+                .is_err()
+        {
+            return Ok(remembered);
+        }
+        self.heads.marks.set(&lock, Mark::Remote(remote), head)?;
+        Ok(Some(head))
+    }
+
+    /// The newest local commit that the tracking ref had, and has lost to a plain
+    /// fetch. Only its reflog can tell such a commit from an unpublished one.
+    fn once_tracked(&self, remote: &str, tracking: CommitId) -> Result<Option<CommitId>> {
+        let Some(local) = self.ledger.repo.read_ref(&self.ledger.name)? else {
+            return Ok(None);
+        };
+        let ahead = self.history.fork(local, tracking)?.ahead;
+        if ahead == 0 {
+            return Ok(None);
+        }
+        let past = self
+            .ledger
+            .repo
+            .past_values(&self.ledger.tracking_ref(remote))?;
+        for commit in self.history.walk(local)?.take(ahead as usize) {
+            let commit = commit?;
+            if past.contains(&commit) {
+                let is_accepted = self.heads.marks.get(Mark::Lost(commit))?.is_some();
+                return Ok((!is_accepted).then_some(commit));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether a shallow fetch has cut a ledger here.
+    pub(super) fn may_be_shallow(&self) -> Result<bool> {
+        for commit in self.ledger.repo.shallow_commits() {
+            if self.history.entry_at(commit)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Fails if `remote` has lost the head that it was expected to have.
+    pub(super) fn require_kept(
+        &self,
+        remote: &str,
+        expected: Option<CommitId>,
+        theirs: Option<CommitId>,
+    ) -> Result<()> {
+        let Some(head) = expected else { return Ok(()) };
+        if let Some(theirs) = theirs
+            && self.history.contains(theirs, head)? != Some(false)
+        {
+            return Ok(());
+        }
+        let lock = self.ledger.repo.lock()?;
+        let view = self.heads.view()?;
+        if let Some(tip) = view
+            .tip
+            .filter(|&tip| Some(tip) != view.local && tip == head)
+        {
+            // The tracking ref is about to lose it, and this clone's copy is the evidence.
+            move_ref(self.ledger, &lock, view.local, tip)?;
+        }
+        match theirs {
+            Some(theirs) => {
+                self.ledger
+                    .repo
+                    .set_mark(&lock, &self.ledger.tracking_ref(remote), theirs)?
+            }
+            None => self
+                .ledger
+                .repo
+                .delete_ref(&lock, &self.ledger.tracking_ref(remote))?,
+        }
+        Err(self.heads.lost_head_error(head, Some(remote))?)
+    }
+
+    /// With `allow_foreign`, the remote's ledger may have another genesis.
+    pub(super) fn receive(
+        &self,
+        remote: &str,
+        theirs: CommitId,
+        allow_foreign: bool,
+    ) -> Result<Received> {
+        let lock = self.ledger.repo.lock()?;
+        let view = self.heads.view()?;
+        let from_elsewhere = view
+            .upstream()
+            .filter(|(name, _)| *name != remote)
+            .and(view.tip);
+        let ours = view.local.or(from_elsewhere);
+        let fork = ours
+            .map(|ours| self.history.fork(ours, theirs))
+            .transpose()?;
+
+        let mut audit = self.auditor.catch_up_to(theirs)?;
+        if let Some(ours) = ours
+            .filter(|_| !audit.violations.is_empty() && fork.is_some_and(|fork| fork.behind == 0))
+        {
+            // This clone may hold the acceptance of that damage, not yet pushed.
+            audit = self.auditor.catch_up_to(ours)?;
+        }
+        refuse_any(&audit.violations, &format!("the ledger on '{remote}'"))
+            .map_err(|error| error.with_hint(self.auditor.damage_hint(&audit.violations)))?;
+        self.auditor.require_whole(&audit)?;
+        if fork.is_some_and(|fork| fork.base.is_none()) && !allow_foreign {
+            let why = format!(
+                "the ledger on '{remote}' has another genesis than this one: they are two ledgers"
+            );
+            return Err(Error::refused(why).with_hint(Hint::JoinTheirs(remote.to_owned())));
+        }
+
+        self.heads.saw_on(&lock, remote, theirs)?;
+        let received = match fork {
+            Some(fork) if fork.ahead > 0 => Received {
+                gained: 0,
+                ahead: fork.ahead,
+                behind: fork.behind,
+            },
+            _ => {
+                move_ref(self.ledger, &lock, view.local, theirs)?;
+                Received {
+                    gained: fork.map_or(audit.state.entries, |fork| fork.behind),
+                    ..Received::default()
+                }
+            }
+        };
+        let view = self.heads.view()?;
+        self.heads
+            .verified_state(&lock, &view, view.tip.unwrap_or(theirs))?;
+        Ok(received)
+    }
+}

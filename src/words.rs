@@ -1,0 +1,364 @@
+//! The words for each [`Hint`]. A command in one can be pasted as it is: it repeats
+//! the `-C`, `--ref` and `--registry` that this run was given.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use git_meta_ledger::guard::BindingsReport;
+use git_meta_ledger::ledger::ChainReport;
+use git_meta_ledger::text::shell_word;
+use git_meta_ledger::verify::Verification;
+use git_meta_ledger::{GitFetch, Hint};
+use serde::Serialize;
+
+static DIRECTORIES: OnceLock<String> = OnceLock::new();
+static LEDGER: OnceLock<String> = OnceLock::new();
+static REGISTRY: OnceLock<String> = OnceLock::new();
+
+fn option(name: &str, value: &str) -> String {
+    format!(" {name} {}", shell_word(value))
+}
+
+/// Notes the options that aim a command at this repository and ledger.
+pub fn aim(directories: &[OsString], ledger_ref: Option<&str>) {
+    let each = directories
+        .iter()
+        .map(|it| option("-C", &it.to_string_lossy()));
+    DIRECTORIES.get_or_init(|| each.collect());
+    LEDGER.get_or_init(|| ledger_ref.map(|it| option("--ref", it)).unwrap_or_default());
+}
+
+pub fn aim_at_registry(path: &Path) {
+    REGISTRY.get_or_init(|| option("--registry", &path.to_string_lossy()));
+}
+
+fn given(options: &OnceLock<String>) -> &str {
+    options.get().map_or("", String::as_str)
+}
+
+/// A git command, for this run's repository.
+pub fn git(words: &str) -> String {
+    format!("git{} {words}", given(&DIRECTORIES))
+}
+
+/// One of our commands, for this run's ledger and registry.
+pub fn meta(words: &str) -> String {
+    let takes_registry = [
+        "check", "sources", "status", "report", "compose", "contract",
+    ];
+    let command = words.split(' ').next().unwrap_or_default();
+    let registry = takes_registry.contains(&command).then(|| given(&REGISTRY));
+    let (ledger, registry) = (given(&LEDGER), registry.unwrap_or_default());
+    git(&format!("meta{ledger} {words}{registry}"))
+}
+
+/// A report's JSON, with its hints in words.
+#[derive(Serialize)]
+pub struct Worded<'a, T> {
+    #[serde(flatten)]
+    report: &'a T,
+    hints: Vec<String>,
+}
+
+pub fn worded<'a, T>(report: &'a T, hints: &[Hint]) -> Worded<'a, T> {
+    let hints = hints.iter().map(words).collect();
+    Worded { report, hints }
+}
+
+/// A [`Verification`] as `verify --json` prints it.
+#[derive(Serialize)]
+pub struct Verified<'a> {
+    ok: bool,
+    pub chain: Worded<'a, ChainReport>,
+    pub bindings: Worded<'a, BindingsReport>,
+}
+
+pub fn verified(result: &Verification) -> Verified<'_> {
+    Verified {
+        ok: result.ok,
+        chain: worded(&result.chain, &result.chain.hints),
+        bindings: worded(&result.bindings, &result.bindings.hints),
+    }
+}
+
+const REASON: &str = "--reason '…'";
+
+/// One or more lines.
+pub fn words(hint: &Hint) -> String {
+    let quoted = |words: &str| format!("`{}`", meta(words));
+    match hint {
+        Hint::Advice(advice) => advice.clone(),
+        Hint::Upgrade => "upgrade git meta".into(),
+
+        Hint::NoRepository => {
+            "run this inside a git repository, name one with -C DIR, or run `git init`".into()
+        }
+        Hint::RefName => {
+            "give --ref or meta.ref a branch name, or a full name such as refs/ledgers/main".into()
+        }
+        Hint::AnotherRef => format!(
+            "choose another ref with --ref; if it is a damaged ledger, run {}",
+            quoted("verify")
+        ),
+        Hint::LeaveLedgerBranch => {
+            "switch to another branch, or name another ledger with --ref".into()
+        }
+        Hint::NoLedger(fetch) => format!(
+            "if a remote has one, fetch it: {}\nwith plain git: {}\nto start one: {}",
+            meta("fetch"),
+            git_fetch(fetch),
+            meta("init")
+        ),
+        Hint::ShallowLedger(fetch) => {
+            format!(
+                "fetch them: {}\nwith plain git: {}",
+                meta("fetch"),
+                git_fetch(fetch)
+            )
+        }
+        Hint::StartAndPush => format!("to start one: {} && {}", meta("init"), meta("push")),
+        Hint::AddRemote => {
+            format!(
+                "see `{}`, or run `{}`",
+                git("remote"),
+                git("remote add NAME URL")
+            )
+        }
+        Hint::CheckRemote(remote) => format!(
+            "check that `{}` works; if it does, `{}` looks for damage here",
+            git(&format!("ls-remote {}", shell_word(remote))),
+            git("fsck")
+        ),
+        Hint::PushFirst => format!("push first: {}", meta("push")),
+        Hint::FetchIfBehind => {
+            format!(
+                "if this clone is only behind, {} brings it up to date",
+                quoted("fetch")
+            )
+        }
+        Hint::JoinTheirs(remote) => format!(
+            "to move this clone's entries onto the remote's ledger, keeping a backup: {}",
+            push_theirs(remote)
+        ),
+        Hint::DropConflicts(remote) => format!(
+            "nothing was changed; to drop what conflicts and push the rest, keeping a backup: {}",
+            push_theirs(remote)
+        ),
+
+        Hint::Verify => format!("{} lists every violation, and what to do", quoted("verify")),
+        Hint::LostHead {
+            head,
+            ref_name,
+            remote,
+        } => lost_head(head, ref_name, remote.as_deref()),
+        Hint::BehindCheckpoint { committed, of_base } => behind_checkpoint(*committed, *of_base),
+        Hint::LeaveOut(commits) => format!(
+            "if entries were altered, restore the ledger from a clone that verifies\n\
+             if these are stray commits, leave them out: {}",
+            meta(&format!(
+                "accept-damage {} {REASON}",
+                commits[..commits.len().min(8)].join(" ")
+            ))
+        ),
+        Hint::FindStrays => {
+            format!(
+                "{} and {} name the commits that are in the way",
+                quoted("fetch"),
+                quoted("verify")
+            )
+        }
+        Hint::DamagedDisk => format!(
+            "this repository cannot read some of its own objects; `{}` lists them\n\
+             copy them from a clone that verifies, as \"A damaged disk\" in docs/recovery.md shows",
+            git("fsck")
+        ),
+        Hint::DamagedRef(file) => format!(
+            "remove the file {}, then run {} for the next step",
+            shell_word(file),
+            quoted("verify")
+        ),
+        Hint::CheckTheDisk => format!(
+            "do not write them again; check the disk, then run: {} && {}",
+            meta("verify"),
+            meta("log")
+        ),
+
+        Hint::NameAnEntry => format!(
+            "give a seq, or at least 4 hex digits of a hash, claim id or commit id; {} lists them",
+            quoted("log")
+        ),
+        Hint::Retract(entry) => {
+            format!(
+                "to withdraw its claim: {}",
+                meta(&format!("retract {entry} {REASON}"))
+            )
+        }
+        Hint::MadeBy(command) => format!("{} writes one", quoted(command)),
+        Hint::BadImport { is_unreadable } => bad_import(*is_unreadable),
+        Hint::ImportElsewhere => {
+            "nothing was imported; to keep both, import under another name with --ref".into()
+        }
+        Hint::Bundle => "move it with its commits: `git bundle create FILE meta-ledger`, \
+                         then `git fetch FILE meta-ledger:meta-ledger`"
+            .into(),
+        Hint::ListSigners => {
+            format!(
+                "nothing was written; {} shows who may do what",
+                quoted("signer list")
+            )
+        }
+        Hint::SigningKey => format!(
+            "name an SSH key: {} (or user.signingKey)",
+            git("config meta.signingKey ~/.ssh/id_ed25519")
+        ),
+        Hint::CheckpointKey => "give --key an Ed25519 private key file without a passphrase\n\
+                                to make one: ssh-keygen -t ed25519 -N '' -f FILE"
+            .into(),
+        Hint::VerifierKey => {
+            "it has the form NAME+HASH+KEY, and `git meta checkpoint` tells it to the signer".into()
+        }
+
+        Hint::ListGuards => format!("{} shows the names", quoted("guard list")),
+        Hint::ChangedGuard {
+            name,
+            is_missing,
+            rev,
+            has_base,
+        } => changed_guard(name, *is_missing, rev.as_deref(), *has_base),
+        Hint::Retire(name) => format!("to end it: {}", guard("retire", name)),
+        Hint::NameARevision => {
+            "give --rev a branch, a tag or a commit that this repository has".into()
+        }
+        Hint::FetchBase(fetch) => format!("fetch it: {}", git_fetch(fetch)),
+        Hint::UnrelatedBase => {
+            "the two histories are unrelated: give --base the branch that this one started from"
+                .into()
+        }
+        Hint::NameOrUnshallow => {
+            format!(
+                "give the guard's name, or run: {}",
+                git("fetch --unshallow")
+            )
+        }
+
+        Hint::ListSources => format!("{} shows whether it can be reached", quoted("sources")),
+        Hint::PinAgain(source) => format!(
+            "if that is acceptable: {}",
+            meta(&format!("contract pin {} {REASON}", shell_word(source)))
+        ),
+
+        Hint::RetractInstead => {
+            format!(
+                "a ledger only grows; to withdraw a claim, use {}",
+                quoted("retract")
+            )
+        }
+        Hint::PushLedger => format!(
+            "never force: {} replays your entries on the remote's tip; then push any branch again",
+            quoted("push")
+        ),
+        Hint::MendLedger => format!(
+            "write entries with `git meta` only; {} in your clone says how to mend its ledger",
+            quoted("verify")
+        ),
+        Hint::ApproveAndPush => format!(
+            "undo the change; if it is meant, run `{}` and {}, then push again",
+            guard("approve", "NAME"),
+            quoted("push")
+        ),
+        Hint::SharedHooks => "add --shared-hooks-path to change it for all of them".into(),
+        Hint::OtherLedgersHook => format!(
+            "name that ledger with --ref, or run `{}` first",
+            git("meta hooks uninstall")
+        ),
+    }
+}
+
+fn git_fetch(
+    GitFetch {
+        remote,
+        refspec,
+        depth,
+    }: &GitFetch,
+) -> String {
+    let names = [Some(remote), refspec.as_ref()].into_iter().flatten();
+    let words = depth
+        .map(Into::into)
+        .into_iter()
+        .chain(names.map(|it| shell_word(it)));
+    git(&format!("fetch {}", Vec::from_iter(words).join(" ")))
+}
+
+fn push_theirs(remote: &str) -> String {
+    meta(&format!("push {} --theirs", shell_word(remote)))
+}
+
+fn guard(verb: &str, name: &str) -> String {
+    meta(&format!("guard {verb} {} {REASON}", shell_word(name)))
+}
+
+fn lost_head(head: &str, ref_name: &str, remote: Option<&str>) -> String {
+    let restore = match remote {
+        None => format!("update-ref {} {head}", shell_word(ref_name)),
+        Some(remote) => {
+            format!(
+                "push {} {}",
+                shell_word(remote),
+                shell_word(&format!("{head}:{ref_name}"))
+            )
+        }
+    };
+    format!(
+        "to put the lost history back: {}\nto go on without it: {}",
+        git(&restore),
+        meta(&format!("accept-rewrite {REASON}"))
+    )
+}
+
+fn behind_checkpoint(committed: Option<&str>, of_base: bool) -> String {
+    let mut hint = words(&Hint::FetchIfBehind);
+    hint += "\nif not, put the lost history back from a clone that has it";
+    if let Some(file) = committed {
+        hint += &format!("\nto go on without that history, commit the removal of {file}");
+        hint += "\nif this is a second ledger, give its own checkpoint with --checkpoint";
+    }
+    if of_base {
+        hint += "\nwith --base, that checkpoint counts until its removal is merged";
+    }
+    hint
+}
+
+fn bad_import(is_unreadable: bool) -> String {
+    let layout = match is_unreadable {
+        true => {
+            "each line must be one entry as `export` writes it, with no comment or Markdown \
+                 fence; `jq -c '.[]'` unpacks an array\n"
+        }
+        false => "",
+    };
+    format!(
+        "nothing was imported; `{}` lists every violation\n\
+         {layout}if the file's writer hashes differently, use `{}`",
+        meta("verify --file"),
+        meta("import --rechain")
+    )
+}
+
+fn changed_guard(name: &str, is_missing: bool, rev: Option<&str>, has_base: bool) -> String {
+    let (undo, verb) = match is_missing {
+        true => ("undo the removal", "retire"),
+        false => ("undo the change", "bind --rebind"),
+    };
+    // Rebinding reads the work tree, and from a pull request it would turn main red.
+    let meant = match rev {
+        Some(rev) => guard(&format!("approve --rev {}", shell_word(rev)), name),
+        None if has_base => guard("approve", name),
+        None => format!(
+            "{}\nor, in a pull request: {}",
+            guard(verb, name),
+            guard("approve", name)
+        ),
+    };
+    format!("{undo}; if it is meant: {meant}")
+}
