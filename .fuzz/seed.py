@@ -87,7 +87,7 @@ def finders() -> Iterator[bytes]:
         ("javascript", b"tsx\n", b"it('t', () => { %s })\n"),
     ]
     for language, extension, frame in frames:
-        folder = f"src/guard/syntax/{language}"
+        folder = f"src/syntax/{language}"
         yield from (extension + text for text in files(f"{folder}/frozen.??.txt"))
         for text in literals(f"{folder}/tests.rs"):
             for code in (text, *re.split(rb"\n| ~ ", text)):
@@ -110,7 +110,7 @@ def rows() -> Iterator[bytes]:
     for text in literals("tests/it/check/files.rs", "tests/it/check/types.rs"):
         yield from (mode + text for mode in (b"c", b"l", b"j", b" "))
         yield b'p{"a": [%s]}' % text
-    for text in literals("src/source/rows/number.rs", "src/source/rows/form.rs"):
+    for text in literals("src/check/source/rows/number.rs", "src/check/source/rows/form.rs"):
         yield from (b"n" + text, b"t1|%s|2|x" % text)
 
 
@@ -119,11 +119,11 @@ TARGETS: dict[Callable[[], Iterator[bytes]], list[str]] = {
     json: ["src/entry/json/*.rs"],
     entry: ["src/entry/*.rs"],
     pack: ["src/store/fuzzing.rs"],
-    registry: ["src/yaml/*.rs", "src/registry/*.rs", "src/source/*.rs", "src/source/secrets/*.rs"],
+    registry: ["src/yaml/*.rs", "src/registry/*.rs", "src/check/source/*.rs", "src/check/source/secrets/*.rs"],
     spec: ["src/guard/spec/**/*.rs"],
-    finders: ["src/guard/syntax/**/*.rs"],
+    finders: ["src/syntax/**/*.rs"],
     trust: ["src/trust/*.rs"],
-    rows: ["src/source/csv/*.rs", "src/source/rows/*.rs"],
+    rows: ["src/check/source/csv/*.rs", "src/check/source/rows/*.rs"],
 }
 
 for seeds, sources in TARGETS.items():

@@ -6,9 +6,9 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use git_meta_ledger::guard::BindingsReport;
+use git_meta_ledger::guard::verify::Verification;
 use git_meta_ledger::ledger::ChainReport;
 use git_meta_ledger::text::shell_word;
-use git_meta_ledger::verify::Verification;
 use git_meta_ledger::{GitFetch, Hint};
 use serde::Serialize;
 

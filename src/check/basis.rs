@@ -6,8 +6,8 @@ use super::compare::shared_fields;
 use super::names::KnownNames;
 use super::pair::{Overlap, Pair};
 use super::{Basis, Reached, name_list};
-use crate::source::rows::Form;
-use crate::source::{As, bounded};
+use crate::check::source::rows::Form;
+use crate::check::source::{As, bounded};
 
 /// How many pairs or columns one phrase names.
 const NAMED: usize = 6;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::pair::{Overlap, Pair};
 use super::{Disagreement, Divergence, Reached};
-use crate::source::{MAX_LISTED, bounded};
+use crate::check::source::{MAX_LISTED, bounded};
 
 pub(super) struct Comparison<'a> {
     pub(super) divergence: Option<Divergence>,

@@ -8,9 +8,9 @@ use super::{
     Answer, Pins, Reached, Report, RowDifference, SourceReport, Status, basis, contract, explained,
     name_list,
 };
-use crate::registry::Object;
-use crate::source::rows::{self, Guess, Side};
-use crate::source::{Evidence, MAX_LISTED, Probe, bounded};
+use crate::check::registry::Object;
+use crate::check::source::rows::{self, Guess, Side};
+use crate::check::source::{Evidence, MAX_LISTED, Probe, bounded};
 use crate::text::excerpt;
 
 const MAX_CAUSE_CHARS: usize = 300;

@@ -5,10 +5,10 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Answer, explained, probe_all};
+use crate::check::registry::{Object, Registry};
+use crate::check::source::{Probe, Template};
 use crate::process::Cancel;
-use crate::registry::{Object, Registry};
 use crate::repo::head_of;
-use crate::source::{Probe, Template};
 use crate::{Outcome, Result};
 
 /// The state of a registry's sources.

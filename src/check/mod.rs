@@ -13,22 +13,26 @@ mod judge;
 mod listing;
 mod names;
 mod pair;
+mod recorded;
+pub mod registry;
 mod report;
+pub(crate) mod source;
 mod verdict;
 
 pub use compose::{Composition, compose};
 pub use contract::{Drift, Finding, Pins};
 pub use environment::Environment;
 pub use listing::{Listing, ObjectListing, SourceListing, list_sources};
+pub use recorded::{Pinned, pin, read_pins};
 pub use report::{Basis, Disagreement, Divergence, FailOn, Report, SourceReport, Status};
 
-pub use crate::source::Fingerprint;
-pub use crate::source::rows::{Change, RowDifference};
+pub use crate::check::source::Fingerprint;
+pub use crate::check::source::rows::{Change, RowDifference};
 
+use crate::check::registry::{Declared, Object, Registry};
+use crate::check::source::rows::{Columns, Form, Spellings, Types};
+use crate::check::source::{Evidence, MAX_LISTED, Probe, Reading, bounded, side_by_side};
 use crate::process::{Cancel, Failure};
-use crate::registry::{Declared, Object, Registry};
-use crate::source::rows::{Columns, Form, Spellings, Types};
-use crate::source::{Evidence, MAX_LISTED, Probe, Reading, bounded, side_by_side};
 
 /// How [`run`] checks.
 #[derive(Clone, Debug, Default)]

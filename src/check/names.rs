@@ -4,8 +4,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Reached;
-use crate::source::rows::Types;
-use crate::source::{bounded, recordable};
+use crate::check::source::rows::Types;
+use crate::check::source::{bounded, recordable};
 
 /// The names that a schema or the registry gives, and plain ones that two copies share.
 #[derive(Clone, Debug, Default)]

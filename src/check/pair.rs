@@ -1,7 +1,7 @@
 //! Two sources against each other. No third source bears on the result.
 
 use super::Reached;
-use crate::source::rows::{self, Guess, Guesses};
+use crate::check::source::rows::{self, Guess, Guesses};
 
 /// How well two sources can be compared.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Environment, Finding, Fingerprint, RowDifference};
 use crate::Outcome;
-use crate::registry::MaxAge;
+use crate::check::registry::MaxAge;
 
 /// What a check found out about one object.
 #[derive(Clone, Debug, Serialize)]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::names::KnownNames;
 use super::{Disagreement, Environment, FailOn, Fingerprint, Report};
-use crate::source::recordable;
+use crate::check::source::recordable;
 use crate::text::{excerpt, hide_paths};
 
 /// Half of what an entry may hold.
@@ -79,7 +79,7 @@ impl Report {
     /// Long lists of names must not cost the verdict its place in the ledger.
     fn abridge(&mut self) {
         self.findings.clear();
-        self.warnings.truncate(crate::source::MAX_LISTED * 5);
+        self.warnings.truncate(crate::check::source::MAX_LISTED * 5);
         for source in &mut self.sources {
             if let Some(fingerprint) = &mut source.fingerprint {
                 fingerprint.source_payload_keys = None;

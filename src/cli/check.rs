@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 
+use git_meta_ledger::check::registry::Registry;
 use git_meta_ledger::check::{self, Environment, FailOn, Options, Report};
 use git_meta_ledger::ledger::Writer;
-use git_meta_ledger::registry::Registry;
-use git_meta_ledger::{Error, Outcome, pin};
+use git_meta_ledger::{Error, Outcome};
 
 use super::check_text::print;
 use super::ci::{Case, FormatArg, Results, Standing};
@@ -70,18 +70,19 @@ fn compare(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
     let opened = context.ledger();
     let writable = || {
         let ledger = opened.as_ref().map_err(Error::clone)?;
-        Writer::of(&ledger).ensure_writable().map(|()| ledger)
+        Writer::of(ledger).ensure_writable().map(|()| ledger)
     };
     let ledger = (!args.no_record).then(writable).transpose();
     let ledger = ledger.map_err(offer_no_record)?;
 
-    let mut options = Options::default();
-    options.detail = args.detail;
-    options.env = match &args.env {
-        Some(label) => Some(label.parse()?),
-        None => Environment::from_variable()?,
+    let options = Options {
+        detail: args.detail,
+        env: match &args.env {
+            Some(label) => Some(label.parse()?),
+            None => Environment::from_variable()?,
+        },
+        pins: git_meta_ledger::check::read_pins(opened.as_ref(), &registry),
     };
-    options.pins = pin::read(opened.as_ref(), &registry);
     let reports = check::run(&registry, &names, &options, &interrupt::cancel_on_signal());
     interrupt::exit_if_interrupted();
 

@@ -1,4 +1,4 @@
-use git_meta_ledger::{Outcome, pin};
+use git_meta_ledger::{Outcome, check};
 
 use super::registry::RegistryArg;
 use super::{Context, interrupt};
@@ -37,7 +37,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         json,
     } = args.command;
     let registry = registry.load(&mut context.ui)?;
-    let done = pin::pin(
+    let done = check::pin(
         &context.ledger()?,
         &registry,
         &source,

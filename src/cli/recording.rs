@@ -13,7 +13,7 @@ pub fn record<'a>(
     ui: &mut Ui,
 ) -> anyhow::Result<()> {
     for (name, verdict) in verdicts {
-        let seq = Writer::of(&ledger).record_verdict(&verdict)?.entry.seq();
+        let seq = Writer::of(ledger).record_verdict(&verdict)?.entry.seq();
         ui.note(format_args!("recorded the verdict on {name} at seq {seq}"));
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use git_meta_ledger::Result;
-use git_meta_ledger::registry::Registry;
+use git_meta_ledger::check::registry::Registry;
 
 use super::Ui;
 

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use git_meta_ledger::guard::Status;
+use git_meta_ledger::guard::verify::{self, Options, Verification};
 use git_meta_ledger::ledger::{ChainReport, Depth, Ledger};
-use git_meta_ledger::verify::{self, Options, Verification};
 use git_meta_ledger::{ErrorKind, Outcome};
 
 use super::ci::{Case, FormatArg, Results, Standing};

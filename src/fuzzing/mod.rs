@@ -9,9 +9,9 @@ mod trust;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+pub use crate::check::source::fuzzing::rows;
 pub use crate::guard::fuzzing::{finders, spec};
 pub use crate::repo::fuzzing::pack;
-pub use crate::source::fuzzing::rows;
 pub use entry::entry;
 pub use json::json;
 pub use registry::registry;

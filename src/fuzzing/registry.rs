@@ -4,11 +4,11 @@ use serde_json::json;
 
 use super::json::same;
 use super::scratch;
+use crate::check::registry::Registry;
+use crate::check::source::secrets::Secrets;
+use crate::check::source::{Probe, Reading, Source};
 use crate::entry::json::{canonical, parse};
 use crate::process::{Cancel, Failure};
-use crate::registry::Registry;
-use crate::source::secrets::Secrets;
-use crate::source::{Probe, Reading, Source};
 use crate::yaml;
 
 /// Reads the bytes as YAML, as a registry, and as a password inside a message.

@@ -9,12 +9,12 @@ use super::hints::ways_out;
 use super::judge::describe;
 use super::select::Selector;
 use super::survey::{Bindings, Sighting, survey, test_language};
-use super::syntax::Language;
 use super::tree::{Form, Guard, Tree};
 use super::{GuardReport, Scope, Status, spec};
 use crate::entry::Seq;
 use crate::entry::act::Act;
 use crate::ledger::{Draft, Ledger, Needs, Writer, now};
+use crate::syntax::Language;
 use crate::{Error, Hint, Outcome, Result};
 
 /// An entry that a guard command wrote.
@@ -90,7 +90,7 @@ pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
             .iter()
             .any(|selector| selector.covers_sighting(sighting)),
     };
-    Writer::of(&ledger).write(Needs::State, |draft| {
+    Writer::of(ledger).write(Needs::State, |draft| {
         let tree = Tree::of(ledger, None)?;
         let bindings = draft.state().bindings.clone();
         let sightings = survey(&tree, &bindings)?;

@@ -105,7 +105,7 @@ fn with_chosen(
     work: impl FnOnce(&mut Draft<'_>, &Tree<'_>, Vec<Chosen<'_>>, &mut Changes) -> Result<()>,
 ) -> Result<Changes> {
     required_reason(reason)?;
-    Writer::of(&ledger).write(Needs::State, |draft| {
+    Writer::of(ledger).write(Needs::State, |draft| {
         let tree = Tree::of(ledger, rev)?;
         let bindings = draft.state().bindings.clone();
         let chosen = choose(ledger, survey(&tree, &bindings)?, names)?;

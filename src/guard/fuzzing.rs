@@ -7,7 +7,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::spec::read;
-use super::syntax::{Language, SourceFile};
+use crate::syntax::{Language, SourceFile};
 
 fn split(data: &[u8]) -> Option<(&str, String)> {
     let (extension, text) = str::from_utf8(data).ok()?.split_once('\n')?;

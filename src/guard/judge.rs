@@ -162,7 +162,7 @@ fn report_on(ledger: &Ledger, sighting: &Sighting<'_>) -> Result<GuardReport> {
             author: approval
                 .origin
                 .commit
-                .map_or(Ok(None), |commit| History::of(&ledger).author_of(commit))?,
+                .map_or(Ok(None), |commit| History::of(ledger).author_of(commit))?,
         }),
     };
     Ok(GuardReport {

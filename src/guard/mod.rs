@@ -16,8 +16,9 @@ mod run;
 mod select;
 mod spec;
 mod survey;
-mod syntax;
+
 mod tree;
+pub mod verify;
 
 pub use bind::{Change, Changes, bind};
 pub use excuse::{approve, rebind, retire};
@@ -42,7 +43,7 @@ pub struct Scope {
 
 /// Every bound guard with its status, and the specs that are not bound.
 pub fn list(ledger: &Ledger, scope: &Scope) -> Result<BindingsReport> {
-    let state = Reader::of(&ledger).state()?;
+    let state = Reader::of(ledger).state()?;
     let mut report = check_bindings(ledger, &state.bindings, scope)?;
     let tree = Tree::of(ledger, scope.rev.as_deref())?;
     let specs = tree.specs()?;

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::Status;
 use super::past::Past;
-use super::syntax::Language;
 use super::tree::{Guard, Tree, Unreadable, duplicate_error};
 use crate::Result;
 use crate::chain::state::{Approval, Binding};
 use crate::entry::Digest;
+use crate::syntax::Language;
 
 pub(super) type Bindings = BTreeMap<String, Binding>;
 

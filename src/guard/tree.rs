@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::spec::{self, Spec};
-use super::syntax::{Language, SourceFile};
 use crate::entry::CommitId;
 use crate::entry::Digest;
 use crate::ledger::Ledger;
 use crate::repo::Files;
+use crate::syntax::{Language, SourceFile};
 use crate::{Error, Hint, Result, text};
 
 /// The largest spec or test file that is read.
@@ -187,7 +187,7 @@ impl<'l> Tree<'l> {
                 "fix the syntax; if the file is valid, move the tests to one that can be read",
             )
         });
-        let of_test = |test: super::syntax::Test| {
+        let of_test = |test: crate::syntax::Test| {
             let form = Form::Test {
                 scheme: language.scheme,
                 text: test.text,

@@ -92,7 +92,7 @@ pub fn pre_push(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
         [_, .., new, name, old] => Some([old, new, name]),
         _ => None,
     })?;
-    judge_ledger(ledger, &changes, Heads::of(&ledger).view()?.tip)
+    judge_ledger(ledger, &changes, Heads::of(ledger).view()?.tip)
 }
 
 /// `pick` puts a line's fields in the order old, new, name.
@@ -179,7 +179,7 @@ fn judge_replace_refs(ledger: &Ledger, changes: &[Change], tip: CommitId) -> Res
             .new
             .and_then(|_| ledger.repo.replaced_by(&change.name))
     };
-    let in_ledger = History::of(&ledger).find_commits(
+    let in_ledger = History::of(ledger).find_commits(
         tip,
         None,
         changes.iter().filter_map(replaced).collect(),
@@ -189,7 +189,7 @@ fn judge_replace_refs(ledger: &Ledger, changes: &[Change], tip: CommitId) -> Res
         let Some(commit) = replaced(change).filter(|commit| in_ledger.contains(commit)) else {
             continue;
         };
-        let what = match History::of(&ledger).entry_at(commit)? {
+        let what = match History::of(ledger).entry_at(commit)? {
             Some(entry) => format!("seq {}", entry.seq()),
             None => format!("commit {} of the ledger", commit.short()),
         };
@@ -208,9 +208,9 @@ fn judge_move(ledger: &Ledger, change: &Change) -> Result<Option<Refusal>> {
         let reason = format!("commit {} holds no entry: {why}", new.short());
         return Ok(Some(change.refuse(vec![reason], Hint::MendLedger)));
     }
-    let update = Auditor::of(&ledger).judge_update(change.old, new)?;
+    let update = Auditor::of(ledger).judge_update(change.old, new)?;
     if let Some(old) = change.old.filter(|_| !update.is_fast_forward) {
-        let seq = History::of(&ledger)
+        let seq = History::of(ledger)
             .entry_at(old)?
             .map(|entry| format!("seq {}, ", entry.seq()))
             .unwrap_or_default();
@@ -224,7 +224,7 @@ fn judge_move(ledger: &Ledger, change: &Change) -> Result<Option<Refusal>> {
     // A replace ref may have been pushed before the entry that it disguises.
     let disguised = ledger.repo.disguised_commits()?;
     let commits: HashSet<_> = disguised.iter().map(|(commit, _)| *commit).collect();
-    let arriving = History::of(&ledger).find_commits(new, change.old, commits)?;
+    let arriving = History::of(ledger).find_commits(new, change.old, commits)?;
     for (commit, how) in disguised
         .iter()
         .filter(|(commit, _)| arriving.contains(commit))
@@ -243,7 +243,7 @@ fn sound_state(ledger: &Ledger, tip: Option<CommitId>) -> Result<State> {
     let Some(tip) = tip else {
         return Ok(State::default());
     };
-    let update = Auditor::of(&ledger).judge_update(None, tip)?;
+    let update = Auditor::of(ledger).judge_update(None, tip)?;
     refuse_any(
         &update.violations,
         "the guards are unknown, as the server's ledger",

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::Server;
 use super::arguments::Arguments;
+use git_meta_ledger::check::registry::Registry;
 use git_meta_ledger::ledger::Ledger;
-use git_meta_ledger::registry::Registry;
 use git_meta_ledger::{Cancel, Error, Result};
 
 pub(super) struct Call {

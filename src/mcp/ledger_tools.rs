@@ -10,7 +10,7 @@ use super::catalog::{Effect, Tool};
 use git_meta_ledger::entry::Payload;
 use git_meta_ledger::entry::json::MAX_SAFE_INTEGER;
 use git_meta_ledger::ledger::{Query, Reader, Writer};
-use git_meta_ledger::{Result, verify};
+use git_meta_ledger::{Result, guard::verify};
 
 const DEFAULT_ENTRIES: u64 = 20;
 const MAX_ENTRIES: u64 = 200;

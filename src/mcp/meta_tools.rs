@@ -9,7 +9,7 @@ use super::lineage::pass_on_loop;
 use git_meta_ledger::check::{self, Report};
 use git_meta_ledger::entry::Seq;
 use git_meta_ledger::ledger::{Ledger, Writer};
-use git_meta_ledger::{Error, Result, pin};
+use git_meta_ledger::{Error, Result};
 
 pub(super) const LIST_SOURCES: Tool = Tool {
     name: "meta_list_sources",
@@ -78,7 +78,7 @@ fn check_coherence(call: &mut Call) -> Result<Value> {
     let ledger = call.ledger();
     let options = check::Options {
         detail: call.arguments.value("detail") == true,
-        pins: pin::read(ledger.as_ref(), &registry),
+        pins: check::read_pins(ledger.as_ref(), &registry),
         env: check::Environment::from_variable()?,
     };
     let report = check::run(&registry, &[name], &options, &call.cancel).pop();
@@ -97,8 +97,8 @@ fn check_coherence(call: &mut Call) -> Result<Value> {
 fn record(report: &Report, ledger: &Ledger) -> Result<Seq> {
     let verdict = report.verdict();
     let verdict = verdict.ok_or_else(|| Error::input("the report has no verdict"))?;
-    Writer::of(&ledger).ensure_writable()?;
-    Ok(Writer::of(&ledger).record_verdict(&verdict)?.entry.seq())
+    Writer::of(ledger).ensure_writable()?;
+    Ok(Writer::of(ledger).record_verdict(&verdict)?.entry.seq())
 }
 
 pub(super) const COMPOSE: Tool = Tool {

@@ -4,8 +4,8 @@ use maud::{Markup, html};
 
 use super::text::{class, left_out, shown, symbol};
 use crate::Outcome;
+use crate::guard::verify::Verification;
 use crate::status::words::counted;
-use crate::verify::Verification;
 
 const MOST_LINES: usize = 20;
 

@@ -15,12 +15,12 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use crate::check::Environment;
+use crate::check::registry::{MaxAge, Registry};
 use crate::entry::CommitId;
 use crate::entry::Timestamp;
 use crate::guard::GuardReport;
+use crate::guard::verify::{self, Verification};
 use crate::ledger::{self, Heads, History, Ledger};
-use crate::registry::{MaxAge, Registry};
-use crate::verify::{self, Verification};
 use crate::{Outcome, Result};
 use rule::{Definition, Standing};
 use timeline::{Fold, Timeline};
@@ -216,9 +216,9 @@ impl Overview {
 }
 
 fn remote(ledger: &Ledger, tip: CommitId, entries: u64) -> Result<Option<Remote>> {
-    let (name, unpushed, unread) = match Heads::of(&ledger).view()?.upstream() {
+    let (name, unpushed, unread) = match Heads::of(ledger).view()?.upstream() {
         Some((name, theirs)) => {
-            let fork = History::of(&ledger).fork(tip, theirs)?;
+            let fork = History::of(ledger).fork(tip, theirs)?;
             (name.to_owned(), fork.ahead, fork.behind)
         }
         None if ledger.repo.remotes().is_empty() => return Ok(None),

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use super::track::Track;
 use super::verdict::{Deciding, Subject, Verdict};
 use crate::Result;
+use crate::check::registry::Registry;
 use crate::entry::act::{Act, VERDICT};
 use crate::entry::{CommitId, Digest, Entry, Seq, Timestamp};
 use crate::ledger::{ChainReport, History, Ledger};
-use crate::registry::Registry;
 use crate::text::excerpt;
 
 /// Pairs of an object and an environment.

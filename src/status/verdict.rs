@@ -127,7 +127,7 @@ pub(super) fn record_counts(entry: &Entry) -> BTreeMap<String, Option<u64>> {
         let name = excerpt(&source.name, MAX_CHARS).into_owned();
         (name, source.fingerprint.and_then(|it| it.record_count))
     };
-    let most = crate::registry::MAX_SOURCES;
+    let most = crate::check::registry::MAX_SOURCES;
     sources.into_iter().take(most).map(count).collect()
 }
 

@@ -2,8 +2,8 @@
 
 use super::Remote;
 use super::rule::Doubt;
+use crate::check::registry::MaxAge;
 use crate::entry::Timestamp;
-use crate::registry::MaxAge;
 
 /// `1 day`, `1,204 days`.
 pub(crate) fn counted(count: u64, noun: &str) -> String {

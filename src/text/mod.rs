@@ -8,7 +8,7 @@ mod suggest;
 
 pub(crate) use age::age_millis;
 pub(crate) use decode::{read_file, read_text, starts_with_nul, to_utf8, uncut};
-pub(crate) use lines::{Lines, read_line};
 pub use escape::{excerpt, printable, shell_word};
 pub(crate) use escape::{hide_paths, without_paths};
+pub(crate) use lines::{Lines, read_line};
 pub(crate) use suggest::nearest;

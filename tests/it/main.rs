@@ -10,6 +10,7 @@ mod frozen_project;
 mod guard;
 mod hooks;
 mod interop;
+mod layout;
 mod ledger;
 mod limits;
 mod long_ledger;

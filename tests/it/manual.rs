@@ -149,7 +149,7 @@ fn each_registry_loads_without_a_warning() {
     ] {
         let dir = Dir::repo();
         dir.write("config/sources.yaml", registry);
-        let loaded = git_meta_ledger::registry::Registry::discover(&dir.path).unwrap();
+        let loaded = git_meta_ledger::check::registry::Registry::discover(&dir.path).unwrap();
         assert_eq!(loaded.warnings(), [""; 0]);
         assert_eq!(loaded.object_names().next(), Some("catalog"));
     }

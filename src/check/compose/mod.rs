@@ -6,7 +6,7 @@ mod schema;
 
 use serde::Serialize;
 
-use crate::registry::Registry;
+use crate::check::registry::Registry;
 use crate::{Outcome, Result};
 
 /// Whether one source's output fits another's input.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value};
 
 use super::Drift;
-use crate::source::bounded;
+use crate::check::source::bounded;
 
 /// Findings are sets, so a fault in every item of a list is told once.
 #[derive(Default)]

@@ -10,8 +10,8 @@ pub use finding::{Drift, Finding};
 pub use pins::Pins;
 
 use super::{Answer, Report, Status};
-use crate::registry::Contract;
-use crate::source::{Evidence, MAX_LISTED, Probe};
+use crate::check::registry::Contract;
+use crate::check::source::{Evidence, MAX_LISTED, Probe};
 
 pub(super) fn apply(
     contract: &Contract,

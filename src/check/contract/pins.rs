@@ -8,14 +8,14 @@ use serde_json::Value;
 
 use super::Drift;
 use crate::check::Answer;
+use crate::check::source::{Evidence, Probe, bounded};
 use crate::entry::act::PinnedTool;
 use crate::entry::json::MAX_SAFE_INTEGER;
 use crate::entry::{Digest, Seq, json};
-use crate::source::{Evidence, Probe, bounded};
 
 pub(crate) type Tools = BTreeMap<String, PinnedTool>;
 
-/// What a ledger has pinned, from [`pin::read`](crate::pin::read). The default
+/// What a ledger has pinned, from [`read_pins`](crate::check::read_pins). The default
 /// is that no ledger was read, which reports then say.
 #[derive(Clone, Debug)]
 pub struct Pins(pub(crate) Result<BTreeMap<String, (Seq, Tools)>, Unknown>);

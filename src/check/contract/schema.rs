@@ -8,7 +8,7 @@ use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
 
 use super::Drift;
-use crate::source::{MAX_LISTED, bounded};
+use crate::check::source::{MAX_LISTED, bounded};
 
 /// A small schema can take exponential time, and the server chooses it.
 const PATIENCE: Duration = Duration::from_secs(10);

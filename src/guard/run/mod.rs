@@ -15,9 +15,9 @@ pub use self::report::{RunReport, RunRow, RunStatus};
 use self::sweep::{Sweep, as_text};
 use super::spec::Spec;
 use super::{GuardReport, LiveSpec, Scope, Status, list, live_specs};
+use crate::check::source::secrets::Secrets;
 use crate::ledger::Ledger;
 use crate::process::{Cancel, Failure};
-use crate::source::secrets::Secrets;
 use crate::text::{excerpt, nearest};
 use crate::{Error, ErrorKind, Hint, Result};
 

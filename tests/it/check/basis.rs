@@ -105,7 +105,7 @@ fn a_row_that_changed_its_category_shows_in_the_categories_too() {
 #[test]
 fn an_unknown_object_never_holds_however_lenient_the_caller() {
     use git_meta_ledger::check::{FailOn, Options, run};
-    use git_meta_ledger::{Cancel, Outcome, registry::Registry};
+    use git_meta_ledger::{Cancel, Outcome, check::registry::Registry};
 
     let dir = Dir::repo();
     declare(&dir, json!({}), &[]);

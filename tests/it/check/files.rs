@@ -313,10 +313,7 @@ fn a_broken_json_file_is_unchecked_with_its_place() {
         ("[{\"id\": 1}] [{\"id\": 2}]", "not valid JSON at line 1"),
         ("[{\"id\": 1}, 7]", "record 2 is not an object"),
         (r#"{"id": 1, "id": 2}"#, "record 1 has a key twice"),
-        (
-            r#"{"id": "\ud800"}"#,
-            "a column holds text with half",
-        ),
+        (r#"{"id": "\ud800"}"#, "a column holds text with half"),
         (&deep, "more than 64 levels"),
         (&long, "record 2 is longer than the limit"),
     ] {

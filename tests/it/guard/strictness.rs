@@ -1,7 +1,7 @@
 //! Guards that cannot be compared are never fine, and hide nothing.
 
+use git_meta_ledger::guard::verify::{Options, repository};
 use git_meta_ledger::ledger::{Depth, Ledger};
-use git_meta_ledger::verify::{Options, repository};
 
 use super::*;
 use crate::status::imported;

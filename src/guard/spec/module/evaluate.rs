@@ -9,8 +9,8 @@ use super::mutation::EXPORTS;
 use super::scope::{Scope, unwrapped};
 use super::value::{Known, Member, Object, Unknown, apply, number, spelling};
 use crate::Result;
-use crate::guard::syntax::javascript::literal::cook;
-use crate::guard::syntax::tree::{children, line_of, parts, text_of};
+use crate::syntax::javascript::literal::cook;
+use crate::syntax::tree::{children, line_of, parts, text_of};
 use crate::text::excerpt;
 use crate::yaml::error_at;
 

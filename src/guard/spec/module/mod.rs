@@ -14,7 +14,7 @@ use self::scope::Scope;
 use self::value::{Known, Object};
 use super::DIGESTED;
 use super::draft::{Draft, Field};
-use crate::guard::syntax::tree::{self, children, text_of};
+use crate::syntax::tree::{self, children, text_of};
 use crate::yaml::error_at;
 use crate::{Error, Result};
 

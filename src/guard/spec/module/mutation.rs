@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use tree_sitter::Node;
 
 use super::scope::{Scope, is_function, unwrapped};
-use crate::guard::syntax::tree::{line_of, parts, text_of};
+use crate::syntax::tree::{line_of, parts, text_of};
 
 const CHANGES_RECEIVER: &[&str] = &[
     "copyWithin",

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tree_sitter::Node;
 
 use super::mutation::{self, Mutation};
-use crate::guard::syntax::tree::{parts, text_of};
+use crate::syntax::tree::{parts, text_of};
 
 #[derive(Default)]
 pub(super) struct Scope<'t> {

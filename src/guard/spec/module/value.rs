@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use tree_sitter::Node;
 
 use crate::entry::json::canonical;
-use crate::guard::syntax::tree::line_of;
+use crate::syntax::tree::line_of;
 use crate::yaml::error_at;
 use crate::{Error, Result};
 

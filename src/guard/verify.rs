@@ -1,0 +1,121 @@
+//! `verify`: the chain, then the bindings.
+
+use std::io::Read;
+
+use crate::chain::Checkpoint;
+use crate::guard::{BindingsReport, Scope, check_bindings};
+use crate::ledger::{self, ChainReport, Depth, Expected, Ledger, Reader};
+use crate::{Outcome, Result};
+
+/// What to verify.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// How much of the chain.
+    pub depth: Depth,
+    /// Which files the bindings are compared with.
+    pub scope: Scope,
+    /// Take the bindings as of this entry, named as for [`Ledger::find`].
+    pub at: Option<String>,
+    /// A checkpoint that the ledger must extend, after what the report is to call
+    /// it. It takes the place of a committed `config/ledger.checkpoint`, the base's too.
+    pub checkpoint: Option<(String, Checkpoint)>,
+}
+
+impl Options {
+    fn anchors(&self, repository: Option<&Ledger>) -> Vec<Expected> {
+        match (&self.checkpoint, repository) {
+            (Some((source, checkpoint)), _) => vec![Expected::given(source, checkpoint)],
+            (None, Some(ledger)) => {
+                let own = Expected::committed(ledger, self.scope.rev.as_deref());
+                let base = self.scope.base.as_deref();
+                let base = base.and_then(|base| Expected::of_base(ledger, base));
+                own.into_iter().chain(base).collect()
+            }
+            (None, None) => Vec::new(),
+        }
+    }
+}
+
+/// The result of `verify`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verification {
+    /// Whether everything was checked, and holds.
+    pub ok: bool,
+    /// The chain.
+    pub chain: ChainReport,
+    /// The guards.
+    pub bindings: BindingsReport,
+}
+
+impl Verification {
+    fn new(chain: ChainReport, repository: Option<&Ledger>, scope: &Scope) -> Result<Self> {
+        let mut bindings = match (&chain.state, repository) {
+            (None, _) => {
+                BindingsReport::unchecked(0, "without the whole ledger, its bindings are unknown")
+            }
+            (Some(state), None) if state.bindings.is_empty() => BindingsReport::of_none(),
+            (Some(state), None) => BindingsReport::unchecked(
+                state.bindings.len(),
+                "there is no repository here to compare the guards with",
+            ),
+            (Some(state), Some(ledger)) => match check_bindings(ledger, &state.bindings, scope) {
+                // No trouble with the files may hide that the ledger was tampered with.
+                Err(error) if chain.outcome() == Outcome::Finding => {
+                    BindingsReport::unchecked(state.bindings.len(), &error.to_string())
+                }
+                result => result?,
+            },
+        };
+        if chain.state.is_some() && !chain.violations.is_empty() {
+            bindings.ok = false;
+            bindings
+                .unverified
+                .push("a ledger with violations may have lost bindings".to_owned());
+        }
+        Ok(Self {
+            ok: chain.ok && bindings.ok,
+            chain,
+            bindings,
+        })
+    }
+
+    /// How it ended.
+    pub fn outcome(&self) -> Outcome {
+        self.chain.outcome().max(self.bindings.outcome())
+    }
+}
+
+/// Verifies a repository's ledger. If the chain holds, this clone remembers its head.
+pub fn repository(ledger: &Ledger, options: &Options) -> Result<Verification> {
+    let at = options
+        .at
+        .as_deref()
+        .map(|entry| Reader::of(ledger).find(entry))
+        .transpose()?;
+    let at = at.map(|record| record.entry.seq());
+    let anchors = options.anchors(Some(ledger));
+    let mut result = Verification::new(
+        Reader::of(ledger).verify_chain(options.depth, at, &anchors)?,
+        Some(ledger),
+        &options.scope,
+    )?;
+    result.bindings.notes.extend(
+        at.map(|seq| {
+            format!("the bindings are those as of seq {seq}; later ones were not checked")
+        }),
+    );
+    Ok(result)
+}
+
+/// Verifies a JSON Lines ledger. Its guards, if it has any, are compared with
+/// the files of `repository`. All of it is checked, whatever the `depth` and `at`.
+pub fn file(
+    input: impl Read,
+    repository: Option<&Ledger>,
+    options: &Options,
+) -> Result<Verification> {
+    let chain = ledger::verify_file(input, &options.anchors(repository))?;
+    Verification::new(chain, repository, &options.scope)
+}

@@ -1,0 +1,305 @@
+//! What stands between the top of a file and a test, and decides whether it runs.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use tree_sitter::Node;
+
+use super::call::{Declaration, is_runner_name};
+use super::canonical::Writer;
+use super::scope::{Reach, interruptions};
+use super::{bare, field, is_function, walk};
+use crate::syntax::Tokens;
+use crate::syntax::tree::{children, text_of};
+
+/// A marker is shown above every test that it reaches, so a table is cut short.
+const SHOWN_CHARACTERS: usize = 1000;
+
+/// How many uses of a function that leads to tests are looked at, and through how many functions.
+const FOLLOWED_USES: usize = 32;
+
+#[derive(Clone)]
+pub(super) struct Marker {
+    pub digest: [u8; 32],
+    pub text: Rc<str>,
+}
+
+impl Marker {
+    fn new(tokens: &Tokens, text: &str) -> Self {
+        let words = text.split_whitespace().flat_map(|w| w.chars().chain([' ']));
+        let line: String = words.take(SHOWN_CHARACTERS).collect();
+        Self {
+            digest: tokens.digest().0,
+            text: line.trim_end().into(),
+        }
+    }
+
+    pub(super) fn word(word: &str, text: &str) -> Self {
+        let mut tokens = Tokens::default();
+        tokens.word(word);
+        Self::new(&tokens, text)
+    }
+
+    pub(super) fn code(nodes: &[Node<'_>], source: &str) -> Self {
+        let mut writer = Writer::new(source);
+        nodes.iter().for_each(|node| writer.code(*node));
+        let texts: Vec<&str> = nodes.iter().map(|node| text_of(*node, source)).collect();
+        Self::new(&writer.tokens, &texts.join(" "))
+    }
+}
+
+pub(super) struct Surroundings<'t, 's> {
+    root: Node<'t>,
+    source: &'s str,
+    /// The tests, and every node with a test inside.
+    holders: HashSet<Node<'t>>,
+    steps: HashMap<Node<'t>, Option<Marker>>,
+    blocks: HashMap<Node<'t>, Vec<(Reach<'s>, Marker)>>,
+    /// The paths to the mentions of each function, if any function holds tests.
+    mentions: HashMap<&'s str, Vec<Vec<Node<'t>>>>,
+    /// The markers on the way to each function's uses. None, too, while they are being found.
+    uses: HashMap<Node<'t>, Option<Vec<Marker>>>,
+}
+
+impl<'t, 's> Surroundings<'t, 's> {
+    pub(super) fn new<'p>(
+        root: Node<'t>,
+        source: &'s str,
+        tests: impl Iterator<Item = &'p [Node<'t>]>,
+    ) -> Self
+    where
+        't: 'p,
+    {
+        let mut surroundings = Self {
+            root,
+            source,
+            holders: tests.flatten().copied().collect(),
+            steps: HashMap::new(),
+            blocks: HashMap::new(),
+            mentions: HashMap::new(),
+            uses: HashMap::new(),
+        };
+        surroundings.find_mentions();
+        surroundings
+    }
+
+    /// The markers of the test at the end of `path`, or `None` if it is in a
+    /// function that nothing uses.
+    pub(super) fn of(&mut self, path: &[Node<'t>]) -> Option<Vec<Marker>> {
+        self.reach(path, 0)
+    }
+
+    fn reach(&mut self, path: &[Node<'t>], depth: usize) -> Option<Vec<Marker>> {
+        let mut markers = self.along(path);
+        for pair in path.windows(2) {
+            if pair[0].kind() != "export_statement"
+                && let Some(name) = function_name(pair[1])
+            {
+                let uses = self.uses(text_of(name, self.source), pair[1], depth);
+                // Code in another file may call a method, or a function that only passes the call on.
+                let is_method = name.kind() == "property_identifier";
+                let unused = || vec![Marker::word("unused", "// nothing here calls this")];
+                markers.extend(uses.or_else(|| (is_method || depth > 0).then(unused))?);
+            }
+        }
+        Some(markers)
+    }
+
+    fn find_mentions(&mut self) {
+        if !self
+            .holders
+            .iter()
+            .any(|node| function_name(*node).is_some())
+        {
+            return;
+        }
+        walk(self.root, |node, _| {
+            let name = function_name(node).map(|name| text_of(name, self.source));
+            self.mentions.extend(name.map(|name| (name, Vec::new())));
+            true
+        });
+        walk(self.root, |node, path| {
+            let is_use = match (node.kind(), path) {
+                (_, [.., parent, _]) if parent.kind() == "expression_statement" => false,
+                ("property_identifier", [.., parent, _]) => parent.kind() == "member_expression",
+                (kind, _) => matches!(kind, "identifier" | "shorthand_property_identifier"),
+            };
+            if is_use
+                && let Some(paths) = self.mentions.get_mut(text_of(node, self.source))
+                && paths.len() < FOLLOWED_USES
+            {
+                paths.push(path.to_vec());
+            }
+            true
+        });
+    }
+
+    fn uses(&mut self, name: &str, definition: Node<'t>, depth: usize) -> Option<Vec<Marker>> {
+        if depth == FOLLOWED_USES {
+            return None;
+        }
+        if !self.uses.contains_key(&definition) {
+            self.uses.insert(definition, None);
+            let found = self.find_uses(name, definition, depth);
+            self.uses.insert(definition, found);
+        }
+        self.uses[&definition].clone()
+    }
+
+    /// One use that is sure to happen is enough. Otherwise all conditions count.
+    fn find_uses(&mut self, name: &str, definition: Node<'t>, depth: usize) -> Option<Vec<Marker>> {
+        let (mut all, mut seen) = (None, HashSet::new());
+        let is_method = function_name(definition)?.kind() == "property_identifier";
+        for mut path in self.mentions.get(name)?.clone() {
+            let is_member = path
+                .pop_if(|it| it.kind() == "property_identifier")
+                .is_some();
+            if is_member != is_method || path.contains(&definition) {
+                continue;
+            }
+            if matches!(path[..], [.., call, _] if call.kind() == "call_expression") {
+                path.pop();
+            }
+            let markers = self.reach(&path, depth + 1)?;
+            if markers.is_empty() {
+                return Some(markers);
+            }
+            let new = markers
+                .into_iter()
+                .filter(|marker| seen.insert(marker.digest));
+            all.get_or_insert_with(Vec::new).extend(new);
+        }
+        all
+    }
+
+    fn along(&mut self, path: &[Node<'t>]) -> Vec<Marker> {
+        let source = self.source;
+        let declarations: Vec<_> = path.iter().map(|n| Declaration::read(*n, source)).collect();
+        let is_used = |name: &str| declarations.iter().flatten().any(|d| d.callee.root == name);
+        let (mut markers, mut in_group_call) = (Vec::new(), false);
+        for (pair, declaration) in path.windows(2).zip(&declarations) {
+            let (node, child) = (pair[0], pair[1]);
+            if let Some(group) = declaration {
+                let marker = self.steps.entry(child);
+                markers.extend(
+                    marker
+                        .or_insert_with(|| group_marker(node, group, source))
+                        .clone(),
+                );
+                in_group_call = true;
+                continue;
+            }
+            if is_block(node) {
+                let holders = &self.holders;
+                let all = self.blocks.entry(node);
+                let all = all.or_insert_with(|| interruptions(node, source, holders));
+                let reaching = all.iter().filter(|(reach, _)| match reach {
+                    Reach::Block => true,
+                    Reach::After(byte) => *byte <= child.start_byte(),
+                    Reach::UsersOf(name) => is_used(name),
+                });
+                markers.extend(reaching.map(|(_, marker)| marker.clone()));
+            }
+            if in_group_call && (is_function(node) || node.kind() == "arguments") {
+                in_group_call = !is_function(node);
+            } else {
+                let marker = self.steps.entry(child);
+                let marker = marker.or_insert_with(|| step(node, child, source, &self.holders));
+                markers.extend(marker.clone());
+            }
+        }
+        markers
+    }
+}
+
+fn is_block(node: Node<'_>) -> bool {
+    matches!(
+        node.kind(),
+        "program" | "statement_block" | "switch_case" | "switch_default"
+    )
+}
+
+fn function_name(node: Node<'_>) -> Option<Node<'_>> {
+    let defines_one = match node.kind() {
+        "function_declaration" | "generator_function_declaration" | "method_definition" => true,
+        "variable_declarator" => field(node, "value").map(bare).is_some_and(is_function),
+        _ => false,
+    };
+    field(node, "name").filter(|_| defines_one)
+}
+
+/// A group's modifiers and options. A plain group has no marker, so tests can
+/// move between groups.
+fn group_marker(call: Node<'_>, group: &Declaration<'_, '_>, source: &str) -> Option<Marker> {
+    let mut nodes = Vec::from_iter(field(call, "function").filter(|_| group.callee.is_marked));
+    for &argument in &group.rest {
+        match argument.kind() {
+            // A generator's body does not run when it is called.
+            "generator_function" => {
+                nodes.extend(children(argument).iter().find(|n| n.kind() == "*"))
+            }
+            "identifier" | "call_expression" if group.rest.len() == 1 => {}
+            _ if is_function(argument) => nodes.extend(runner_parameters(argument, source)),
+            _ => nodes.push(argument),
+        }
+    }
+    (!nodes.is_empty()).then(|| Marker::code(&nodes, source))
+}
+
+/// Parameters that hide one of the runner's functions.
+fn runner_parameters<'t>(callback: Node<'t>, source: &str) -> Vec<Node<'t>> {
+    let mut found = Vec::new();
+    if let Some(list) = field(callback, "parameters").or_else(|| field(callback, "parameter")) {
+        walk(list, |node, _| {
+            if node.child_count() == 0 && is_runner_name(text_of(node, source)) {
+                found.push(node);
+            }
+            true
+        });
+    }
+    found
+}
+
+/// The part of `node` that governs `child`: the condition of an `if`, the head of
+/// a loop, the `rows.forEach` before a callback. Other tests and other branches
+/// are left out.
+pub(super) fn step(
+    node: Node<'_>,
+    child: Node<'_>,
+    source: &str,
+    holders: &HashSet<Node<'_>>,
+) -> Option<Marker> {
+    if matches!(
+        node.kind(),
+        "program"
+            | "statement_block"
+            | "expression_statement"
+            | "parenthesized_expression"
+            | "await_expression"
+            | "sequence_expression"
+            | "array"
+            | "object"
+            | "class_body"
+            | "switch_body"
+    ) {
+        return None;
+    }
+    let (mut writer, mut text) = (Writer::new(source), String::new());
+    let is_case = matches!(node.kind(), "switch_case" | "switch_default");
+    for sibling in children(node) {
+        let is_branch = matches!(
+            sibling.kind(),
+            "else_clause" | "finally_clause" | "catch_clause"
+        ) || field(node, "consequence") == Some(sibling)
+            || is_case && sibling.is_named() && field(node, "value") != Some(sibling);
+        if sibling == child {
+            writer.word("...");
+            text += " … ";
+        } else if !is_branch && !holders.contains(&sibling) && !matches!(sibling.kind(), "," | ";")
+        {
+            writer.child(node, sibling);
+            text += &format!(" {}", text_of(sibling, source));
+        }
+    }
+    Some(Marker::new(&writer.tokens, &text))
+}
