@@ -50,7 +50,7 @@ sources:
       <<: *products
       path: ${BACKUP_DIR}/shop.db
 
-  # Copies in other kinds of store are compared row by row too: see docs/sources-rows.md.
+  # Copies in other kinds of store are compared row by row too: see docs/rows.md.
   - name: production
     object: catalog
     kind: postgres

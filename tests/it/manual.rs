@@ -141,11 +141,7 @@ fn each_registry_loads_without_a_warning() {
     for registry in [
         read("config/sources.example.yaml"),
         first("docs/registry.md"),
-        first("docs/sources-rows.md"),
-        format!(
-            "objects: {{catalog: }}\nsources:\n{}",
-            first("docs/sources-mcp.md")
-        ),
+        first("docs/sources.md"),
     ] {
         let dir = Dir::repo();
         dir.write("config/sources.yaml", registry);
