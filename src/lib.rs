@@ -19,6 +19,7 @@ mod platform;
 mod process;
 mod progress;
 mod repo;
+mod secrets;
 pub mod status;
 mod syntax;
 pub mod text;

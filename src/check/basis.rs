@@ -22,6 +22,7 @@ pub(super) fn of(reached: &[Reached], pairs: &[Pair], form: Form, known: &KnownN
     match overlaps.keys().max() {
         Some(Overlap::Rows) => {
             blind.extend(hidden_by(form, reached).map(str::to_owned));
+            blind.extend(pairs.iter().filter_map(renamed));
             blind.extend(reached.iter().flat_map(|it| unread(it, known)));
         }
         Some(_) => {}
@@ -75,6 +76,16 @@ fn blind_spot((overlap, pairs): (&Overlap, &Vec<String>)) -> Option<String> {
         Overlap::Rows => return None,
     };
     Some(format!("{what}, between {}", first_few(pairs, "pairs")))
+}
+
+fn renamed(Pair { a, b, overlap, .. }: &Pair) -> Option<String> {
+    let [ours, theirs] = [a.columns()?.content.first()?, b.columns()?.content.first()?];
+    (*overlap == Overlap::Rows && !ours.eq_ignore_ascii_case(theirs)).then(|| {
+        format!(
+            "that the one column compared has another name in {} than in {}",
+            a.name, b.name
+        )
+    })
 }
 
 fn hidden_by(form: Form, reached: &[Reached]) -> Option<&'static str> {

@@ -88,6 +88,7 @@ fn divergence(reached: &[Reached], pairs: &[Pair]) -> Option<Divergence> {
             _ => None,
         },
         disagreements: fields,
+        columns: Vec::new(),
         rows: None,
     })
 }

@@ -5,12 +5,12 @@ use super::names::KnownNames;
 use super::pair::{Overlap, Pair};
 use super::report::Standing;
 use super::{
-    Answer, Pins, Reached, Report, RowDifference, SourceReport, Status, basis, contract, explained,
+    Answer, Pins, Reached, Report, SourceReport, Status, basis, contract, detail, explained,
     name_list,
 };
 use crate::check::registry::Object;
-use crate::check::source::rows::{self, Guess, Side};
-use crate::check::source::{Evidence, MAX_LISTED, Probe, bounded};
+use crate::check::source::rows::Guess;
+use crate::check::source::{MAX_LISTED, Probe, bounded};
 use crate::text::excerpt;
 
 const MAX_CAUSE_CHARS: usize = 300;
@@ -55,12 +55,15 @@ pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &P
     report.warnings.extend(spelling_warnings(&pairs));
     report.warnings.extend(format_warnings(&reached));
     contract::apply(&object.contract, answers, pins, probe, &mut report);
-    if let Some(divergence) = report.divergence.as_mut().filter(|_| probe.detail) {
-        let (rows, shortfall) = differing_rows(&reached, probe);
-        divergence.rows = rows;
-        report
-            .warnings
-            .extend(shortfall.map(|it| format!("DETAIL: {it}")));
+    if let Some(divergence) = &mut report.divergence {
+        if probe.detail {
+            let (rows, shortfall) = detail::differing_rows(&reached, probe);
+            divergence.rows = rows;
+            report
+                .warnings
+                .extend(shortfall.map(|it| format!("DETAIL: {it}")));
+        }
+        divergence.columns = detail::differing_columns(&pairs, divergence.rows.as_ref(), probe);
     }
     report
 }
@@ -160,7 +163,9 @@ fn spelling_warnings(pairs: &[Pair]) -> Vec<String> {
             let how = match guess {
                 Guess::Null => "NULL against empty text",
                 Guess::Number => "text against numbers",
-                Guess::Respelled | Guess::NotFinite => "how text spells a number or a boolean",
+                Guess::Respelled | Guess::Boolean | Guess::NotFinite => {
+                    "how text spells a number or a boolean"
+                }
                 Guess::Time => "how text spells a time",
                 Guess::Json | Guess::JsonScalar => "how JSON is held or spelled",
                 Guess::Bytes => "how text spells bytes",
@@ -190,39 +195,4 @@ fn format_warnings(reached: &[Reached]) -> Vec<String> {
         }
     }
     warnings
-}
-
-/// The rows that differ, and what is missing from that answer.
-fn differing_rows(reached: &[Reached], probe: &Probe) -> (Option<RowDifference>, Option<String>) {
-    let sides: Vec<_> = reached.iter().filter_map(side).collect();
-    let found = match sides.len() {
-        0 | 1 => Err("that takes two sources that give their rows".to_owned()),
-        _ => rows::difference(&sides, probe).map_err(|failure| failure.cause),
-    };
-    match found {
-        Ok((rows, unnamed)) => {
-            let why = unnamed.map(|it| format!("no columns are named: {}", it.cause));
-            (Some(rows), why)
-        }
-        Err(why) => (None, Some(format!("no ids are listed: {why}"))),
-    }
-}
-
-fn side<'a>(source: &Reached<'a>) -> Option<Side<'a>> {
-    let Evidence::Rows {
-        buckets,
-        columns,
-        spellings,
-    } = source.evidence
-    else {
-        return None;
-    };
-    Some(Side {
-        name: source.name,
-        table: source.declared.source.table()?,
-        buckets: buckets.as_ref()?,
-        columns,
-        spellings,
-        strict: &[],
-    })
 }

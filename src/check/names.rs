@@ -4,8 +4,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Reached;
+use crate::check::source::bounded;
 use crate::check::source::rows::Types;
-use crate::check::source::{bounded, recordable};
+use crate::secrets::recordable;
 
 /// The names that a schema or the registry gives, and plain ones that two copies share.
 #[derive(Clone, Debug, Default)]

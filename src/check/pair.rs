@@ -1,7 +1,10 @@
 //! Two sources against each other. No third source bears on the result.
 
+use serde_json::{Value, json};
+
 use super::Reached;
 use crate::check::source::rows::{self, Guess, Guesses};
+use crate::entry::json::digest;
 
 /// How well two sources can be compared.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,8 +46,13 @@ impl<'a> Pair<'a> {
             None => {
                 let fields = ours.comparable().into_iter().zip(theirs.comparable());
                 let shared = fields.filter(|(a, b)| a.1.is_some() && b.1.is_some());
-                let overlaps = shared.map(|((name, _), _)| match name {
+                let overlaps = shared.map(|((name, value), _)| match name {
                     "record_count" => Overlap::Count,
+                    _ if value.is_some_and(|it| is_blank(&it))
+                        && ours.record_count.and(theirs.record_count).is_some() =>
+                    {
+                        Overlap::Count
+                    }
                     _ => Overlap::Summary,
                 });
                 overlaps.max().unwrap_or(Overlap::Nothing)
@@ -88,4 +96,9 @@ impl<'a> Pair<'a> {
         let disputed = names.zip(&self.disputed);
         disputed.filter_map(|(name, guesses)| Some((name.as_str(), guesses.first()?)))
     }
+}
+
+/// An empty id, or the hash of no categories. To agree on it shows nothing.
+fn is_blank(value: &Value) -> bool {
+    value == "" || digest(&json!({})).is_ok_and(|none| *value == none)
 }

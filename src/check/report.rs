@@ -106,6 +106,9 @@ pub struct Divergence {
     pub count_diff: Option<u64>,
     /// The fields on which they disagree.
     pub disagreements: Vec<Disagreement>,
+    /// The columns whose values are known to differ. Between copies with different
+    /// ids, only [`Options::detail`](super::Options::detail) finds them.
+    pub columns: Vec<String>,
     /// The ids that differ, if [`Options::detail`](super::Options::detail) found them.
     #[serde(flatten)]
     pub rows: Option<RowDifference>,

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::names::KnownNames;
 use super::{Disagreement, Environment, FailOn, Fingerprint, Report};
-use crate::check::source::recordable;
+use crate::secrets::recordable;
 use crate::text::{excerpt, hide_paths};
 
 /// Half of what an entry may hold.
@@ -31,6 +31,9 @@ impl Report {
         }
         if let Some(divergence) = &mut shared.divergence {
             divergence.rows = None;
+            for name in &mut divergence.columns {
+                *name = self.standing.known.recordable(name);
+            }
             for disagreement in &mut divergence.disagreements {
                 digest_values(disagreement, &self.standing.known);
             }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// What any folder above `chain` may use.
-const PLUMBING: &str = "error outcome progress text platform entry process yaml";
+const PLUMBING: &str = "error outcome progress text platform entry process yaml secrets";
 
 /// Each folder of `src`, and the others that it may use.
 fn may_use(folder: &str) -> Option<String> {
@@ -17,7 +17,7 @@ fn may_use(folder: &str) -> Option<String> {
         "entry" => return Some("error text".into()),
         "chain" => return Some("error outcome text entry".into()),
         "syntax" => return Some("error text entry".into()),
-        "process" | "yaml" | "repo" => "",
+        "process" | "yaml" | "secrets" | "repo" => "",
         "ledger" => "repo chain",
         "check" => "repo chain ledger",
         "guard" => "repo chain ledger syntax",

@@ -2,14 +2,12 @@
 //! its tool's own schema, and its pinned tools.
 
 mod fields;
-mod finding;
 pub(crate) mod pins;
 mod schema;
 
-pub use finding::{Drift, Finding};
 pub use pins::Pins;
 
-use super::{Answer, Report, Status};
+use super::{Answer, Drift, Finding, Report, Status};
 use crate::check::registry::Contract;
 use crate::check::source::{Evidence, MAX_LISTED, Probe};
 

@@ -21,7 +21,6 @@ mod parallel;
 mod placeholder;
 mod postgres;
 mod program;
-pub(crate) mod recordable;
 pub(crate) mod rows;
 mod rpc;
 mod rules;

@@ -15,9 +15,9 @@ pub use self::report::{RunReport, RunRow, RunStatus};
 use self::sweep::{Sweep, as_text};
 use super::spec::Spec;
 use super::{GuardReport, LiveSpec, Scope, Status, list, live_specs};
-use crate::check::source::secrets::Secrets;
 use crate::ledger::Ledger;
 use crate::process::{Cancel, Failure};
+use crate::secrets::{self, Mask, Text};
 use crate::text::{excerpt, nearest};
 use crate::{Error, ErrorKind, Hint, Result};
 
@@ -117,7 +117,7 @@ fn measure(
     };
     let seen: Vec<Result<Observation, Failure>> = sweep.points().enumerate().map(observe).collect();
     let fits = invariant.judge(&seen);
-    let secrets = Secrets::in_environment();
+    let secrets = secrets::in_environment();
     report.sweep_variable = sweep.variable().map(str::to_owned);
     for (index, (point, seen)) in sweep.points().zip(&seen).enumerate() {
         report.rows.push(RunRow {
@@ -138,16 +138,22 @@ fn measure(
 }
 
 /// Even the digest of a secret would let a weak one be guessed.
-fn shown(value: &Value, secrets: &Secrets) -> Value {
+fn shown(value: &Value, secrets: &Mask) -> Value {
     let text = as_text(value);
-    match secrets.hidden_in_answer(&text) {
-        hidden if hidden != text => hidden.into(),
-        _ => value.clone(),
+    if let Some(label) = secrets.label_of(&text) {
+        return label.into();
+    }
+    let mut hidden = text.clone();
+    secrets.hide(&mut hidden, Text::Answer);
+    if hidden == text {
+        value.clone()
+    } else {
+        hidden.into()
     }
 }
 
-fn describe(failure: &Failure, secrets: &Secrets) -> String {
-    let failure = secrets.hidden_in_failure(failure.clone());
+fn describe(failure: &Failure, secrets: &Mask) -> String {
+    let failure = secrets.hide_in_failure(failure.clone());
     match &failure.detail {
         Some(detail) => format!("{}\n{detail}", failure.cause),
         None => failure.cause.clone(),

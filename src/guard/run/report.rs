@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::sweep::as_text;
 use crate::Outcome;
-use crate::check::source::recordable;
 use crate::entry::Digest;
 use crate::guard::{LiveSpec, Status};
+use crate::secrets::recordable;
 
 /// Whether a spec's invariant holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

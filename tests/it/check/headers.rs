@@ -48,6 +48,10 @@ fn a_row_that_may_be_data_is_neither_header_nor_title() {
             "a,Secret,NY\nid,name,state\nx,Bob,TX\n",
             "line 1 looks like data",
         ),
+        (
+            "Ann,,10\nSecret,ID,x\nCy,Texas,y\n",
+            "line 1 looks like data",
+        ),
         ("Secret\nid\nzoe\n", "line 1 looks like data"),
         (
             "ID,Secret,\nid,name,state\n1,a,b\n2,c,d\n",
@@ -84,6 +88,7 @@ fn unusual_headers_are_still_headers() {
         "ID,people\nNY,19\nID,2\nTX,30\n",
         "id,name\nann,Ann\n",
         "id,name\n",
+        "ID,NAME\nUS,United States\nFR,France\n",
     ] {
         compare("csv", file, file, json!({})).never_says("UNCHECKED");
     }

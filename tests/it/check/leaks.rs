@@ -111,6 +111,7 @@ fn a_token_written_out_for_a_program_is_hidden_and_warned_of() {
     let arguments: &[&[&str]] = &[
         &["--token", "zq9X-4711"],
         &["--api-key=zq9X-4711"],
+        &["-u", "ann:zq9X-4711"],
         &["-H", "Authorization: Bearer zq9X-4711"],
         &["--header=X-Api-Key: zq9X-4711"],
         &["https://me:zq9X-4711@db.example/x"],

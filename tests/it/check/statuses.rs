@@ -23,8 +23,9 @@ fn one_changed_body_at_equal_counts_is_divergent() {
     let divergence = report["divergence"].as_object().unwrap();
     assert_eq!(
         Vec::from_iter(divergence.keys()),
-        ["count_diff", "disagreements"]
+        ["columns", "count_diff", "disagreements"]
     );
+    assert_eq!(divergence["columns"], json!(["body"]));
     assert_eq!(divergence["count_diff"], 0);
     assert_eq!(divergence["disagreements"][0]["field"], "content_hash");
 }

@@ -221,3 +221,70 @@ fn a_count_alone_is_exit_3_everywhere_unless_it_is_said_to_be_enough() {
         dir.meta(&["status"]).exits(code).says("count only");
     }
 }
+
+#[test]
+fn an_empty_id_or_list_of_categories_adds_nothing_to_a_count() {
+    let dir = Dir::repo();
+    for payload in [
+        json!({"total": 5, "categories": {}}),
+        json!({"total": 5, "latestTheoryId": ""}),
+    ] {
+        let printing = |name| {
+            source(
+                name,
+                "command",
+                json!({"command": "sh", "args": ["-c", format!("echo '{payload}'"), name]}),
+            )
+        };
+        declare(&dir, json!({}), &["a", "b"].map(printing));
+        check(&dir, &[]).exits(3).says("COUNT ONLY");
+    }
+}
+
+#[test]
+fn only_a_first_column_that_counts_the_rows_is_skipped() {
+    let plain = ("a.csv", "id,v\n1,a\n2,b\n");
+    for (index, code) in [([0, 1], 0), ([1, 2], 0), ([500, 20], 1), ([0, 2], 1)] {
+        let file = format!(",id,v\n{},1,a\n{},2,b\n", index[0], index[1]);
+        compare(json!({}), &[plain, ("b.csv", &file)], &[]).exits(code);
+    }
+}
+
+#[test]
+fn ids_with_a_point_are_labels_in_two_csv_files_too() {
+    let copies = [
+        ("a.csv", "id,v\n1.1,a\n1.10,b\n"),
+        ("b.csv", "id,v\n1.10,a\n1.1,b\n"),
+    ];
+    compare(json!({}), &copies, &[]).exits(1);
+}
+
+#[test]
+fn a_boolean_beside_text_is_still_a_boolean() {
+    let typed = (
+        "a.json",
+        r#"[{"id": 1, "v": "1.50"}, {"id": 2, "v": true}]"#,
+    );
+    compare(
+        json!({}),
+        &[typed, ("b.csv", "id,v\n1,1.50\n2,true\n")],
+        &[],
+    )
+    .ok();
+    let bit = ("a.json", r#"[{"id": 1, "v": "1"}]"#);
+    compare(json!({}), &[bit, ("b.csv", "id,v\n1,true\n")], &[]).exits(1);
+}
+
+#[test]
+fn the_verdict_names_the_columns_whose_values_differ() {
+    let dir = Dir::ledger();
+    let a = copy(&dir, "a.csv", "id,price,stock,title\n1,2,3,x\n2,4,5,y\n");
+    let b = copy(&dir, "b.csv", "id,price,stock,title\n1,4,3,x\n2,2,5,z\n");
+    declare(&dir, json!({}), &[a, b]);
+    dir.meta(&["check"]).exits(1);
+    let verdict = dir.meta(&["log", "-n1", "--json"]).ok().json();
+    assert_eq!(
+        verdict["payload"]["divergence"]["columns"],
+        json!(["price", "title"])
+    );
+}

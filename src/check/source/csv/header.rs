@@ -31,8 +31,9 @@ pub(super) struct Header {
     pub(super) has_title: bool,
     /// Empty for a column that is not read.
     pub(super) names: Vec<String>,
-    /// Whether the first column has no name and numbers the rows, as pandas and R write it.
-    pub(super) has_index: bool,
+    /// Where the first column starts, if it has no name and only counts the rows, as
+    /// pandas and R write it.
+    pub(super) index_from: Option<u64>,
 }
 
 struct Row {
@@ -125,7 +126,7 @@ pub(super) fn find(csv: &Csv, file: &DataFile) -> Result<Header, Failure> {
             line: declared.is_some().into(),
             has_title: false,
             names: names.clone(),
-            has_index: false,
+            index_from: None,
         });
     }
     // The separator that finds the id earliest, and then the most columns.
@@ -182,11 +183,16 @@ fn choose(csv: &Csv, head: Head) -> Result<Header, Failure> {
 
 fn header_at(head: &Head, at: usize) -> Header {
     let (row, below) = (&head.rows[at], &head.rows[at + 1..]);
-    let has_index = row.cell(0).is_empty()
-        && !below.is_empty()
-        && below.iter().all(|it| it.cell(0).parse::<u64>().is_ok());
+    let first = below.first().and_then(|it| it.cell(0).parse().ok());
+    let counts = |first: &u64| {
+        (*first..)
+            .zip(below)
+            .all(|(due, it)| it.cell(0).parse() == Ok(due))
+    };
+    let index_from = first.filter(|first| row.cell(0).is_empty() && *first <= 1 && counts(first));
     let name = |(place, name): (usize, &String)| {
-        let is_used = || column(below, place).next().is_some() && !(place == 0 && has_index);
+        let is_used =
+            || column(below, place).next().is_some() && !(place == 0 && index_from.is_some());
         match name.is_empty() && is_used() {
             true => format!("column {}", place + 1),
             false => name.clone(),
@@ -197,7 +203,7 @@ fn header_at(head: &Head, at: usize) -> Header {
         line: row.line,
         has_title: at > 0,
         names: row.cells.iter().enumerate().map(name).collect(),
-        has_index,
+        index_from,
     }
 }
 
@@ -228,7 +234,11 @@ fn objection(id: &str, above: &[Row], row: &Row, below: &[Row]) -> Option<String
             row.line
         ));
     }
-    let data = above.iter().find(|it| !is_title(it, row, place, below))?;
+    // `ID` above other words may be a value too, and then only a plain title is skipped.
+    let is_sure = row.cell(place) == id || mostly(column(below, place), has_digit);
+    let is_data =
+        |it: &&Row| !is_title(it, row, place, below) || !is_sure && it.filled().count() > 1;
+    let data = above.iter().find(is_data)?;
     Some(format!(
         "line {} looks like data but is above line {}",
         data.line, row.line
@@ -255,9 +265,13 @@ fn may_be_data(id: &str, row: &Row, place: usize, below: &[Row]) -> bool {
     }
     let heads_values = |at| {
         let name = row.cell(at);
+        let has_lower_case = |cell: &str| cell.contains(char::is_lowercase);
+        let in_capitals = is_first && !row.filled().any(has_lower_case) && name.len() > 3;
         name.contains(char::is_alphabetic)
             && !is_null_word(name)
-            && mostly(column(below, at), is_value)
+            && mostly(column(below, at), |it| {
+                is_value(it) || in_capitals && has_lower_case(it)
+            })
     };
     blends_in && !(0..row.cells.len()).any(heads_values) || is_alone && name != id && !is_first
 }

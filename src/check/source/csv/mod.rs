@@ -114,11 +114,18 @@ impl Csv {
         let places = wanted.into_iter().map(|name| place_of(name, names));
         let places = places.collect::<Result<Vec<_>, _>>()?;
         let mut records = Records::new(file, self.charset, header.dialect)?;
+        let mut index = header.index_from;
         while let Some((line, row)) = records.next()? {
             if line <= header.line {
                 continue;
             }
             ensure_fit(line, row, header)?;
+            if index.is_some() && row[0].trim().parse().ok() != index {
+                let cause =
+                    format!("column 1 has no name, and stops counting the rows at line {line}");
+                return Err(Failure::new(cause).with_detail("give it a name, or remove it"));
+            }
+            index = index.map(|due| due + 1);
             for (column, &place) in places.iter().enumerate() {
                 let field = row.get(place).unwrap_or_default();
                 let text = self.locale.plain(field);
@@ -135,7 +142,6 @@ impl Csv {
                 records.skipped_empty,
                 "a record with no id and no value, in the empty rows",
             ),
-            (header.has_index, "a change in a column with no name"),
             (header.has_title, "a change above the header"),
         ];
         let unseen = unseen.into_iter().filter(|(applies, _)| *applies);
@@ -152,7 +158,7 @@ fn ensure_fit(line: u64, row: &StringRecord, header: &Header) -> Result<(), Fail
     let names = &header.names;
     let (found, wanted) = (row.len(), names.len());
     let is_unnamed = |at: &usize| names.get(*at).is_none_or(String::is_empty);
-    let mut unnamed = (header.has_index.into()..found).filter(is_unnamed);
+    let mut unnamed = (header.index_from.is_some().into()..found).filter(is_unnamed);
     let stray = unnamed.find(|&at| !row[at].trim().is_empty());
     let cause = match stray {
         None if (found..wanted).all(|at| is_unnamed(&at)) => return Ok(()),

@@ -1,8 +1,8 @@
 //! Judges a server's certificate as libpq does.
 //!
-//! rustls has the first word. It refuses what the PostgreSQL manual's recipes make: X.509
-//! version 1, an issuer's own certificate, and a name that is only in the CN. Those are
-//! accepted here if no certificate in the chain has a restriction that this file cannot check.
+//! rustls refuses what the PostgreSQL manual's recipes make: X.509 version 1, an issuer's
+//! own certificate, and a name that is only in the CN. It also ignores a root's own limits,
+//! and key usage. So every chain is checked here, and rustls vouches for name constraints.
 
 use std::net::IpAddr;
 
@@ -52,14 +52,13 @@ impl ServerCertVerifier for Verifier {
             .cloned()
             .partition(|it| parsed(it).is_ok_and(|it| is_issuer(&it, &it) && is_current(&it, now)));
         links.extend(sent.iter().map(|it| it.clone().into_owned()));
-        if self.by_rustls(leaf, &links, &roots, now).is_err() {
-            let leaf = parsed(leaf)?;
-            let [links, roots] =
-                [links, roots].map(|all| Vec::from_iter(all.iter().flat_map(|it| parsed(it))));
-            self.by_chain(&leaf, &links, &roots, now)?;
-            if self.host.as_ref().is_some_and(|host| !names(&leaf, host)) {
-                return Err(CertificateError::NotValidForName.into());
-            }
+        let names_hold = self.by_rustls(leaf, &links, &roots, now).is_ok();
+        let leaf = parsed(leaf)?;
+        let [links, roots] =
+            [links, roots].map(|all| Vec::from_iter(all.iter().flat_map(|it| parsed(it))));
+        self.by_chain(&leaf, &links, &roots, now, names_hold)?;
+        if !names_hold && self.host.as_ref().is_some_and(|host| !names(&leaf, host)) {
+            return Err(CertificateError::NotValidForName.into());
         }
         Ok(ServerCertVerified::assertion())
     }
@@ -119,12 +118,19 @@ impl Verifier {
         links: &'a [Certificate],
         roots: &'a [Certificate],
         now: UnixTime,
+        names_hold: bool,
     ) -> Result<(), CertificateError> {
+        let usage = current.tbs_certificate.get::<KeyUsage>();
+        let serves =
+            |it: KeyUsage| it.digital_signature() || it.key_encipherment() || it.key_agreement();
+        if !usage.is_ok_and(|it| it.is_none_or(|(_, usage)| serves(usage))) {
+            return Err(CertificateError::InvalidPurpose);
+        }
         for below in 0..MAX_CHAIN {
             if !is_current(current, now) {
                 return Err(CertificateError::Expired);
             }
-            if !is_unrestricted(current) {
+            if !is_unrestricted(current, names_hold) {
                 return Err(CertificateError::InvalidPurpose);
             }
             if roots.contains(current) {
@@ -188,13 +194,13 @@ fn is_current(certificate: &Certificate, now: UnixTime) -> bool {
 }
 
 /// Whether it may serve a server, and has no other restriction.
-fn is_unrestricted(certificate: &Certificate) -> bool {
+fn is_unrestricted(certificate: &Certificate, names_hold: bool) -> bool {
     let mut extensions = certificate.tbs_certificate.extensions.iter().flatten();
     extensions.all(|it| match it.extn_id {
         ExtendedKeyUsage::OID => ExtendedKeyUsage::from_der(it.extn_value.as_bytes())
             .is_ok_and(|uses| uses.0.contains(&ID_KP_SERVER_AUTH)),
         BasicConstraints::OID | KeyUsage::OID | SubjectAltName::OID => true,
-        NameConstraints::OID => false,
+        NameConstraints::OID => names_hold,
         _ => !it.critical,
     })
 }

@@ -77,6 +77,11 @@ impl Rule {
             Self::Decimal => format!("{column}::numeric::text"),
             // `IS NULL` would also hold for a row of nulls.
             Self::Printed => format!("CASE num_nulls({column}) WHEN 0 THEN concat({column}) END"),
+            // JSON drops the bounds of an array that does not start at 1.
+            Self::Structured if form == Form::Stored => format!(
+                "CASE left(concat({column}), 1) WHEN '[' THEN to_json(concat({column}))
+                 ELSE to_json({column}) END::text"
+            ),
             Self::Structured => format!("to_json({column})::text"),
             // A year that ISO 8601 cannot spell comes as an export's text.
             Self::Time(send) => {

@@ -6,8 +6,8 @@
 
 use sha2::block_api::compress256;
 
+use super::Hash;
 use super::Row;
-use super::hash::Hash;
 
 const BLOCK: usize = 64;
 /// Small enough to stay in the first-level cache.
@@ -80,7 +80,7 @@ fn digest(state: &[u32; 8]) -> Hash {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Cell, hash::sha256};
+    use super::super::{Cell, sha256};
     use super::*;
 
     #[test]

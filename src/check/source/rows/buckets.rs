@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 
-use super::hash::{Hash, halves};
+use super::{Hash, halves};
 
 const BUFFER: usize = 64 << 10;
 

@@ -6,9 +6,9 @@ use serde::Serialize;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
-use super::difference::Pair;
-use super::hash::{halves, sha256};
+use super::side::Pair;
 use super::{Cell, Row, Side};
+use super::{halves, sha256};
 use crate::check::source::{Probe, bounded, side_by_side};
 use crate::process::Failure;
 

@@ -13,9 +13,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::changes::{Changed, Tally, describe};
-use super::feed::{Record, Visit};
-use super::hash::{self, halves, sha256};
-use super::{Buckets, Cell, Change, Columns, Feed, Guesses, Spellings, Table, disputed};
+use super::feed::Record;
+use super::side::Pair;
+use super::{Buckets, Cell, Change, Guesses, Side, disputed};
+use super::{halves, hash, sha256};
 use crate::check::source::{Evidence, MAX_LISTED, Probe, side_by_side};
 use crate::process::Failure;
 
@@ -34,39 +35,6 @@ pub struct RowDifference {
     pub changed_count: u64,
     /// How the rows differ, for each id in `changed`.
     pub changes: Vec<Change>,
-}
-
-/// A table, with what its first reading left.
-#[derive(Clone, Copy)]
-pub(crate) struct Side<'a> {
-    pub(crate) name: &'a str,
-    pub(crate) table: &'a dyn Table,
-    pub(crate) buckets: &'a Buckets,
-    pub(crate) columns: &'a Columns,
-    pub(crate) spellings: &'a Spellings,
-    /// The guesses that were not made for `buckets`.
-    pub(crate) strict: &'a [Guesses],
-}
-
-/// Two sides to hold against each other, by their places.
-pub(super) type Pair = [usize; 2];
-
-impl Side<'_> {
-    pub(super) fn moved(&self) -> Failure {
-        Failure::new(format!("{} changed while it was read", self.name))
-    }
-
-    /// Reads the table again, or at least the rows with the ids in `only`.
-    pub(super) fn scan<'a>(
-        &'a self,
-        probe: &Probe,
-        only: Option<&'a [Cell<'a>]>,
-        visit: &'a mut Visit<'a>,
-    ) -> Result<(), Failure> {
-        let mut feed = Feed::new(probe.form, self.table.types(), self.strict, visit);
-        feed.only = only;
-        self.table.scan(probe, &mut feed).map(drop)
-    }
 }
 
 /// The ids that differ, and why their columns could not be named, if so.

@@ -163,6 +163,8 @@ impl<'a> Feed<'a> {
         let Some(guess) = guess else {
             return Ok(());
         };
+        // An id such as `1.10` is a label, and not a quantity.
+        seen.words |= self.next == 0 && matches!(Cell::decode(&out[start..]), Cell::Float(_));
         // A JSON scalar has no spelling of its own: only that it is JSON counts.
         let text = match cell {
             Cell::Text(text) => text,

@@ -103,8 +103,8 @@ fn encode_scalar(text: &[u8], out: &mut Vec<u8>) -> Option<Guess> {
     let number;
     let (cell, guess) = match text {
         [] => (Cell::Null, Guess::Null),
-        _ if text == b"t" || is("true") => (Cell::Int(1), Guess::Respelled),
-        _ if text == b"f" || is("false") => (Cell::Int(0), Guess::Respelled),
+        _ if text == b"t" || is("true") => (Cell::Int(1), Guess::Boolean),
+        _ if text == b"f" || is("false") => (Cell::Int(0), Guess::Boolean),
         [b'0'..=b'9' | b'-' | b'n' | b'N' | b'i' | b'I', ..] => {
             number = Number::parse_loosely(str::from_utf8(text).ok()?)?;
             (number.cell(), how_spelled(&number, text))

@@ -4,22 +4,11 @@ use sha2::{Digest, Sha256};
 
 use super::batch::Batch;
 use super::feed::Record;
-use super::{Buckets, Cell, Feed, Guesses, Table};
+use super::halves;
+use super::{Buckets, Cell, Feed, Guesses, Hash, Table};
 use crate::check::source::{Evidence, Fingerprint, Probe, Reading};
 use crate::entry::json::digest;
 use crate::process::Failure;
-
-pub(super) type Hash = [u8; 32];
-
-pub(super) fn sha256(bytes: &[u8]) -> Hash {
-    Sha256::digest(bytes).into()
-}
-
-/// The upper and lower halves of a hash, as a big-endian number.
-pub(super) fn halves(hash: &Hash) -> (u128, u128) {
-    let (words, _) = hash.as_chunks();
-    (u128::from_be_bytes(words[0]), u128::from_be_bytes(words[1]))
-}
 
 /// Reads every row once, in constant memory.
 pub(crate) fn fingerprint(table: &dyn Table, probe: &Probe) -> Result<Reading, Failure> {

@@ -26,6 +26,7 @@
 
 mod batch;
 mod buckets;
+mod by_column;
 mod cell;
 mod changes;
 mod columns;
@@ -35,20 +36,25 @@ mod feed;
 mod form;
 mod hash;
 mod number;
+mod side;
 mod spelling;
 
 pub(crate) use buckets::Buckets;
+pub(crate) use by_column::column_sums;
 pub(crate) use cell::Cell;
 use cell::Row;
 pub use changes::Change;
 pub(crate) use columns::{Columns, Selection};
 pub use difference::RowDifference;
-pub(crate) use difference::{Side, difference};
+pub(crate) use difference::difference;
 pub(crate) use feed::Feed;
 pub(crate) use form::{Form, spell_time};
 pub(super) use hash::fingerprint;
 pub(super) use number::Number;
+pub(crate) use side::Side;
 pub(crate) use spelling::{Guess, Guesses, Spellings, disputed};
+
+use sha2::{Digest, Sha256};
 
 use super::Probe;
 use crate::process::Failure;
@@ -78,4 +84,16 @@ pub(crate) enum Types {
 /// A name as SQL quotes it.
 pub(super) fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+type Hash = [u8; 32];
+
+fn sha256(bytes: &[u8]) -> Hash {
+    Sha256::digest(bytes).into()
+}
+
+/// The upper and lower halves of a hash, as a big-endian number.
+fn halves(hash: &Hash) -> (u128, u128) {
+    let (words, _) = hash.as_chunks();
+    (u128::from_be_bytes(words[0]), u128::from_be_bytes(words[1]))
 }

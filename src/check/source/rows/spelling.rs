@@ -19,8 +19,9 @@ pub(crate) enum Guess {
     Null,
     /// A number in its shortest spelling: `7`, `1.5`.
     Number,
-    /// A number or a boolean in any other: `7.0`, `1.50`, `true`.
+    /// A number in any other: `7.0`, `1.50`.
     Respelled,
+    Boolean,
     /// `NaN` or an infinity.
     NotFinite,
     Time,
@@ -31,10 +32,11 @@ pub(crate) enum Guess {
 }
 
 impl Guess {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Null,
         Self::Number,
         Self::Respelled,
+        Self::Boolean,
         Self::NotFinite,
         Self::Time,
         Self::Json,
@@ -45,7 +47,7 @@ impl Guess {
     /// The rule under which this spelling would not count.
     pub(crate) fn excused_by(self) -> Option<As> {
         match self {
-            Self::Number | Self::Respelled | Self::NotFinite => Some(As::Number),
+            Self::Number | Self::Respelled | Self::Boolean | Self::NotFinite => Some(As::Number),
             Self::Time => Some(As::Timestamp),
             Self::Json | Self::JsonScalar => Some(As::Json),
             Self::Null | Self::Bytes => None,
@@ -55,7 +57,7 @@ impl Guess {
 
 /// A set of guesses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Guesses(u8);
+pub(crate) struct Guesses(u16);
 
 impl Guesses {
     pub(super) fn has(self, guess: Guess) -> bool {
@@ -78,6 +80,8 @@ pub(super) struct Seen {
     pub(super) native: Guesses,
     /// Whether some text spells no value of another type, nor a missing one.
     pub(super) words: bool,
+    /// Whether some text is `0` or `1`, for which a boolean could be taken.
+    has_bit: bool,
     guessed: Guesses,
     sums: [u128; Guess::ALL.len()],
 }
@@ -91,7 +95,7 @@ pub(crate) struct Spellings {
 }
 
 /// The sums are never stored, so a key that lasts for one run keeps them from being forged.
-fn keyed_hash(bytes: &[u8]) -> u64 {
+pub(super) fn keyed_hash(bytes: &[u8]) -> u64 {
     static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
     KEY.hash_one(bytes) | 1
 }
@@ -107,6 +111,7 @@ impl Spellings {
 
     #[inline]
     pub(super) fn note(&mut self, column: usize, guess: Guess, text: &[u8]) {
+        self.columns[column].has_bit |= matches!(text, b"0" | b"1");
         // Without types, these two have no other spelling to be told apart from.
         if self.types != Types::None || !matches!(guess, Guess::Null | Guess::Number) {
             self.pending.push((column, guess, keyed_hash(text)));
@@ -149,7 +154,8 @@ impl Column<'_> {
         let untyped = other.types == Types::None;
         // Against CSV, the text `7` only has to rule out `7.0`.
         let has_some = self.seen.guessed.has(guess)
-            || untyped && guess == Guess::Respelled && self.seen.guessed.has(Guess::Number);
+            || untyped && guess == Guess::Respelled && self.seen.guessed.has(Guess::Number)
+            || untyped && guess == Guess::Boolean && self.seen.has_bit;
         let native = other.seen.native;
         match (self.types, guess) {
             (Types::None, _) if self.rule == Some(As::Text) => has_some,

@@ -5,21 +5,19 @@
 //! environment. Sources are compared by what they said, not by what is shown.
 
 mod find;
-mod mask;
-mod words;
 
 use std::sync::Arc;
 
 use serde_json::Value;
 
 pub(crate) use find::written_out;
-use mask::{Mask, Text};
 
 use super::{Evidence, Probe, Reading, Source, ToolList, rows};
 use crate::process::Failure;
+use crate::secrets::{Mask, Text};
 use crate::yaml::Node;
 
-/// The values that a source or a program must not repeat.
+/// The values that a registry's sources must not repeat.
 #[derive(Default)]
 pub(crate) struct Secrets(Arc<Mask>);
 
@@ -27,26 +25,6 @@ impl Secrets {
     /// Reads the variables that the configs of `sources` name.
     pub(crate) fn named_by(sources: &[Node]) -> Self {
         Self(Arc::new(Mask::new(find::secrets(sources))))
-    }
-
-    /// Reads the variables of this process that hold a credential.
-    pub(crate) fn in_environment() -> Self {
-        Self(Arc::new(Mask::new(find::in_environment())))
-    }
-
-    /// A program's answer, with each secret in it replaced.
-    pub(crate) fn hidden_in_answer(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        self.0.hide(&mut text, Text::Answer);
-        text
-    }
-
-    pub(crate) fn hidden_in_failure(&self, mut failure: Failure) -> Failure {
-        self.0.hide(&mut failure.cause, Text::Cause);
-        if let Some(detail) = &mut failure.detail {
-            self.0.hide(detail, Text::Detail);
-        }
-        failure
     }
 
     pub(crate) fn guard(&self, source: Box<dyn Source>) -> Box<dyn Source> {
@@ -63,7 +41,8 @@ struct Guarded {
 #[deny(clippy::missing_trait_methods)]
 impl Source for Guarded {
     fn probe(&self, probe: &Probe) -> Result<Reading, Failure> {
-        let mut reading = (self.source.probe(probe)).map_err(|failure| self.failure(failure))?;
+        let mut reading =
+            (self.source.probe(probe)).map_err(|failure| self.mask.hide_in_failure(failure))?;
         self.hide_in_reading(&mut reading);
         Ok(reading)
     }
@@ -85,17 +64,13 @@ impl ToolList for Guarded {
     fn tools(&self, probe: &Probe) -> Result<Vec<Value>, Failure> {
         let server = self.source.server();
         let tools = server.map_or(Ok(Vec::new()), |server| server.tools(probe));
-        let mut tools = tools.map_err(|failure| self.failure(failure))?;
+        let mut tools = tools.map_err(|failure| self.mask.hide_in_failure(failure))?;
         self.hide_in_tools(&mut tools);
         Ok(tools)
     }
 }
 
 impl Guarded {
-    fn failure(&self, failure: Failure) -> Failure {
-        Secrets(Arc::clone(&self.mask)).hidden_in_failure(failure)
-    }
-
     fn hide_in_reading(&self, reading: &mut Reading) {
         if self.mask.is_empty() {
             return;

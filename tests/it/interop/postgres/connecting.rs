@@ -250,6 +250,18 @@ fn a_certificate_is_trusted_when_psql_trusts_it() {
             [false, false],
         ),
         (
+            r"sign s $h root subjectAltName=DNS:$h'\nkeyUsage=critical,cRLSign'",
+            [false, false],
+        ),
+        (
+            r"sign i i root $ca'\nkeyUsage=digitalSignature'; sign s $h i subjectAltName=DNS:$h",
+            [false, false],
+        ),
+        (
+            r"sign i i root $ca'\nnameConstraints=permitted;DNS:shop.example'; sign s $h i subjectAltName=DNS:$h",
+            [true, true],
+        ),
+        (
             "sign i i root $ca; sign s $h i subjectAltName=DNS:$h; openssl x509 -in i.crt -out root.crt",
             [false, false],
         ),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::find::{is_credential, login_password};
+use super::names::{is_credential, login_password};
 
 /// How far a word is searched for further words, as in `ssh host "sh -c '…'"`.
 const MAX_DEPTH: usize = 4;
@@ -44,7 +44,7 @@ pub(super) fn holds_credential(name: &str, value: &str) -> bool {
 }
 
 /// The credentials in `word`, which follows the words `before` on a command line.
-pub(super) fn credentials(before: &[&str], word: &str) -> Vec<String> {
+pub(crate) fn credentials(before: &[&str], word: &str) -> Vec<String> {
     let mut found = Vec::new();
     search(before, word, 0, &mut found);
     found
@@ -94,7 +94,8 @@ fn after_option<'a>(before: &[&str], word: &'a str) -> Option<&'a str> {
         _ if word.starts_with('-') => None,
         "Bearer" => Some(word),
         "-a" if runs(&["redis-cli"]) => Some(word),
-        "-u" | "--user" if runs(&["curl"]) => Some(word.split_once(':')?.1),
+        // To docker, the same form is a user and a group.
+        "-u" | "--user" if !runs(&["docker", "podman"]) => Some(word.split_once(':')?.1),
         option => {
             let is_option = option.starts_with('-') && !option.contains(['=', ' ', ':']);
             (is_option && holds_credential(option, word)).then_some(word)

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use crate::process::Failure;
+
 /// From this many bytes, a value is not in a text by chance.
-pub(super) const LONG: usize = 8;
+pub(crate) const LONG: usize = 8;
 /// Below this many letters, a value may be an ordinary name.
 const LONGEST_WORD: usize = 16;
 /// The least of a secret that is recognised beside a cut.
@@ -14,17 +16,18 @@ const CUT: &str = "…";
 
 /// The kinds of text, from the one in which most is hidden.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Text {
+pub(crate) enum Text {
     /// What a store said about a failure.
     Detail,
     /// Ids and names, which checks compare.
     Answer,
-    /// Our own sentences. A gap in one would spell out a password that is a word.
+    /// Our own sentences. A password that is an ordinary word stays in them, since
+    /// hiding that word in a known sentence would give it away.
     Cause,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Secret {
+pub(crate) struct Secret {
     value: String,
     label: String,
     /// The last kind of text in which it is hidden.
@@ -33,7 +36,7 @@ pub(super) struct Secret {
 
 impl Secret {
     /// `None` for a value that is left alone.
-    pub(super) fn new(value: &str, label: &str, credential: bool) -> Option<Self> {
+    pub(crate) fn new(value: &str, label: &str, credential: bool) -> Option<Self> {
         let is_word = value.len() < LONGEST_WORD
             && value
                 .bytes()
@@ -99,21 +102,37 @@ fn spelled(value: &[u8], text: &[u8]) -> (usize, usize) {
 }
 
 #[derive(Default)]
-pub(super) struct Mask(Vec<Secret>);
+pub(crate) struct Mask(Vec<Secret>);
 
 impl Mask {
-    pub(super) fn new(secrets: BTreeSet<Secret>) -> Self {
+    pub(crate) fn new(secrets: BTreeSet<Secret>) -> Self {
         let mut secrets = Vec::from_iter(secrets);
         // One secret may start another.
         secrets.sort_by_key(|secret| Reverse(secret.value.len()));
         Self(secrets)
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(super) fn hide(&self, text: &mut String, kind: Text) {
+    /// What stands for the secret that is `text` as a whole, however short, or is that number.
+    pub(crate) fn label_of(&self, text: &str) -> Option<&str> {
+        let number = text.parse::<f64>().ok();
+        let is_it =
+            |it: &&Secret| it.value == text || number.is_some() && it.value.parse().ok() == number;
+        Some(&self.0.iter().find(is_it)?.label)
+    }
+
+    pub(crate) fn hide_in_failure(&self, mut failure: Failure) -> Failure {
+        self.hide(&mut failure.cause, Text::Cause);
+        if let Some(detail) = &mut failure.detail {
+            self.hide(detail, Text::Detail);
+        }
+        failure
+    }
+
+    pub(crate) fn hide(&self, text: &mut String, kind: Text) {
         let (mut shown, mut hidden_to) = (String::new(), 0);
         for (at, character) in text.char_indices() {
             let secrets = self.0.iter().filter(|secret| kind <= secret.reach);
@@ -156,6 +175,14 @@ mod tests {
             let text = format!("x{}… …{}x", &value[..cut], &value[cut..]);
             assert_eq!(hidden(value, false, &text, Text::Answer), "x$V… …$Vx");
         }
+    }
+
+    #[test]
+    fn a_whole_secret_is_known_however_short_and_as_a_number() {
+        let secrets = ["731", "48213.50"].map(|it| Secret::new(it, "$V", true).unwrap());
+        let mask = Mask::new(secrets.into());
+        let found = ["731", "48213.5", "73"].map(|text| mask.label_of(text));
+        assert_eq!(found, [Some("$V"), Some("$V"), None]);
     }
 
     #[test]

@@ -3,8 +3,9 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use crate::check::name_list;
-use crate::check::source::{MAX_LISTED, recordable};
+use crate::check::source::MAX_LISTED;
 use crate::entry::Seq;
+use crate::secrets::recordable;
 
 /// One way in which a source departs from its contract. It names fields and
 /// tools, and never holds a value from a payload.
