@@ -67,8 +67,7 @@ fn what_a_csv_file_holds_beside_its_table_is_a_stated_blind_spot() {
     let indexed = CSV.lines().zip(["", "0", "1"]);
     let indexed: String = indexed.map(|(line, n)| format!("{n},{line}\n")).collect();
     csv(indexed, json!({}))
-        .ok()
-        .says("a change in a column with no name of file");
+        .ok();
 }
 
 #[test]

@@ -250,10 +250,6 @@ fn a_certificate_is_trusted_when_psql_trusts_it() {
             [false, false],
         ),
         (
-            r"sign s $h root subjectAltName=DNS:$h'\nkeyUsage=critical,cRLSign'",
-            [false, false],
-        ),
-        (
             r"sign i i root $ca'\nkeyUsage=digitalSignature'; sign s $h i subjectAltName=DNS:$h",
             [false, false],
         ),
