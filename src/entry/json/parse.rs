@@ -1,6 +1,9 @@
-//! A JSON reader that refuses whatever the canonical form would change without
-//! a word. serde_json cannot do this: it hides how a number was written.
+//! Reads JSON with serde_json, and refuses what the canonical form would change
+//! silently: a duplicate key, or a number that no double holds.
 
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Number, Value};
 
 use super::MAX_DEPTH;
@@ -16,226 +19,180 @@ pub(crate) fn parse(text: &str) -> Result<Value> {
 /// As [`parse`], for a text that holds payloads `wrappers` levels down.
 pub fn parse_nested(text: &str, wrappers: usize) -> Result<Value> {
     super::check_weight(text.as_bytes())?;
-    let mut parser = Parser { text, at: 0 };
-    let value = parser.value(MAX_DEPTH + wrappers).and_then(|value| {
-        parser.skip_space();
-        match parser.peek() {
-            None => Ok(value),
-            Some(_) => Err(parser.unexpected("the end of the JSON")),
-        }
-    });
-    value.map_err(|error| error.at(parser.place()))
+    let mut reader = Reader {
+        text,
+        depth_left: MAX_DEPTH + wrappers,
+        number_end: 0,
+        refusal: None,
+    };
+    let mut json = serde_json::Deserializer::from_str(text);
+    let value = reader.deserialize(&mut json);
+    (value.and_then(|value| json.end().map(|()| value))).map_err(|cause| reader.explain(&cause))
 }
 
-struct Parser<'a> {
+struct Reader<'a> {
     text: &'a str,
-    /// Always on a character boundary.
-    at: usize,
+    depth_left: usize,
+    /// Where the last number ended.
+    number_end: usize,
+    /// Why this reader stopped serde_json, and at which byte, if it knows.
+    refusal: Option<(Error, Option<usize>)>,
 }
 
-impl Parser<'_> {
-    fn place(&self) -> String {
-        let before = &self.text[..self.at];
-        let column = before.rsplit('\n').next().unwrap_or("").chars().count() + 1;
-        if self.text.contains('\n') {
-            format!("line {}, column {column}", before.split('\n').count())
-        } else {
-            format!("column {column}")
-        }
+impl<'a> Reader<'a> {
+    fn refuse<E: de::Error>(&mut self, error: Error, at: Option<usize>) -> E {
+        self.refusal = Some((error, at));
+        E::custom("refused")
     }
 
-    fn unexpected(&self, expected: &str) -> Error {
-        let found = match self.text[self.at..].chars().next() {
-            Some(c) => format!("{c:?}"),
-            None => "the end".to_owned(),
-        };
-        Error::input(format!("invalid JSON: expected {expected}, found {found}"))
-            .with_hint(r#"write strict JSON, such as {"summary": "text", "count": 3}"#)
+    fn descend<E: de::Error>(&mut self) -> Result<(), E> {
+        let left = self.depth_left.checked_sub(1);
+        self.depth_left = left.ok_or_else(|| self.refuse(too_deep(), None))?;
+        Ok(())
     }
 
-    fn peek(&self) -> Option<u8> {
-        self.text.as_bytes().get(self.at).copied()
-    }
-
-    fn eat(&mut self, token: &str) -> bool {
-        let found = self.text[self.at..].starts_with(token);
-        if found {
-            self.at += token.len();
-        }
-        found
-    }
-
-    fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) -> usize {
-        let rest = self.text[self.at..].bytes();
-        let count = rest.take_while(|&byte| wanted(byte)).count();
-        self.at += count;
-        count
-    }
-
-    fn skip_space(&mut self) {
-        self.skip_while(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r'));
-    }
-
-    fn eat_after_space(&mut self, token: &str) -> bool {
-        self.skip_space();
-        self.eat(token)
-    }
-
-    fn value(&mut self, depth_left: usize) -> Result<Value> {
-        self.skip_space();
-        match self.peek() {
-            Some(b'[' | b'{') if depth_left == 0 => Err(too_deep()),
-            Some(b'[') => self.array(depth_left - 1),
-            Some(b'{') => self.object(depth_left - 1),
-            Some(b'"') => self.string().map(Value::String),
-            Some(b'-' | b'0'..=b'9') => self.number().map(Value::Number),
-            _ if self.eat("true") => Ok(Value::Bool(true)),
-            _ if self.eat("false") => Ok(Value::Bool(false)),
-            _ if self.eat("null") => Ok(Value::Null),
-            _ => Err(self.unexpected("a value")),
-        }
-    }
-
-    fn array(&mut self, depth_left: usize) -> Result<Value> {
-        self.at += 1;
-        let mut items = Vec::new();
-        while !self.eat_after_space("]") {
-            if !items.is_empty() && !self.eat(",") {
-                return Err(self.unexpected("',' or ']'"));
+    /// The next number as it was written, which serde_json does not tell.
+    fn literal(&mut self) -> (usize, &'a str) {
+        let mut bytes = self.text[self.number_end..].bytes().zip(self.number_end..);
+        let mut in_string = false;
+        let start = loop {
+            match bytes.next() {
+                Some((b'"', _)) => in_string = !in_string,
+                Some((b'\\', _)) => drop(bytes.next()),
+                Some((b'-' | b'0'..=b'9', at)) if !in_string => break at,
+                Some(_) => {}
+                None => return (self.text.len(), ""),
             }
-            items.push(self.value(depth_left)?);
+        };
+        let end =
+            bytes.find(|(byte, _)| !matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E'));
+        self.number_end = end.map_or(self.text.len(), |(_, at)| at);
+        (start, &self.text[start..self.number_end])
+    }
+
+    fn explain(&mut self, cause: &serde_json::Error) -> Error {
+        let message = cause.to_string();
+        let (error, at) = match (self.refusal.take(), message.split(" at line ").next()) {
+            (Some(refusal), _) => refusal,
+            (_, Some("number out of range")) => {
+                let (at, literal) = self.literal();
+                (out_of_range(literal), Some(at))
+            }
+            (_, Some(problem)) if problem.ends_with("hex escape") => {
+                let hint = "it is half of a character: complete the pair, or remove it";
+                (Error::input("lone surrogate").with_hint(hint), None)
+            }
+            (_, problem) => {
+                let error = Error::input(format!("invalid JSON: {}", problem.unwrap_or_default()));
+                let hint = r#"write strict JSON, such as {"summary": "text", "count": 3}"#;
+                (
+                    error.with_hint(hint),
+                    cause.is_eof().then_some(self.text.len()),
+                )
+            }
+        };
+        let lines = self
+            .text
+            .split_inclusive('\n')
+            .take(cause.line().saturating_sub(1));
+        let reached = lines.map(str::len).sum::<usize>() + cause.column();
+        error.at(place(self.text, at.unwrap_or(reached.saturating_sub(1))))
+    }
+}
+
+/// Names the byte `at` as an editor would, with columns in characters.
+fn place(text: &str, at: usize) -> String {
+    let before = &text[..text.floor_char_boundary(at)];
+    let column = before.rsplit('\n').next().unwrap_or("").chars().count() + 1;
+    if text.contains('\n') {
+        format!("line {}, column {column}", before.split('\n').count())
+    } else {
+        format!("column {column}")
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Reader<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Value, D::Error> {
+        json.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Reader<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Value, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Value, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Value, E> {
+        let (at, literal) = self.literal();
+        let number = exact_number(literal, value).map_err(|error| self.refuse(error, Some(at)));
+        number.map(Value::Number)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Value, A::Error> {
+        self.descend()?;
+        let mut items = Vec::new();
+        while let Some(item) = array.next_element_seed(&mut *self)? {
+            items.push(item);
         }
+        self.depth_left += 1;
         Ok(Value::Array(items))
     }
 
-    fn object(&mut self, depth_left: usize) -> Result<Value> {
-        self.at += 1;
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Value, A::Error> {
+        self.descend()?;
         let mut members = Map::new();
-        while !self.eat_after_space("}") {
-            if !members.is_empty() && !self.eat(",") {
-                return Err(self.unexpected("',' or '}'"));
-            }
-            self.skip_space();
-            let start = self.at;
-            let key = self.string()?;
+        while let Some(key) = object.next_key::<String>()? {
             if members.contains_key(&key) {
-                self.at = start;
-                let message = format!("duplicate key {:?}", excerpt(&key, 60));
-                return Err(Error::input(message).with_hint("keep one of the two"));
+                let error = Error::input(format!("duplicate key {:?}", excerpt(&key, 60)));
+                return Err(self.refuse(error.with_hint("keep one of the two"), None));
             }
-            if !self.eat_after_space(":") {
-                return Err(self.unexpected("':'"));
-            }
-            members.insert(key, self.value(depth_left)?);
+            members.insert(key, object.next_value_seed(&mut *self)?);
         }
+        self.depth_left += 1;
         Ok(Value::Object(members))
-    }
-
-    fn string(&mut self) -> Result<String> {
-        if !self.eat("\"") {
-            return Err(self.unexpected("a key in double quotes"));
-        }
-        let mut text = String::new();
-        loop {
-            let start = self.at;
-            self.skip_while(|byte| byte >= 0x20 && byte != b'"' && byte != b'\\');
-            text.push_str(&self.text[start..self.at]);
-            if self.eat("\"") {
-                return Ok(text);
-            } else if self.eat("\\") {
-                text.push(self.escape()?);
-            } else {
-                return Err(self.unexpected("a closing quote"));
-            }
-        }
-    }
-
-    fn escape(&mut self) -> Result<char> {
-        let c = match self.peek() {
-            Some(literal @ (b'"' | b'\\' | b'/')) => char::from(literal),
-            Some(b'b') => '\u{8}',
-            Some(b'f') => '\u{c}',
-            Some(b'n') => '\n',
-            Some(b'r') => '\r',
-            Some(b't') => '\t',
-            Some(b'u') => return self.unicode_escape(),
-            _ => return Err(self.unexpected(r"an escape such as \\ or \n")),
-        };
-        self.at += 1;
-        Ok(c)
-    }
-
-    fn unicode_escape(&mut self) -> Result<char> {
-        let start = self.at - 1;
-        self.at += 1;
-        let first = self.code_unit()?;
-        let paired = (0xd800..0xdc00).contains(&first) && self.eat("\\u");
-        let second = if paired {
-            Some(self.code_unit()?)
-        } else {
-            None
-        };
-        match char::decode_utf16([first].into_iter().chain(second)).next() {
-            Some(Ok(c)) => Ok(c),
-            _ => {
-                self.at = start;
-                Err(Error::input(format!("lone surrogate \\u{first:04x}"))
-                    .with_hint("it is half of a character: complete the pair, or remove it"))
-            }
-        }
-    }
-
-    fn code_unit(&mut self) -> Result<u16> {
-        let unit = (self.text.get(self.at..self.at + 4))
-            .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))
-            .and_then(|digits| u16::from_str_radix(digits, 16).ok())
-            .ok_or_else(|| self.unexpected("four hex digits"))?;
-        self.at += 4;
-        Ok(unit)
-    }
-
-    fn digits(&mut self) -> Result<()> {
-        match self.skip_while(|byte| byte.is_ascii_digit()) {
-            0 => Err(self.unexpected("a digit")),
-            _ => Ok(()),
-        }
-    }
-
-    fn number(&mut self) -> Result<Number> {
-        let start = self.at;
-        self.eat("-");
-        if !self.eat("0") {
-            self.digits()?;
-        }
-        let integer_end = self.at;
-        if self.eat(".") {
-            self.digits()?;
-        }
-        let mantissa = &self.text[start..self.at];
-        if self.eat("e") || self.eat("E") {
-            let _ = self.eat("+") || self.eat("-");
-            self.digits()?;
-        }
-        let literal = &self.text[start..self.at];
-        exact_number(literal, mantissa, self.at == integer_end).inspect_err(|_| self.at = start)
     }
 }
 
-fn exact_number(literal: &str, mantissa: &str, is_integer: bool) -> Result<Number> {
-    let float: f64 = literal.parse().unwrap_or(f64::INFINITY);
-    let vanished = float == 0.0 && mantissa.bytes().any(|byte| matches!(byte, b'1'..=b'9'));
-    let number = Number::from_f64(float)
-        .filter(|_| !vanished)
-        .ok_or_else(|| {
-            Error::input(format!(
-                "the number {} is out of range",
-                excerpt(literal, 40)
-            ))
-            .with_hint("write it as a string")
-        })?;
-    if !is_integer {
+/// `float` is the double nearest to `literal`.
+fn exact_number(literal: &str, float: f64) -> Result<Number> {
+    let mut mantissa = literal
+        .bytes()
+        .take_while(|byte| !matches!(byte, b'e' | b'E'));
+    let vanished = float == 0.0 && mantissa.any(|byte| matches!(byte, b'1'..=b'9'));
+    let number = Number::from_f64(float).filter(|_| !vanished);
+    let number = number.ok_or_else(|| out_of_range(literal))?;
+    if literal.contains(['.', 'e', 'E']) {
         return Ok(number);
     }
     check_integer(literal, float)?;
     Ok(literal.parse::<i64>().map_or(number, Number::from))
+}
+
+fn out_of_range(literal: &str) -> Error {
+    let literal = excerpt(literal, 40);
+    Error::input(format!("the number {literal} is out of range")).with_hint("write it as a string")
 }
