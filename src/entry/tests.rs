@@ -103,3 +103,45 @@ fn numbers_are_kept_or_refused_and_never_changed() {
     }
     assert!(Payload::from_value(&json!(9_007_199_254_740_993_u64)).is_err());
 }
+
+#[test]
+fn a_refused_text_is_named_by_its_line_and_character() {
+    for (text, start) in [
+        (r#"["é-1\"2\\", 3, 1e-999]"#, "column 17: the number 1e-999"),
+        (
+            "[1,\n \"é\", -1e999]",
+            "line 2, column 7: the number -1e999",
+        ),
+        ("[\"é\", x]", "column 7: invalid JSON"),
+        ("[1,\n2", "line 2, column 2: invalid JSON"),
+        ("1 2", "column 3: invalid JSON"),
+        ("", "column 1: invalid JSON"),
+        (r#"{"a":1,"a":2}"#, "column 10: duplicate key"),
+        (r#""\udc00""#, "column 7: lone surrogate"),
+        (r#""\ud800x""#, "column 8: lone surrogate"),
+    ] {
+        let message = json::parse(text).unwrap_err().to_string();
+        assert!(message.starts_with(start), "{text}: {message}");
+    }
+}
+
+#[test]
+fn a_timestamp_has_one_spelling() {
+    for text in ["1970-01-01T00:00:00.000Z", "2024-02-29T23:59:59.090Z"] {
+        let (time, mut written) = (Timestamp::from_exact(text).unwrap(), String::new());
+        time.write(&mut written);
+        assert_eq!([written, time.to_string()], [text; 2]);
+    }
+    for text in [
+        "1969-12-31T23:59:59.999Z",
+        "2016-12-31T23:59:60.000Z",
+        "2023-02-29T00:00:00.000Z",
+        "2024-01-01T24:00:00.000Z",
+        "2024-01-01 00:00:00.000Z",
+        "2024-01-01T00:00:00,000z",
+        "2024-01-01T00:00:00Z",
+        "9999-12-31T23:59:59.999Z",
+    ] {
+        assert_eq!(Timestamp::from_exact(text), None, "{text}");
+    }
+}
