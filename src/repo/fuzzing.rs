@@ -73,7 +73,7 @@ fn index(offsets: &[u64]) -> Vec<u8> {
 
 fn compare(folder: &std::path::Path, count: usize) {
     let mut reader = PackReader::new(Arc::new(Packs::open(&[folder.to_owned()], HASH)));
-    let options = gix::odb::repo::init::Options {
+    let options = gix::odb::store::init::Options {
         alloc_limit_bytes: Some(MAX_OBJECT_BYTES),
         ..Default::default()
     };

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use gix::ObjectId;
 use gix::objs::{Exists, Find, Kind};
-use gix::odb::pack::cache::DecodeEntry;
 
 use super::packed::{PackReader, Packs, index_files};
 use super::promised::Promisor;
@@ -76,9 +75,8 @@ fn open_databases(folders: &[PathBuf], hash: gix::hash::Kind) -> Result<Vec<gix:
             },
             ..Default::default()
         };
-        let database = gix::odb::at_opts(folder, hash, None, options)
-            .map_err(|cause| Error::file("open", folder, cause))?;
-        Ok(database.with_pack_cache(|| Box::new(DeltaBases::default())))
+        gix::odb::at_opts(folder, hash, None, options)
+            .map_err(|cause| Error::file("open", folder, cause))
     };
     folders.iter().map(open).collect()
 }
@@ -185,7 +183,7 @@ impl Objects {
                     unread = Unread::Damaged("its content does not match its id".to_owned());
                 }
                 Ok(Some(object)) => return Ok(Ok(object.data.len())),
-                Err(cause) if is_system_error(&cause) => {
+                Err(cause) if system_error(&cause).is_some() => {
                     return Err(Error::io(
                         format_args!("read {kind} {id}"),
                         format_args!("{cause:#}"),
@@ -202,11 +200,11 @@ impl Objects {
     }
 }
 
-/// A missing permission or descriptor says nothing about the ledger.
-fn is_system_error(error: &gix::Error) -> bool {
+/// The operating system's error, such as a missing permission, which is not damage.
+pub(super) fn system_error(error: &gix::Error) -> Option<&std::io::Error> {
     (error.iter_errors())
         .filter_map(|cause| cause.downcast_ref::<std::io::Error>())
-        .any(|cause| cause.raw_os_error().is_some())
+        .find(|cause| cause.raw_os_error().is_some())
 }
 
 /// Inside `pre-receive`, new objects wait in a quarantine that gix does not know.
@@ -234,45 +232,4 @@ fn split_paths(mut list: &[u8]) -> impl Iterator<Item = PathBuf> {
         list = list.get(length + 1..).unwrap_or_default();
         Some(path)
     })
-}
-
-/// Recently decoded objects by their place in a pack. After `git gc`, a commit
-/// is a delta on one that the walk has just passed.
-#[derive(Default)]
-struct DeltaBases(Vec<Option<DeltaBase>>);
-
-#[derive(Clone)]
-struct DeltaBase {
-    place: (u32, u64),
-    kind: Kind,
-    compressed_size: usize,
-    data: Vec<u8>,
-}
-
-impl DeltaBases {
-    const SLOTS: usize = 4093;
-    const LARGEST: usize = 8 << 10;
-}
-
-impl DecodeEntry for DeltaBases {
-    fn put(&mut self, pack: u32, offset: u64, data: &[u8], kind: Kind, compressed_size: usize) {
-        if data.len() <= Self::LARGEST {
-            self.0.resize(Self::SLOTS, None);
-            let (place, data) = ((pack, offset), data.to_vec());
-            self.0[offset as usize % Self::SLOTS] = Some(DeltaBase {
-                place,
-                kind,
-                compressed_size,
-                data,
-            });
-        }
-    }
-
-    fn get(&mut self, pack: u32, offset: u64, out: &mut Vec<u8>) -> Option<(Kind, usize)> {
-        let base = self.0.get(offset as usize % Self::SLOTS)?.as_ref()?;
-        (base.place == (pack, offset)).then(|| {
-            out.clone_from(&base.data);
-            (base.kind, base.compressed_size)
-        })
-    }
 }

@@ -111,7 +111,7 @@ fn append_checksum(file: &mut File, hash: gix::hash::Kind) -> io::Result<ObjectI
     Ok(checksum)
 }
 
-pub(super) fn checksum_of(content: impl Read, hash: gix::hash::Kind) -> io::Result<ObjectId> {
+fn checksum_of(content: impl Read, hash: gix::hash::Kind) -> io::Result<ObjectId> {
     let mut hasher = Hasher::new(hash);
     let mut reader = BufReader::with_capacity(BUFFER_BYTES, content);
     while let chunk @ [_, ..] = reader.fill_buf()? {

@@ -18,8 +18,8 @@ use memmap2::Mmap;
 
 /// Larger objects are rare, and not worth a shortcut.
 const LARGEST: usize = 60_000;
-/// git's default is 50.
-const LONGEST_DELTA_CHAIN: usize = 300;
+/// The longest that git writes. Its default is 50.
+const LONGEST_DELTA_CHAIN: usize = 4095;
 /// For each of the two generations of delta bases that a reader keeps.
 const CACHE_BYTES: usize = 6 << 20;
 

@@ -1,14 +1,13 @@
-//! Damage that reading the entries does not meet, but that git would: it can
-//! refuse a whole pack for its first or last bytes, or be misled by its index.
+//! Finds damage to packs that reading the entries would miss. Git refuses a
+//! whole pack if its header or trailer is wrong, and trusts a damaged index.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use gix::hash::Kind as HashKind;
 use gix::objs::Kind;
+use gix::odb::pack::{data, index};
 
-use super::pack::checksum_of;
+use super::objects::system_error;
 use super::packed::index_files;
 use super::{Repo, Unread};
 use crate::{Error, ErrorKind, Hint, Result};
@@ -22,23 +21,23 @@ impl Repo {
     /// that the cost does not grow with the code beside the ledger.
     pub(crate) fn damaged_files(&self, entries: u64) -> Result<Vec<Error>> {
         let (mut objects, hash) = (self.objects()?, self.gix.object_hash());
+        let most_read = entries.saturating_mul(2).saturating_add(SMALL_INDEX);
         let mut found = Vec::new();
         for index in index_files(&objects.all_folders()) {
-            let why = match flaw(
-                &index,
-                hash,
-                entries.saturating_mul(2).saturating_add(SMALL_INDEX),
-            ) {
+            let why = match flaw(&index, hash, most_read) {
                 Ok(None) => continue,
-                // `git gc` has just replaced it.
-                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                 Ok(Some(why)) => format!("is damaged: {why}"),
-                Err(cause) => format!("cannot be read: {cause}"),
+                Err(cause) => match system_error(&cause) {
+                    // `git gc` has just replaced it.
+                    Some(cause) if cause.kind() == std::io::ErrorKind::NotFound => continue,
+                    Some(cause) => format!("cannot be read: {cause}"),
+                    None => format!("is damaged: {cause}"),
+                },
             };
             let pack = index.with_extension("pack");
             found.push(format!("the pack {} {why}", pack.display()));
         }
-        // Git does not need this one stored.
+        // Git knows the empty tree without storing it, so it may be missing.
         let tree = hash.empty_tree();
         if let Err(Unread::Damaged(why)) = objects.find(tree, Kind::Tree)? {
             found.push(format!("the entries' tree {tree} is damaged: {why}"));
@@ -49,41 +48,15 @@ impl Repo {
     }
 }
 
-fn flaw(index_path: &Path, hash: HashKind, most_read: u64) -> io::Result<Option<&'static str>> {
-    let index = File::open(index_path)?;
-    let pack = File::open(index_path.with_extension("pack"))?;
-    let size = hash.len_in_bytes() as i64;
-    // The count ends a table that starts the index, after a header from version 2 on.
-    let table = if piece(&index, 0, 4)? == b"\xfftOc" {
-        8
-    } else {
-        0
-    };
-    let count = piece(&index, table + 255 * 4, 4)?;
-    let listed = count
-        .iter()
-        .fold(0, |sum, &byte| sum << 8 | u64::from(byte));
-    if listed <= most_read {
-        (&index).rewind()?;
-        let body = (&index).take(index.metadata()?.len().saturating_sub(size as u64));
-        if checksum_of(body, hash)?.as_slice() != piece(&index, -size, size)? {
-            return Ok(Some("its index does not match its own checksum"));
-        }
+fn flaw(path: &Path, hash: HashKind, most_read: u64) -> Result<Option<&'static str>, gix::Error> {
+    let pack = data::File::at(path.with_extension("pack"), hash)?;
+    let index = index::File::at(path, hash)?;
+    if u64::from(index.num_objects()) <= most_read
+        && (index.verify_checksum(&mut gix::progress::Discard, &false.into())).is_err()
+    {
+        return Ok(Some("its index does not match its own checksum"));
     }
-    let header = piece(&pack, 0, 12)?;
-    let is_header = |start: &[u8; 8]| header.strip_prefix(start) == Some(&count);
-    let fits = [b"PACK\0\0\0\x02", b"PACK\0\0\0\x03"]
-        .into_iter()
-        .any(is_header)
-        && piece(&pack, -size, size)? == piece(&index, -2 * size, size)?;
+    let fits =
+        pack.num_objects() == index.num_objects() && pack.checksum() == index.pack_checksum();
     Ok((!fits).then_some("its start or its end does not match its index"))
-}
-
-/// At most `length` bytes from `start`, which counts from the end if it is negative.
-fn piece(mut file: &File, start: i64, length: i64) -> io::Result<Vec<u8>> {
-    let start = u64::try_from(start).unwrap_or(file.metadata()?.len().saturating_add_signed(start));
-    file.seek(SeekFrom::Start(start))?;
-    let mut bytes = Vec::new();
-    file.take(length as u64).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
