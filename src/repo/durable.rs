@@ -1,7 +1,6 @@
 //! Files that survive a crash, with the permissions that the repository asks for.
 
-use std::cell::Cell;
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 use std::thread::{self, JoinHandle};
@@ -9,17 +8,8 @@ use std::thread::{self, JoinHandle};
 use tempfile::NamedTempFile;
 
 use super::Repo;
-use super::maintenance::Maintenance;
+use crate::Error;
 use crate::platform::fs::{sync_file, sync_folder};
-use crate::{Error, Result};
-
-/// The right to write to this repository's ledgers. The operating system holds
-/// it, so it ends with the process however that ends.
-pub(crate) struct Lock {
-    _file: File,
-    /// Runs when dropped. Fields drop in order, so it holds up no other writer.
-    pub(super) maintenance: Cell<Option<Maintenance>>,
-}
 
 /// A wait for the disk that goes on beside other work.
 #[must_use]
@@ -38,58 +28,6 @@ impl Syncing {
 }
 
 impl Repo {
-    /// Waits until no other writer is at work.
-    pub(crate) fn lock(&self) -> Result<Lock> {
-        let locked = self
-            .lock_file("lock")
-            .and_then(|file| file.lock().map(|()| file));
-        let file = locked.map_err(|cause| write_error(&self.private_dir(), cause))?;
-        Ok(self.locked(file))
-    }
-
-    /// Waits until no other fetch or push is at work. Writers are not held up.
-    pub(crate) fn lock_transfers(&self) -> Result<File> {
-        let locked = self
-            .lock_file("transfer-lock")
-            .and_then(|file| file.lock().map(|()| file));
-        locked.map_err(|cause| write_error(&self.private_dir(), cause))
-    }
-
-    /// For housekeeping that can be left out: `None` if the repository is
-    /// read-only, or stays busy.
-    pub(crate) fn try_lock(&self) -> Option<Lock> {
-        let file = self.lock_file("lock").ok()?;
-        for _ in 0..50 {
-            match file.try_lock() {
-                Ok(()) => return Some(self.locked(file)),
-                Err(TryLockError::WouldBlock) => {
-                    std::thread::sleep(std::time::Duration::from_millis(10))
-                }
-                Err(TryLockError::Error(_)) => break,
-            }
-        }
-        None
-    }
-
-    fn locked(&self, file: File) -> Lock {
-        let lock = Lock {
-            _file: file,
-            maintenance: Cell::new(None),
-        };
-        self.clear_abandoned_ref_lock(&lock);
-        self.clear_abandoned_pack_files(&lock);
-        lock
-    }
-
-    fn lock_file(&self, name: &str) -> io::Result<File> {
-        let path = self.private_dir().join(name);
-        self.create_folder(&self.private_dir())?;
-        // Windows does not lock a file that is open only for appending.
-        let file = (OpenOptions::new().read(true).append(true).create(true)).open(&path)?;
-        self.share(&path)?;
-        Ok(file)
-    }
-
     /// Applies `core.sharedRepository`.
     pub(crate) fn share(&self, path: &Path) -> io::Result<()> {
         gix_fs::set_shared_repository_permissions(path, self.gix.refs.shared_repository_permissions)

@@ -5,12 +5,11 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::thread;
+use std::process::Stdio;
 use std::time::Duration;
 
+use super::lock::Maintenance;
 use super::{Lock, Repo};
-use crate::platform::process::detach;
 
 /// Git's defaults for `gc.auto` and `gc.autoPackLimit`.
 const MOST_LOOSE: i64 = 6700;
@@ -18,30 +17,6 @@ const MOST_PACKS: i64 = 50;
 
 /// After this, git takes a `gc.pid` for that of a gc that was killed.
 const LONGEST_GC: Duration = Duration::from_secs(12 * 60 * 60);
-
-/// A run of `git maintenance` that starts when this is dropped.
-pub(super) struct Maintenance {
-    command: Command,
-    detached: bool,
-}
-
-impl Drop for Maintenance {
-    fn drop(&mut self) {
-        if self.detached {
-            detach(&mut self.command);
-        }
-        // The write is done, and a failure here takes nothing from it.
-        let Ok(mut child) = self.command.spawn() else {
-            return;
-        };
-        if self.detached {
-            // A server that lives on must not collect zombies.
-            let _ = thread::Builder::new().spawn(move || child.wait());
-        } else {
-            let _ = child.wait();
-        }
-    }
-}
 
 impl Repo {
     /// Runs git's maintenance once `lock` is released, if it is due.

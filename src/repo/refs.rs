@@ -10,19 +10,6 @@ use super::{CommitId, Lock, RefValue, Repo, Slot};
 use crate::platform::fs::sync_folder;
 use crate::{Error, ErrorKind, Hint, Result};
 
-/// A name that does not start with `refs/` is a branch.
-pub(crate) fn full_ref_name(name: &str) -> String {
-    if name.starts_with("refs/") {
-        name.to_owned()
-    } else {
-        format!("refs/heads/{name}")
-    }
-}
-
-pub(crate) fn is_valid_ref_name(name: &str) -> bool {
-    name.starts_with("refs/") && gix::validate::reference::name(name.into()).is_ok()
-}
-
 impl Repo {
     /// gix opens a reftable repository, and then sees no refs in it.
     pub(super) fn has_ref_files(&self) -> bool {
