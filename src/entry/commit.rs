@@ -21,7 +21,7 @@ impl Identity {
     }
 }
 
-/// Who stands in a commit's headers.
+/// A commit's author and committer.
 #[derive(Clone, Debug)]
 pub(crate) struct People {
     pub author: Identity,
@@ -134,7 +134,7 @@ fn blank_line(bytes: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b'\n', bytes).find(|at| bytes.get(at + 1) == Some(&b'\n'))
 }
 
-/// Returns whether there is a signature among them.
+/// Returns whether one of the headers is a signature.
 fn check_headers(
     mut headers: Headers<'_>,
     entry: &Entry,

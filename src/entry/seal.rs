@@ -24,7 +24,7 @@ impl KeyId {
             .map(|bytes| Self(Digest(bytes)))
     }
 
-    /// Of a key as OpenSSH writes it, if its signatures can be checked here.
+    /// The fingerprint of a key in OpenSSH's format, if its signatures can be checked.
     pub(crate) fn of_text(key: &str) -> Option<Self> {
         use KeyData::{Ecdsa, Ed25519, Rsa, SkEcdsaSha2NistP256, SkEd25519};
         let key = PublicKey::from_openssh(key)
@@ -47,7 +47,7 @@ impl std::fmt::Display for KeyId {
     }
 }
 
-/// What a commit's signature shows. Whether that key may sign is the policy's matter.
+/// What a commit's signature shows. The policy decides whether that key may sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Seal {
     Unsigned,

@@ -19,9 +19,9 @@ const OBJECT_HINT: &str =
 /// and submodules are not among them.
 pub(crate) struct Files<'s> {
     repo: &'s Repo,
-    /// With each, its blob's id, unless it is read from the work tree.
+    /// Each path, with its blob's id unless it is read from the work tree.
     listed: BTreeMap<String, Option<String>>,
-    /// The commit to ask for paths, when nothing is listed.
+    /// The commit in which paths are looked up, when none are listed.
     unlisted: Option<CommitId>,
     /// git also fetches what a partial clone lacks.
     reader: RefCell<Option<Child>>,
@@ -155,7 +155,7 @@ impl Files<'_> {
         let cause = match self.blob(blob, limit) {
             Ok(Some(content)) => return Ok(content),
             Ok(None) => format!("the object {blob} is missing"),
-            // The reader's own complaint is not kept, as nobody would drain its pipe.
+            // git's stderr is dropped: nothing reads that pipe, so it could fill and block.
             Err(error) => (self.repo.git(&["cat-file", "-s", blob]).err())
                 .unwrap_or(error)
                 .to_string(),
@@ -194,7 +194,7 @@ fn ask(reader: &mut Child, name: &str, limit: usize) -> io::Result<Option<Vec<u8
         .zip(reader.stdout.as_mut())
         .ok_or_else(ended)?;
     question.write_all(format!("{name}\n").as_bytes())?;
-    // git says nothing after one answer, so this buffer takes nothing of the next.
+    // git waits after each answer, so this buffer cannot swallow part of the next.
     let mut answer = BufReader::new(answer);
     let mut header = String::new();
     answer.read_line(&mut header)?;
@@ -249,7 +249,7 @@ impl Drop for Files<'_> {
 
 fn hang_up(reader: Option<Child>) {
     if let Some(mut reader) = reader {
-        // With both pipes closed it ends by itself.
+        // git exits once both pipes are closed.
         drop(reader.stdout.take());
         let _ = reader.wait();
     }

@@ -8,7 +8,7 @@ use crate::process::REPOSITORY_VARIABLES;
 use crate::{Error, Result};
 
 impl Repo {
-    /// git, aimed at this repository and blind to replace refs.
+    /// A git command for this repository that ignores replace refs.
     pub(super) fn git_command(&self) -> Command {
         let mut command = unaimed_git(self.from_environment);
         command
@@ -28,7 +28,7 @@ impl Repo {
     }
 }
 
-/// They would change what our own pathspecs mean.
+/// Variables that would change what our pathspecs mean.
 const PATHSPEC_VARIABLES: [&str; 4] = [
     "GIT_GLOB_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
@@ -36,7 +36,7 @@ const PATHSPEC_VARIABLES: [&str; 4] = [
     "GIT_NOGLOB_PATHSPECS",
 ];
 
-/// git, left to find the repository: with `GIT_DIR` and its kin, or without.
+/// A git command that finds the repository itself, with or without `GIT_DIR` and the like.
 pub(super) fn unaimed_git(from_environment: bool) -> Command {
     let mut command = Command::new("git");
     let aiming = REPOSITORY_VARIABLES.iter().filter(|_| !from_environment);
@@ -65,7 +65,7 @@ pub(super) fn checked(args: &[&str], output: Output) -> Result<Vec<u8>> {
     ))
 }
 
-/// git's complaint, on one line.
+/// git's error message, on one line.
 pub(super) fn said(output: &Output) -> String {
     let stderr = String::from_utf8_lossy(&output.stderr);
     stderr.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -38,7 +38,7 @@ impl Repo {
 
     fn commit_from(&self, args: &[&str]) -> Result<Option<CommitId>> {
         let output = run(self.git_command().args(args))?;
-        // That is "none". Any other failure is not an answer.
+        // This exit code means that there is none. Any other failure is an error.
         if output.status.code() == Some(1) {
             return Ok(None);
         }

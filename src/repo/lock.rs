@@ -14,7 +14,7 @@ use crate::platform::process::detach;
 /// it, so it ends with the process however that ends.
 pub(crate) struct Lock {
     _file: File,
-    /// Runs when dropped. Fields drop in order, so it holds up no other writer.
+    /// Runs when dropped. Fields drop in order, so the lock is released first.
     pub(super) maintenance: Cell<Option<Maintenance>>,
 }
 

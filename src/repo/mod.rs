@@ -52,7 +52,7 @@ pub(crate) struct Repo {
     /// Where objects are written first, then where else they are read.
     object_dirs: Vec<PathBuf>,
     databases: std::cell::Cell<Option<Vec<gix::odb::Handle>>>,
-    /// Whether it was found as git would find it, with `GIT_DIR` and its kin.
+    /// Whether it was found as git would find it, with `GIT_DIR` and the like.
     from_environment: bool,
     /// Where the paths that a user types start.
     opened_in: PathBuf,

@@ -31,7 +31,7 @@ pub(crate) struct Objects {
     hash: gix::hash::Kind,
     reads: u64,
     promisor: Option<Promisor>,
-    /// Opened once a walk has gone on for long enough to repay it.
+    /// The fast pack reader, opened after `READS_BEFORE_SHORTCUT` reads.
     packs: Option<(Arc<Packs>, PackReader)>,
 }
 
@@ -41,7 +41,7 @@ const READS_BEFORE_SHORTCUT: u64 = 64;
 const MOST_REOPENINGS: usize = 10;
 
 impl Repo {
-    /// Lets go of mapped packs, which outlive a change to their files.
+    /// Unmaps the packs, so that the next read sees their files as they are now.
     pub(crate) fn forget_objects(&self) {
         self.databases.set(None);
     }
@@ -123,14 +123,14 @@ impl Objects {
             .collect()
     }
 
-    /// The bytes of a commit, if the shortcut has them.
+    /// The bytes of a commit, if the fast pack reader can read it.
     pub(crate) fn packed_commit(&mut self, id: CommitId) -> Option<&[u8]> {
         self.packs.as_mut()?.1.commit(&id.0, &mut self.buffer)?;
         (id::object_id(self.hash, Kind::Commit, &self.buffer) == id.0).then_some(&self.buffer)
     }
 
-    /// The bytes of a commit. The outer error is the machine's fault, and the
-    /// inner one the repository's.
+    /// The bytes of a commit. The outer error is one of the operating system;
+    /// the inner one says that the commit is missing or damaged.
     pub(crate) fn commit(&mut self, id: CommitId) -> Result<Result<&[u8], Unread>> {
         self.reads += 1;
         if self.reads == READS_BEFORE_SHORTCUT {
@@ -149,8 +149,8 @@ impl Objects {
             .map(|length| &self.buffer[..length]))
     }
 
-    /// Puts an object in the buffer, and gives its length. A failure counts only
-    /// if a fresh look meets it too, while the packs stay as they are.
+    /// Puts an object in the buffer, and gives its length. `git gc` may be replacing
+    /// the packs, so a failed read is retried until the list of packs stays the same.
     pub(super) fn find(&mut self, id: ObjectId, kind: Kind) -> Result<Result<usize, Unread>> {
         let mut found = self.find_once(id, kind);
         let mut known = None;

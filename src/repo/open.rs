@@ -215,7 +215,7 @@ fn may_be_forbidden(gix: &gix::Repository) -> bool {
         .config_snapshot()
         .plumbing()
         .strings("safe.bareRepository");
-    // Any value counts, or the repository could override the user's.
+    // Every value counts, so that the repository cannot override the user's setting.
     let is_set = values.is_some_and(|values| !values.is_empty());
     let has_own_link = (gix.workdir()).is_some_and(|root| root.join(".git") == gix.git_dir());
     is_set && !has_own_link

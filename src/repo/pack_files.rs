@@ -18,7 +18,7 @@ pub(super) struct Keep(PathBuf);
 
 impl Keep {
     pub(super) fn new(repo: &Repo, path: PathBuf) -> io::Result<Self> {
-        // Only its text tells it from another's, so it must never be there without.
+        // Only its text marks the file as ours, so it must appear with that text in it.
         let mut file = repo.unfinished_pack_file()?;
         file.write_all(KEEP_TEXT)?;
         file.persist(&path)?;

@@ -1,7 +1,7 @@
 //! Reads commits straight from mapped packs, for long walks.
 //!
-//! This is a shortcut, never a judge. It checks what git checks (the index, the
-//! zlib stream and its checksum, the sizes), and the caller re-hashes the result.
+//! This is only a faster way to read: it never reports damage. It checks what git
+//! checks (index, zlib stream and sizes), and the caller re-hashes the result.
 //! At anything unusual it gives `None`, and gix reads that object and says why.
 
 use std::collections::HashMap;
@@ -123,7 +123,7 @@ impl Pack {
     }
 }
 
-/// One thread's way into [`Packs`].
+/// Reads commits from [`Packs`]. Each thread has its own.
 pub(super) struct PackReader {
     packs: Arc<Packs>,
     /// The pack that held the last commit, and so probably holds its parent.

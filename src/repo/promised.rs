@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{CommitId, Repo};
 
-/// The git command that fetches what it is asked for, until it has failed once.
+/// Runs git to fetch a missing commit. After one failure it is not tried again.
 #[derive(Clone)]
 pub(super) struct Promisor(Arc<Mutex<Option<Command>>>);
 

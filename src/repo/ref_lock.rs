@@ -19,8 +19,8 @@ use crate::{Error, Result};
 /// How long another git command may hold a ref's lock.
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
-/// Where a value waits. Each holds one at a time. Two refs never share a file,
-/// or whoever overwrote a ledger's ref in place would move its mark too.
+/// The file in which a ref's next value is staged. Refs are hard links to these, so
+/// each has its own: else overwriting a ledger's ref in place would move its mark too.
 #[derive(Clone, Copy)]
 pub(crate) enum Slot {
     Tip,

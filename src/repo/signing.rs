@@ -13,7 +13,7 @@ use crate::{Error, Hint, Result, text};
 
 pub(crate) enum ConfiguredKey {
     File(PathBuf),
-    /// Spelled out, for a key that an agent holds.
+    /// The public key itself, for a private key that an agent holds.
     Public(String),
 }
 

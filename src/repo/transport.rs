@@ -26,7 +26,7 @@ impl Repo {
         landing: &str,
         deepen: bool,
     ) -> Result<Option<CommitId>> {
-        // Only we write this ref, one at a time, so a lock on it is a dead fetch's.
+        // Only our fetches write this ref, one at a time, so a lock on it was left by a killed one.
         let _ = std::fs::remove_file(self.common_dir().join(format!("{landing}.lock")));
         let refspec = format!("+{name}:{landing}");
         let mut command = self.git_command();
@@ -50,7 +50,7 @@ impl Repo {
                 .any(|line| line.split('\t').nth(1) == Some(name));
             match (listing.status.success(), is_listed) {
                 (true, false) => return Ok(None),
-                // Someone may have created it between the two questions.
+                // Someone may have created the ref on the remote since the fetch.
                 (true, true) => checked(&["fetch", remote], run(&mut command)?)?,
                 (false, _) => checked(&["fetch", remote], output)?,
             };

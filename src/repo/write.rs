@@ -89,7 +89,7 @@ impl Stored<'_> {
     pub(crate) fn shelter(&mut self) -> Result<()> {
         let repo = self.repo;
         let is_there = |(id, ..): &(ObjectId, _, _)| repo.loose_path(*id).exists();
-        // In this order: a gc that has ended has done all its harm.
+        // Look for a gc first: once it has ended, it removes no more objects.
         if self.loose.is_empty() || !repo.is_gc_running() && self.loose.iter().all(is_there) {
             return Ok(());
         }
@@ -137,7 +137,7 @@ impl Repo {
                 let parent = self.object_dirs[0].clone();
                 Some(Syncing::start(move || sync_folder(&parent))?)
             }
-            // It exists, or the next step reports why it cannot.
+            // If the folder cannot be made, the next step reports why.
             Err(_) => None,
         };
         self.inside(folder, || {

@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Other tags ask for something, such as `!include`, that would not happen.
+/// Refuses any other tag: one such as `!include` would be ignored silently.
 fn core_tag(tag: Option<&Tag>, line: usize) -> Result<Option<&str>> {
     let Some(tag) = tag else { return Ok(None) };
     let name = tag.suffix.as_str();

@@ -73,7 +73,7 @@ impl Stretches<'_> {
         }
 
         let (dialect, mut objects) = (self.0.repo.dialect(), self.0.repo.objects()?);
-        // Among much code, most samples miss. They may cost a small part of the walk.
+        // Beside a large code history most samples are not entries, so their number is capped.
         let samples = ((top - floor) / (pace.stretch / 16).max(1)).min(MOST_SAMPLES);
         let mut starts = Vec::new();
         for commit in objects.sample(samples as usize, pace.stretch as usize) {
@@ -93,8 +93,8 @@ impl Stretches<'_> {
         Ok(self.walk_from(starts, &[borders, floors].concat(), objects))
     }
 
-    /// For a signed chain, where following the parents first costs little beside
-    /// the signatures, and divides loose commits too.
+    /// Stretches of a signed chain. The starts come from following the parents, which
+    /// costs little beside checking signatures, and also works for loose commits.
     pub(super) fn signed(
         &self,
         top: CommitId,
@@ -139,7 +139,7 @@ impl Stretches<'_> {
             };
             let others: Vec<_> = readers.into_iter().filter_map(start).collect();
             let ours = work.run(objects);
-            // What a thread did not deliver, the audit's own walk reads.
+            // If a thread fails, the audit's own walk reads its stretches.
             others
                 .into_iter()
                 .flat_map(|thread| thread.join())
@@ -170,8 +170,8 @@ impl Work<'_> {
         done
     }
 
-    /// It ends early at what only the audit can deal with: a commit that cannot
-    /// be read, or an acceptance of damage.
+    /// Reads one stretch. It stops before a commit that cannot be read or that
+    /// accepts damage, as only the audit's own walk handles those.
     fn walk(&self, start: CommitId, objects: &mut Objects) -> Option<Stretch> {
         let mut stretch = Stretch {
             steps: Vec::new(),

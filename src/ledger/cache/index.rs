@@ -18,7 +18,7 @@ use crate::entry::{CommitId, Digest, Seq};
 use crate::ledger::Ledger;
 use crate::ledger::history::{History, Query, Record, Retraction, Walk};
 
-/// Below this, the walk is as quick, and leaves no file.
+/// With fewer entries, walking the ledger is as quick, so no index is made.
 const FEWEST_ENTRIES: Seq = 200;
 const PAGE_ROWS: i64 = 256;
 const PREFIX_BYTES: usize = 8;
@@ -96,7 +96,7 @@ impl<'l> Index<'l> {
         if !holds(&db, top, tip).unwrap_or(false) {
             ledger.repo.share(&path).map_err(|_| OUT_OF_REACH)?;
             let caught_up = Self::catch_up(ledger, &mut db, tip, top);
-            // An index without its seal is right for now, and is rebuilt next time.
+            // If sealing fails, this answer is still right, and the next use rebuilds the index.
             let _ = seal.renew();
             caught_up?;
         }

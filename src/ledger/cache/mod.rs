@@ -1,4 +1,4 @@
-//! Files that save time. All can be rebuilt from the ledger, and none can give a pass.
+//! Files that save time. All can be rebuilt from the ledger, and none can make a check pass.
 
 mod index;
 mod seal;

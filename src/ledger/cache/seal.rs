@@ -9,7 +9,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use crate::repo::Repo;
 
 /// Reading a long index costs more than a query. So for this long after one
-/// reading, an unchanged size and time vouch for it.
+/// reading, it counts as intact while its size and modification time stay the same.
 const TRUSTED_FOR: Duration = Duration::from_secs(60);
 
 /// The right to check and change an index. Its file holds `CHECKSUM STAMP`.
@@ -19,7 +19,7 @@ pub(super) struct Seal {
 }
 
 impl Seal {
-    /// Fails if another process is slow to let go: the walk is then no slower.
+    /// Fails after two seconds' wait for another process; the caller then walks the ledger.
     pub(super) fn lock(repo: &Repo, index: &Path) -> io::Result<Self> {
         let path = index.with_extension("seal");
         let mut options = OpenOptions::new();
@@ -54,7 +54,7 @@ impl Seal {
         Ok(())
     }
 
-    /// Vouches for the index as it is now.
+    /// Records the checksum of the index as it is now.
     pub(super) fn renew(&mut self) -> io::Result<()> {
         self.write(&self.checksum()?)
     }

@@ -41,13 +41,13 @@ impl<'l> Snapshots<'l> {
         if Digest::from_hex(checksum)? != seal(commit, json) {
             return None;
         }
-        // Nothing may be built on a commit that the disk has spoilt since.
+        // Read the commit again: it may have been damaged since the snapshot.
         History::of(self.0).inspect(commit).ok()??;
         serde_json::from_str(json).ok()
     }
 
     pub(crate) fn clear(self) {
-        // In a read-only repository they stay, and a quick check says what it skipped.
+        // A read-only repository keeps its snapshots; a quick check says what it skipped.
         let _ = fs::remove_dir_all(self.folder());
     }
 
