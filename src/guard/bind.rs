@@ -1,4 +1,4 @@
-//! Binding what is new, and carrying out approvals. Neither excuses anything.
+//! Binds new guards and applies approvals. An unapproved change stays a failure.
 
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::hints::ways_out;
 use super::judge::describe;
 use super::select::Selector;
+use super::snapshot::{Form, Guard, Snapshot};
 use super::survey::{Bindings, Sighting, survey, test_language};
-use super::tree::{Form, Guard, Tree};
 use super::{GuardReport, Scope, Status, spec};
 use crate::entry::Seq;
 use crate::entry::act::Act;
@@ -68,10 +68,10 @@ impl Changes {
     pub(super) fn leave_failing(
         &mut self,
         ledger: &Ledger,
-        tree: &Tree<'_>,
+        snapshot: &Snapshot<'_>,
         sightings: &[Sighting<'_>],
     ) -> Result<()> {
-        self.failing = describe(ledger, tree, sightings)?;
+        self.failing = describe(ledger, snapshot, sightings)?;
         self.hints = ways_out(&self.failing, &Scope::default());
         Ok(())
     }
@@ -91,11 +91,11 @@ pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
             .any(|selector| selector.covers_sighting(sighting)),
     };
     Writer::of(ledger).write(Needs::State, |draft| {
-        let tree = Tree::of(ledger, None)?;
+        let snapshot = Snapshot::of(ledger, None)?;
         let bindings = draft.state().bindings.clone();
-        let sightings = survey(&tree, &bindings)?;
+        let sightings = survey(&snapshot, &bindings)?;
         let mut changes = Changes::default();
-        let candidates = candidates(&tree, &selectors, &sightings, &mut changes)?;
+        let candidates = candidates(&snapshot, &selectors, &sightings, &mut changes)?;
         let taken: HashSet<_> = sightings
             .iter()
             .filter_map(|sighting| Some(sighting.guard()?.name.clone()))
@@ -118,12 +118,12 @@ pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
         for guard in candidates.values().filter(|it| !taken.contains(&it.name)) {
             bind_new(draft, guard, &bindings, &mut changes)?;
         }
-        changes.leave_failing(ledger, &tree, &failing)?;
+        changes.leave_failing(ledger, &snapshot, &failing)?;
         Ok(changes)
     })
 }
 
-/// Binds a guard that stands in for no binding, unless its name is taken.
+/// Binds a guard that matches no binding, unless its name is taken.
 fn bind_new(
     draft: &mut Draft<'_>,
     guard: &Guard,
@@ -132,7 +132,7 @@ fn bind_new(
 ) -> Result<()> {
     let (name, path, line) = (&guard.name, &guard.path, guard.line);
     match bindings.get(name).map(|binding| binding.scheme.as_deref()) {
-        // Its sighting has said that a later release bound it.
+        // A later release bound this guard, which is already reported.
         Some(Some(scheme)) if Language::with_scheme(scheme).is_none() => {}
         Some(_) => {
             let why = format!("the test at {path}:{line} has a bound test's name: rename it");
@@ -151,12 +151,12 @@ fn bind_new(
 
 /// The guards that the selectors ask for, bound or not.
 fn candidates(
-    tree: &Tree<'_>,
+    snapshot: &Snapshot<'_>,
     selectors: &[Selector],
     sightings: &[Sighting<'_>],
     changes: &mut Changes,
 ) -> Result<BTreeMap<String, Rc<Guard>>> {
-    let specs = tree.specs()?;
+    let specs = snapshot.specs()?;
     specs.require_readable(|path| {
         selectors.is_empty() || selectors.iter().any(|selector| selector.covers_path(path))
     })?;
@@ -171,11 +171,11 @@ fn candidates(
         let holds_guards = |path: &str| {
             path == selector.path || spec::is_spec_path(path) || test_language(path).is_some()
         };
-        for path in tree
+        for path in snapshot
             .paths()
             .filter(|path| selector.covers_path(path) && holds_guards(path))
         {
-            match &*tree.guards_in(path)? {
+            match &*snapshot.guards_in(path)? {
                 Ok(guards) => {
                     for guard in guards
                         .iter()
@@ -201,7 +201,7 @@ fn candidates(
     Ok(found)
 }
 
-/// Makes the ledger say what the tree has: a new binding, or a retirement.
+/// Records the snapshot's version of a guard: a new binding, or a retirement.
 pub(super) fn settle(
     draft: &mut Draft<'_>,
     sighting: &Sighting<'_>,

@@ -3,21 +3,21 @@
 use super::bind::{settle, write, write_retirement};
 use super::past::Past;
 use super::select::{Chosen, choose};
+use super::snapshot::Snapshot;
 use super::survey::{Live, Sighting, survey};
-use super::tree::Tree;
 use super::{Changes, Status};
 use crate::entry::act::Act;
 use crate::ledger::{Draft, Ledger, Needs, Writer, required_reason};
 use crate::{Error, ErrorKind, Hint, Result};
 
-/// Binds the guards that `names` stand for anew, as the work tree has them.
+/// Binds the work tree's version of each guard that `names` select.
 pub fn rebind(ledger: &Ledger, names: &[String], reason: &str) -> Result<Changes> {
     with_chosen(
         ledger,
         None,
         names,
         reason,
-        |draft, tree, chosen, changes| {
+        |draft, snapshot, chosen, changes| {
             let mut missing = Vec::new();
             for Chosen { sighting, by_name } in chosen {
                 require_version(&sighting)?;
@@ -36,12 +36,12 @@ pub fn rebind(ledger: &Ledger, names: &[String], reason: &str) -> Result<Changes
                     _ => missing.push(sighting),
                 }
             }
-            changes.leave_failing(ledger, tree, &missing)
+            changes.leave_failing(ledger, snapshot, &missing)
         },
     )
 }
 
-/// Ends the guards that `names` stand for.
+/// Ends the binding of each guard that `names` select.
 pub fn retire(ledger: &Ledger, names: &[String], reason: &str) -> Result<Changes> {
     with_chosen(ledger, None, names, reason, |draft, _, chosen, changes| {
         for Chosen { sighting, .. } in chosen {
@@ -66,13 +66,13 @@ pub fn approve(
         rev,
         names,
         reason,
-        |draft, tree, chosen, changes| {
-            let mut past = Past::of(ledger, tree)?;
+        |draft, snapshot, chosen, changes| {
+            let mut past = Past::of(ledger, snapshot)?;
             for Chosen { sighting, by_name } in chosen {
                 let (name, digest) = (sighting.name, require_version(&sighting)?);
                 if matches!(sighting.status(), Status::Intact | Status::Approved) {
                     changes.already_present += 1;
-                } else if by_name || past.bound_version(&sighting)?.is_some() {
+                } else if by_name || sighting.bound_version(&mut past)?.is_some() {
                     let act = Act::GuardApproved {
                         name: name.to_owned(),
                         digest,
@@ -86,7 +86,7 @@ pub fn approve(
                     )
                     .with_hint(Hint::NameOrUnshallow));
                 } else {
-                    // A branch that is older than a binding lacks it without having removed it.
+                    // A branch from before the guard was written lacks it, but has not removed it.
                     changes.warnings.push(format!(
                     "{name} was not approved: this history never had it as it is bound; to approve it anyway, give its name"
                 ));
@@ -102,20 +102,20 @@ fn with_chosen(
     rev: Option<&str>,
     names: &[String],
     reason: &str,
-    work: impl FnOnce(&mut Draft<'_>, &Tree<'_>, Vec<Chosen<'_>>, &mut Changes) -> Result<()>,
+    work: impl FnOnce(&mut Draft<'_>, &Snapshot<'_>, Vec<Chosen<'_>>, &mut Changes) -> Result<()>,
 ) -> Result<Changes> {
     required_reason(reason)?;
     Writer::of(ledger).write(Needs::State, |draft| {
-        let tree = Tree::of(ledger, rev)?;
+        let snapshot = Snapshot::of(ledger, rev)?;
         let bindings = draft.state().bindings.clone();
-        let chosen = choose(ledger, survey(&tree, &bindings)?, names)?;
+        let chosen = choose(ledger, survey(&snapshot, &bindings)?, names)?;
         let mut changes = Changes::default();
-        work(draft, &tree, chosen, &mut changes)?;
+        work(draft, &snapshot, chosen, &mut changes)?;
         Ok(changes)
     })
 }
 
-/// The guard's digest in the tree, or `None` if it is gone from there.
+/// The guard's digest in the snapshot, or `None` if it is gone from there.
 fn require_version(sighting: &Sighting<'_>) -> Result<Option<crate::entry::Digest>> {
     sighting.live.version().ok_or_else(|| match &sighting.live {
         Live::Unreadable(file) => file.error.clone(),

@@ -5,7 +5,7 @@ use crate::entry::CommitId;
 use crate::ledger::Ledger;
 use crate::{GitFetch, Hint};
 
-/// The ways out, with the first failing guard of each sort as the example.
+/// A hint for each sort of failure, with the first such guard as its example.
 pub(super) fn ways_out(guards: &[GuardReport], scope: &Scope) -> Vec<Hint> {
     let mut failing = guards.iter().filter(|guard| guard.fails);
     let changed = failing.clone().find(|guard| guard.live_digest.is_some());

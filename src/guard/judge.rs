@@ -1,9 +1,9 @@
-//! From sightings to the report that `verify` and the server hook give.
+//! Compares the bindings with a snapshot, for `verify` and the server hook.
 
 use super::hints::{fetch_base, ways_out};
 use super::past::{Past, difference};
+use super::snapshot::Snapshot;
 use super::survey::{Bindings, Live, Sighting, survey};
-use super::tree::Tree;
 use super::{ApprovalNote, BindingsReport, GuardReport, Scope, Status};
 use crate::entry::CommitId;
 use crate::ledger::{History, Ledger};
@@ -30,18 +30,18 @@ pub(crate) fn check_bindings(
         report.hints.push(Hint::NameARevision);
         return Ok(report);
     }
-    let tree = Tree::of(ledger, scope.rev.as_deref())?;
+    let snapshot = Snapshot::of(ledger, scope.rev.as_deref())?;
     if bindings.values().any(|binding| binding.scheme.is_none()) {
         // Two specs with one name are an error, even if neither is bound.
-        drop(tree.specs()?.distinct()?);
+        drop(snapshot.specs()?.distinct()?);
     }
-    let mut report = judge_since(ledger, bindings, &tree, scope.base.as_deref())?;
+    let mut report = judge_since(ledger, bindings, &snapshot, scope.base.as_deref())?;
     report.hints.extend(ways_out(&report.guards, scope));
     let is_lost_spec = |guard: &GuardReport| {
         guard.status == Status::Missing && bindings[&guard.name].scheme.is_none()
     };
     if report.guards.iter().any(is_lost_spec) {
-        let unread = tree.specs()?.unreadable.values();
+        let unread = snapshot.specs()?.unreadable.values();
         report
             .notes
             .extend(unread.map(|file| format!("a missing spec may be in {}", file.error)));
@@ -58,13 +58,16 @@ pub(crate) fn check_bindings(
 fn judge_since(
     ledger: &Ledger,
     bindings: &Bindings,
-    tree: &Tree<'_>,
+    snapshot: &Snapshot<'_>,
     base: Option<&str>,
 ) -> Result<BindingsReport> {
-    match base.map(|base| merge_base(ledger, tree, base)).transpose() {
-        Ok(base) => judge(ledger, bindings, tree, base),
+    match base
+        .map(|base| merge_base(ledger, snapshot, base))
+        .transpose()
+    {
+        Ok(base) => judge(ledger, bindings, snapshot, base),
         Err(why) if why.kind() == ErrorKind::Unverified => {
-            let mut report = judge(ledger, bindings, tree, None)?;
+            let mut report = judge(ledger, bindings, snapshot, None)?;
             for guard in &mut report.guards {
                 guard.fails = false;
             }
@@ -86,20 +89,20 @@ pub(crate) fn check_push(
     if bindings.is_empty() {
         return Ok(BindingsReport::of_none());
     }
-    judge(ledger, bindings, &Tree::of_commit(ledger, new)?, old)
+    judge(ledger, bindings, &Snapshot::of_commit(ledger, new)?, old)
 }
 
 /// With a `base`, a guard that is the same there does not fail.
 fn judge(
     ledger: &Ledger,
     bindings: &Bindings,
-    tree: &Tree<'_>,
+    snapshot: &Snapshot<'_>,
     base: Option<CommitId>,
 ) -> Result<BindingsReport> {
-    let sightings = survey(tree, bindings)?;
-    let mut guards = describe(ledger, tree, &sightings)?;
+    let sightings = survey(snapshot, bindings)?;
+    let mut guards = describe(ledger, snapshot, &sightings)?;
     if let Some(base) = base.filter(|_| guards.iter().any(|guard| guard.fails)) {
-        let before = survey(&Tree::of_commit(ledger, base)?, bindings)?;
+        let before = survey(&Snapshot::of_commit(ledger, base)?, bindings)?;
         for ((guard, now), before) in guards.iter_mut().zip(&sightings).zip(before) {
             if guard.fails && now.live.is_same(&before.live) {
                 guard.fails = false;
@@ -128,7 +131,7 @@ fn judge(
 
 pub(super) fn describe(
     ledger: &Ledger,
-    tree: &Tree<'_>,
+    snapshot: &Snapshot<'_>,
     sightings: &[Sighting<'_>],
 ) -> Result<Vec<GuardReport>> {
     let mut guards = sightings
@@ -141,10 +144,12 @@ pub(super) fn describe(
         .filter(|(guard, _)| guard.status == Status::Drifted);
     let changed: Vec<_> = changed.take(MOST_DIFFS).collect();
     if !changed.is_empty() {
-        let mut past = Past::of(ledger, tree)?;
+        let mut past = Past::of(ledger, snapshot)?;
         for (report, sighting) in changed {
-            // The verdict stands without the old version, even if git cannot give it.
-            if let (Some(new), Ok(Some(old))) = (sighting.guard(), past.bound_version(sighting)) {
+            // The old version only serves the diff, so a failure to read it is ignored.
+            if let (Some(new), Ok(Some(old))) =
+                (sighting.guard(), sighting.bound_version(&mut past))
+            {
                 report.diff = difference(&old, new);
             }
         }
@@ -219,10 +224,10 @@ fn detail(sighting: &Sighting<'_>, approval: Option<&ApprovalNote>) -> String {
     }
 }
 
-fn merge_base(ledger: &Ledger, tree: &Tree<'_>, base: &str) -> Result<CommitId> {
+fn merge_base(ledger: &Ledger, snapshot: &Snapshot<'_>, base: &str) -> Result<CommitId> {
     let repo = &ledger.repo;
     let theirs = repo.resolve(base)?;
-    if let (Some(ours), Some(theirs)) = (tree.head()?, theirs)
+    if let (Some(ours), Some(theirs)) = (snapshot.head()?, theirs)
         && let Some(found) = repo.merge_base(ours, theirs)?
     {
         return Ok(found);

@@ -14,10 +14,9 @@ mod past;
 mod report;
 mod run;
 mod select;
+mod snapshot;
 mod spec;
 mod survey;
-
-mod tree;
 pub mod verify;
 
 pub use bind::{Change, Changes, bind};
@@ -28,8 +27,8 @@ pub use run::{RunPlan, RunReport, RunRow, RunStatus};
 
 use crate::Result;
 use crate::ledger::{Ledger, Reader};
+use snapshot::Snapshot;
 use spec::Spec;
-use tree::Tree;
 
 /// Which files the bindings are compared with.
 #[derive(Clone, Debug, Default)]
@@ -45,8 +44,8 @@ pub struct Scope {
 pub fn list(ledger: &Ledger, scope: &Scope) -> Result<BindingsReport> {
     let state = Reader::of(ledger).state()?;
     let mut report = check_bindings(ledger, &state.bindings, scope)?;
-    let tree = Tree::of(ledger, scope.rev.as_deref())?;
-    let specs = tree.specs()?;
+    let snapshot = Snapshot::of(ledger, scope.rev.as_deref())?;
+    let specs = snapshot.specs()?;
     let unread = specs.unreadable.values();
     report
         .notes
@@ -66,10 +65,10 @@ struct LiveSpec {
 
 /// The work tree's specs, by name.
 fn live_specs(ledger: &Ledger) -> Result<Vec<LiveSpec>> {
-    let tree = Tree::of(ledger, None)?;
-    let specs = tree.specs()?;
+    let snapshot = Snapshot::of(ledger, None)?;
+    let specs = snapshot.specs()?;
     specs.require_readable(|_| true)?;
-    let live = |guard: &std::rc::Rc<tree::Guard>| {
+    let live = |guard: &std::rc::Rc<snapshot::Guard>| {
         Some(LiveSpec {
             path: guard.path.clone(),
             spec: guard.spec()?.clone(),

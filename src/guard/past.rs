@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::survey::Sighting;
-use super::tree::{Guard, Parsed, Tree};
+use super::snapshot::{Guard, Parsed, Snapshot};
 use crate::Result;
 use crate::entry::CommitId;
 use crate::entry::Digest;
@@ -22,21 +21,12 @@ pub(super) struct Past<'l> {
 }
 
 impl<'l> Past<'l> {
-    pub(super) fn of(ledger: &'l Ledger, tree: &Tree<'_>) -> Result<Self> {
+    pub(super) fn of(ledger: &'l Ledger, snapshot: &Snapshot<'_>) -> Result<Self> {
         Ok(Self {
             ledger,
-            head: tree.head()?,
+            head: snapshot.head()?,
             versions: HashMap::new(),
         })
-    }
-
-    pub(super) fn bound_version(&mut self, sighting: &Sighting<'_>) -> Result<Option<Rc<Guard>>> {
-        for path in [sighting.path(), &sighting.binding.path] {
-            if let Some(guard) = self.find(path, sighting.binding.digest)? {
-                return Ok(Some(guard));
-            }
-        }
-        Ok(None)
     }
 
     /// The guard with this digest, if the file at `path` ever had it.
@@ -57,8 +47,9 @@ impl<'l> Past<'l> {
         }
         for (commit, parsed) in self.versions.get_mut(path).into_iter().flatten() {
             if parsed.is_none() {
-                let tree = Tree::new(ledger, ledger.repo.unlisted_files(*commit), Some(*commit));
-                *parsed = Some(tree.guards_in(path)?);
+                let snapshot =
+                    Snapshot::new(ledger, ledger.repo.unlisted_files(*commit), Some(*commit));
+                *parsed = Some(snapshot.guards_in(path)?);
             }
             let mut guards = parsed.iter().flat_map(|parsed| parsed.iter().flatten());
             if let Some(guard) = guards.find(|guard| guard.digest == digest) {

@@ -11,7 +11,7 @@ pub(super) struct Selector {
 }
 
 impl Selector {
-    /// `typed` starts at the current folder.
+    /// `typed` is relative to the current folder.
     pub(super) fn parse(ledger: &Ledger, typed: &str) -> Result<Self> {
         let mut selector = Self::from_root(typed);
         selector.path = (ledger
@@ -46,7 +46,7 @@ impl Selector {
         }
     }
 
-    /// A guard that has moved answers to its old place and to its new one.
+    /// A guard that has moved is selected by its old path and by its new one.
     pub(super) fn covers_sighting(&self, sighting: &Sighting<'_>) -> bool {
         match sighting.guard() {
             Some(guard) if self.covers(&guard.name, &guard.path) => true,
@@ -71,7 +71,7 @@ fn starts_with_parts(whole: &str, start: &str, separator: &str) -> bool {
 /// A bound guard that the user chose.
 pub(super) struct Chosen<'b> {
     pub sighting: Sighting<'b>,
-    /// By its own name, and not as one of many under a path.
+    /// Whether it was chosen by name, not through a path that holds it.
     pub by_name: bool,
 }
 

@@ -1,11 +1,11 @@
-//! Finds what has become of each bound guard in a tree.
+//! Finds what has become of each bound guard in a snapshot.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::Status;
 use super::past::Past;
-use super::tree::{Guard, Tree, Unreadable, duplicate_error};
+use super::snapshot::{Guard, Snapshot, Unreadable, duplicate_error};
 use crate::Result;
 use crate::chain::state::{Approval, Binding};
 use crate::entry::Digest;
@@ -13,7 +13,7 @@ use crate::syntax::Language;
 
 pub(super) type Bindings = BTreeMap<String, Binding>;
 
-/// A bound guard, as one tree has it.
+/// A bound guard, as one snapshot has it.
 #[derive(Clone, Debug)]
 pub(super) enum Live {
     Found(Rc<Guard>),
@@ -24,7 +24,7 @@ pub(super) enum Live {
 }
 
 impl Live {
-    /// Whether the guard is the same in two trees.
+    /// Whether the guard is the same in two snapshots.
     pub(super) fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Found(a), Self::Found(b)) => a.digest == b.digest,
@@ -44,6 +44,7 @@ impl Live {
     }
 }
 
+/// A binding, with what a snapshot has of its guard.
 pub(super) struct Sighting<'b> {
     pub name: &'b str,
     pub binding: &'b Binding,
@@ -61,7 +62,7 @@ impl<'b> Sighting<'b> {
         }
     }
 
-    /// The approval of the version that the tree has.
+    /// The approval of the version that the snapshot has.
     pub(super) fn approval(&self) -> Option<&'b Approval> {
         let version = self.live.version()?;
         self.binding
@@ -82,20 +83,33 @@ impl<'b> Sighting<'b> {
         self.guard().map_or(&self.binding.path, |guard| &guard.path)
     }
 
+    /// The version that was bound, if the history of its file has it.
+    pub(super) fn bound_version(&self, past: &mut Past<'_>) -> Result<Option<Rc<Guard>>> {
+        for path in [self.path(), &self.binding.path] {
+            if let Some(guard) = past.find(path, self.binding.digest)? {
+                return Ok(Some(guard));
+            }
+        }
+        Ok(None)
+    }
+
     fn is_settled(&self) -> bool {
         self.guard().is_some() && self.status() != Status::Drifted
     }
 }
 
 /// One sighting for each binding, in the order of their names.
-pub(super) fn survey<'b>(tree: &Tree<'_>, bindings: &'b Bindings) -> Result<Vec<Sighting<'b>>> {
+pub(super) fn survey<'b>(
+    snapshot: &Snapshot<'_>,
+    bindings: &'b Bindings,
+) -> Result<Vec<Sighting<'b>>> {
     let mut in_place = HashMap::new();
     let mut sightings = Vec::new();
     for (name, binding) in bindings {
         let live = match &binding.scheme {
-            None => find_spec(tree, name, binding)?,
+            None => find_spec(snapshot, name, binding)?,
             Some(scheme) if Language::with_scheme(scheme).is_none() => Live::Unknown,
-            Some(_) => find_test(tree, name, binding, &mut in_place)?,
+            Some(_) => find_test(snapshot, name, binding, &mut in_place)?,
         };
         sightings.push(Sighting {
             name,
@@ -103,13 +117,13 @@ pub(super) fn survey<'b>(tree: &Tree<'_>, bindings: &'b Bindings) -> Result<Vec<
             live,
         });
     }
-    follow_moves(tree, &mut sightings)?;
-    follow_earlier_moves(tree, &mut sightings)?;
+    follow_moves(snapshot, &mut sightings)?;
+    follow_earlier_moves(snapshot, &mut sightings)?;
     Ok(sightings)
 }
 
-fn find_spec(tree: &Tree<'_>, name: &str, binding: &Binding) -> Result<Live> {
-    let specs = tree.specs()?;
+fn find_spec(snapshot: &Snapshot<'_>, name: &str, binding: &Binding) -> Result<Live> {
+    let specs = snapshot.specs()?;
     let found = specs.by_name.get(name).map_or(&[][..], Vec::as_slice);
     if let Some(error) = duplicate_error(found) {
         let digests: Vec<_> = found.iter().map(|twin| twin.digest.0).collect();
@@ -126,12 +140,12 @@ fn find_spec(tree: &Tree<'_>, name: &str, binding: &Binding) -> Result<Live> {
 }
 
 fn find_test<'b>(
-    tree: &Tree<'_>,
+    snapshot: &Snapshot<'_>,
     name: &str,
     binding: &'b Binding,
     files: &mut HashMap<&'b str, HashMap<String, Rc<Guard>>>,
 ) -> Result<Live> {
-    Ok(match &*tree.guards_in(&binding.path)? {
+    Ok(match &*snapshot.guards_in(&binding.path)? {
         Err(unreadable) => Live::Unreadable(unreadable.clone()),
         Ok(guards) => {
             let by_name = || {
@@ -146,9 +160,9 @@ fn find_test<'b>(
     })
 }
 
-/// Looks for tests by digest. One test stands in for at most one binding, so a
-/// twin that is bound itself cannot hide a deletion.
-fn follow_moves(tree: &Tree<'_>, sightings: &mut [Sighting<'_>]) -> Result<()> {
+/// Finds moved tests by digest. A test satisfies at most one binding, so deleting
+/// one of two identical bound tests is noticed.
+fn follow_moves(snapshot: &Snapshot<'_>, sightings: &mut [Sighting<'_>]) -> Result<()> {
     let settled = sightings.iter().filter(|sighting| sighting.is_settled());
     let mut taken: HashSet<String> = settled
         .filter_map(|sighting| Some(sighting.guard()?.name.clone()))
@@ -168,7 +182,7 @@ fn follow_moves(tree: &Tree<'_>, sightings: &mut [Sighting<'_>]) -> Result<()> {
             .filter_map(|approval| approval.digest);
         let wanted: Vec<_> = [binding.digest].into_iter().chain(approved).collect();
         // Within its file, a test's name can shift when another takes the same title.
-        let own_file = tree.guards_in(&binding.path)?;
+        let own_file = snapshot.guards_in(&binding.path)?;
         let mut candidates: Vec<_> = own_file
             .iter()
             .flatten()
@@ -178,7 +192,7 @@ fn follow_moves(tree: &Tree<'_>, sightings: &mut [Sighting<'_>]) -> Result<()> {
             && candidates.iter().all(|guard| taken.contains(&guard.name))
         {
             if !elsewhere.contains_key(language.scheme) {
-                elsewhere.insert(language.scheme, all_tests(tree, language)?);
+                elsewhere.insert(language.scheme, all_tests(snapshot, language)?);
             }
             candidates.extend(
                 wanted
@@ -198,10 +212,10 @@ fn follow_moves(tree: &Tree<'_>, sightings: &mut [Sighting<'_>]) -> Result<()> {
     Ok(())
 }
 
-/// A test that moved, and changed later, is still that test: it has its name,
-/// and its new file once held the bound version. Were it called missing, the
-/// only way on would be to approve its removal.
-fn follow_earlier_moves(tree: &Tree<'_>, sightings: &mut [Sighting<'_>]) -> Result<()> {
+/// Finds tests that moved and then changed: the name is the same, and the new file
+/// once held the bound version. Such a test has drifted. If it counted as missing,
+/// only its removal could be approved.
+fn follow_earlier_moves(snapshot: &Snapshot<'_>, sightings: &mut [Sighting<'_>]) -> Result<()> {
     let is_lost = |sighting: &Sighting<'_>| {
         sighting.status() == Status::Missing && sighting.binding.scheme.is_some()
     };
@@ -220,8 +234,8 @@ fn follow_earlier_moves(tree: &Tree<'_>, sightings: &mut [Sighting<'_>]) -> Resu
         .collect();
     let is_searched =
         |path: &&str| test_language(path).is_some_and(|found| schemes.contains(found.scheme));
-    for path in tree.paths().filter(is_searched) {
-        for guard in tree
+    for path in snapshot.paths().filter(is_searched) {
+        for guard in snapshot
             .guards_in(path)?
             .iter()
             .flatten()
@@ -233,12 +247,12 @@ fn follow_earlier_moves(tree: &Tree<'_>, sightings: &mut [Sighting<'_>]) -> Resu
                 .push(guard.clone());
         }
     }
-    let mut past = Past::of(tree.ledger, tree)?;
+    let mut past = Past::of(snapshot.ledger, snapshot)?;
     for sighting in sightings.iter_mut().filter(|it| is_lost(it)) {
         let Some(namesakes) = unbound.get_mut(own_name(sighting.name)) else {
             continue;
         };
-        // Without the history it stays missing, which fails just as well.
+        // If the history cannot be read, the test stays missing and still fails.
         let held_it = |guard: &Rc<Guard>| {
             matches!(past.find(&guard.path, sighting.binding.digest), Ok(Some(_)))
         };
@@ -254,12 +268,15 @@ fn own_name(name: &str) -> &str {
     name.split_once("::").map_or(name, |(_, test)| test)
 }
 
-fn all_tests(tree: &Tree<'_>, language: &Language) -> Result<HashMap<Digest, Vec<Rc<Guard>>>> {
+fn all_tests(
+    snapshot: &Snapshot<'_>,
+    language: &Language,
+) -> Result<HashMap<Digest, Vec<Rc<Guard>>>> {
     let mut tests: HashMap<_, Vec<_>> = HashMap::new();
     let is_ours =
         |path: &&str| test_language(path).is_some_and(|found| found.scheme == language.scheme);
-    for path in tree.paths().filter(is_ours) {
-        for guard in tree.guards_in(path)?.iter().flatten() {
+    for path in snapshot.paths().filter(is_ours) {
+        for guard in snapshot.guards_in(path)?.iter().flatten() {
             tests.entry(guard.digest).or_default().push(guard.clone());
         }
     }

@@ -15,15 +15,15 @@ pub struct Options {
     pub depth: Depth,
     /// Which files the bindings are compared with.
     pub scope: Scope,
-    /// Take the bindings as of this entry, named as for [`Ledger::find`].
+    /// Take the bindings as of this entry, named as for [`Reader::find`].
     pub at: Option<String>,
-    /// A checkpoint that the ledger must extend, after what the report is to call
-    /// it. It takes the place of a committed `config/ledger.checkpoint`, the base's too.
+    /// A checkpoint that the ledger must extend, with its name in the report. It
+    /// replaces the committed `config/ledger.checkpoint`, and that of the base.
     pub checkpoint: Option<(String, Checkpoint)>,
 }
 
 impl Options {
-    fn anchors(&self, repository: Option<&Ledger>) -> Vec<Expected> {
+    fn checkpoints(&self, repository: Option<&Ledger>) -> Vec<Expected> {
         match (&self.checkpoint, repository) {
             (Some((source, checkpoint)), _) => vec![Expected::given(source, checkpoint)],
             (None, Some(ledger)) => {
@@ -61,7 +61,7 @@ impl Verification {
                 "there is no repository here to compare the guards with",
             ),
             (Some(state), Some(ledger)) => match check_bindings(ledger, &state.bindings, scope) {
-                // No trouble with the files may hide that the ledger was tampered with.
+                // An error in reading the files must not hide a finding in the chain.
                 Err(error) if chain.outcome() == Outcome::Finding => {
                     BindingsReport::unchecked(state.bindings.len(), &error.to_string())
                 }
@@ -95,9 +95,9 @@ pub fn repository(ledger: &Ledger, options: &Options) -> Result<Verification> {
         .map(|entry| Reader::of(ledger).find(entry))
         .transpose()?;
     let at = at.map(|record| record.entry.seq());
-    let anchors = options.anchors(Some(ledger));
+    let checkpoints = options.checkpoints(Some(ledger));
     let mut result = Verification::new(
-        Reader::of(ledger).verify_chain(options.depth, at, &anchors)?,
+        Reader::of(ledger).verify_chain(options.depth, at, &checkpoints)?,
         Some(ledger),
         &options.scope,
     )?;
@@ -116,6 +116,6 @@ pub fn file(
     repository: Option<&Ledger>,
     options: &Options,
 ) -> Result<Verification> {
-    let chain = ledger::verify_file(input, &options.anchors(repository))?;
+    let chain = ledger::verify_file(input, &options.checkpoints(repository))?;
     Verification::new(chain, repository, &options.scope)
 }

@@ -4,7 +4,7 @@
 //! structure, and the markers on it and around it. It leaves out what a
 //! formatter may change, and where the test stands, so a test can move.
 //!
-//! Digests are stored in ledgers under the name of their scheme. **A scheme never
+//! Callers store digests under the name of their scheme. **A scheme never
 //! changes**: a different rule needs a new name beside the old one. For that
 //! reason a digest holds only source text and the brackets of [`Tokens`], never
 //! a grammar's names for things, and frozen fixtures hold each scheme in place.
@@ -53,13 +53,13 @@ impl Language {
     }
 }
 
-/// A file of a work tree or a commit.
+/// A source file, with access to the other files of its project.
 pub(crate) struct SourceFile<'a> {
-    /// From the repository's root, with `/` between its parts.
+    /// From the project's root, with `/` between its parts.
     pub path: &'a str,
     /// Without a byte order mark, and with LF for every CRLF.
     pub text: &'a str,
-    /// Reads another file of the same tree, in the same form.
+    /// Reads another file of the same project, in the same form.
     pub neighbour: &'a dyn Fn(&str) -> Option<Rc<str>>,
 }
 
@@ -75,7 +75,7 @@ pub(crate) struct Test {
     pub text: String,
 }
 
-/// Why a file's tests cannot be told.
+/// Why a file cannot be searched for tests.
 #[derive(Clone, Debug)]
 pub(crate) struct SyntaxError {
     /// From 1.

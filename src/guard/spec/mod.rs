@@ -1,4 +1,4 @@
-//! Guard specs: the shape of a bug that was fixed once.
+//! Guard specs: files that describe a fixed bug, and the invariant that excludes it.
 //!
 //! Each file format is read into a [`Draft`], and one set of rules turns a draft
 //! into a [`Spec`], so a spec has the same digest in every format.
@@ -7,6 +7,7 @@ mod data;
 mod draft;
 mod driver;
 mod module;
+mod rules;
 
 use serde_json::{Map, Value};
 

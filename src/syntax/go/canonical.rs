@@ -23,7 +23,7 @@ pub(super) fn write(node: Node<'_>, source: &str, out: &mut Tokens) {
         // These brackets stand for the parentheses.
         "binary_expression" | "unary_expression" | "pointer_type" | "channel_type"
         | "function_type" => bracketed(node, source, out),
-        // These stand for the semicolons.
+        // The brackets around each statement replace the semicolons.
         "const_spec" | "var_spec" | "type_spec" | "type_alias" | "field_declaration" => {
             bracketed(node, source, out);
         }

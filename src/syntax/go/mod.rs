@@ -27,7 +27,7 @@ fn is_test_path(path: &str) -> bool {
     path.ends_with("_test.go") && !path.split('/').any(ignored)
 }
 
-/// What reaches every test in a file.
+/// The markers that apply to every test in a file.
 #[derive(Clone, Default)]
 struct Markers {
     tokens: Tokens,

@@ -79,7 +79,7 @@ impl<'s> Callee<'s> {
         };
         let base = Self::read(field(member, "object")?, source)?;
         if allowed == MODIFIERS && matches!(&*name, "describe" | "suite" | "it" | "test") {
-            // node:test hangs these on `test`.
+            // In node:test, these are members of `test`.
             let is_group = GROUPS.contains(&&*name);
             return (base.root == "test").then_some(Self { is_group, ..base });
         }

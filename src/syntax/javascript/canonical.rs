@@ -7,8 +7,9 @@
 use tree_sitter::Node;
 
 use super::grouping::{associative_operator, is_operation, is_trailing_comma, parentheses_matter};
+use super::infix::{self, Grouped};
 use super::jsx::{self, Piece};
-use super::{bare, field, infix, literal, parts};
+use super::{bare, field, literal, parts};
 use crate::syntax::Tokens;
 use crate::syntax::tree::{children, text_of};
 
@@ -43,7 +44,7 @@ impl<'s> Writer<'s> {
             return self.quoted(value);
         }
         if infix::is_run(node) {
-            return infix::write(self, node);
+            return self.infix(node);
         }
         if let Some(operator) = associative_operator(node) {
             return self.chain(node, operator);
@@ -60,6 +61,17 @@ impl<'s> Writer<'s> {
             kind if is_operation(kind) => self.bracket(|this| this.inside(node)),
             _ if node.child_count() == 0 => self.word(text),
             _ => self.inside(node),
+        }
+    }
+
+    fn infix(&mut self, run: Node<'_>) {
+        for part in infix::grouped(run) {
+            match part {
+                Grouped::Open => self.tokens.open(),
+                Grouped::Close => self.tokens.close(),
+                Grouped::Operator(text) => self.word(text),
+                Grouped::Code { parent, child } => self.child(parent, child),
+            }
         }
     }
 
@@ -94,7 +106,7 @@ impl<'s> Writer<'s> {
         }
     }
 
-    /// Writes what only its place tells how to read.
+    /// Writes `child`, whose meaning may depend on its place in `parent`.
     pub(super) fn child(&mut self, parent: Node<'_>, child: Node<'_>) {
         let is = |name| field(parent, name) == Some(child);
         match (parent.kind(), child.kind()) {

@@ -6,7 +6,8 @@ use tree_sitter::Node;
 
 use super::call::Declaration;
 use super::canonical::Writer;
-use super::markers::{Marker, Surroundings};
+use super::marker::Marker;
+use super::surroundings::Surroundings;
 use super::walk;
 use crate::syntax::Test;
 use crate::syntax::tree::{line_of, text_of};

@@ -4,7 +4,6 @@
 
 use tree_sitter::Node;
 
-use super::canonical::Writer;
 use super::{bare, parts};
 use crate::syntax::tree::children;
 
@@ -37,6 +36,14 @@ enum Item<'t> {
     },
 }
 
+/// A part of an expression, once its operators are grouped.
+pub(super) enum Grouped<'t> {
+    Open,
+    Close,
+    Operator(&'static str),
+    Code { parent: Node<'t>, child: Node<'t> },
+}
+
 /// Whether `node` has an infix operator outside all brackets.
 pub(super) fn is_run(mut node: Node<'_>) -> bool {
     while let Some(operand) = only_operand(node) {
@@ -61,8 +68,11 @@ fn only_operand(node: Node<'_>) -> Option<Node<'_>> {
     }
 }
 
-pub(super) fn write(writer: &mut Writer<'_>, run: Node<'_>) {
-    group(writer, &items(run), "");
+/// The parts of `run`, with brackets around each operation.
+pub(super) fn grouped(run: Node<'_>) -> Vec<Grouped<'_>> {
+    let mut out = Vec::new();
+    group(&mut out, &items(run), "");
+    out
 }
 
 fn items(run: Node<'_>) -> Vec<Item<'_>> {
@@ -87,19 +97,19 @@ fn items(run: Node<'_>) -> Vec<Item<'_>> {
 }
 
 /// `outer` is the operator that `run` is an operand of: `a && (b && c)` is `a && b && c`.
-fn group(writer: &mut Writer<'_>, run: &[Item<'_>], outer: &str) {
+fn group<'t>(out: &mut Vec<Grouped<'t>>, run: &[Item<'t>], outer: &str) {
     let Some((at, text)) = last_to_apply(run, 0) else {
-        return operand(writer, run, outer);
+        return operand(out, run, outer);
     };
     let needs_brackets = text != outer || !matches!(text, "&&" | "||" | "??");
     if needs_brackets {
-        writer.tokens.open();
+        out.push(Grouped::Open);
     }
-    group(writer, &run[..at], text);
-    writer.word(text);
-    group(writer, &run[at + 1..], text);
+    group(out, &run[..at], text);
+    out.push(Grouped::Operator(text));
+    group(out, &run[at + 1..], text);
     if needs_brackets {
-        writer.tokens.close();
+        out.push(Grouped::Close);
     }
 }
 
@@ -115,15 +125,15 @@ fn last_to_apply(run: &[Item<'_>], from: usize) -> Option<(usize, &'static str)>
     after_cast.flatten().or(Some((at, text)))
 }
 
-fn operand(writer: &mut Writer<'_>, pieces: &[Item<'_>], outer: &str) {
+fn operand<'t>(out: &mut Vec<Grouped<'t>>, pieces: &[Item<'t>], outer: &str) {
     if let [Item::Code { child, .. }] = *pieces
         && is_run(bare(child))
     {
-        return group(writer, &items(bare(child)), outer);
+        return group(out, &items(bare(child)), outer);
     }
     for piece in pieces {
         if let Item::Code { parent, child } = *piece {
-            writer.child(parent, child);
+            out.push(Grouped::Code { parent, child });
         }
     }
 }

@@ -1,18 +1,19 @@
 //! JavaScript and TypeScript tests, as Jest, Vitest, Mocha and node:test see them.
 //!
 //! These runners have no declarations: a test is a call. [`call`] knows those
-//! calls, [`find`] collects and names them, [`markers`] and [`scope`] tell what
-//! around one decides whether it runs, and [`canonical`] writes the tokens.
+//! calls, [`find`] collects and names them, [`surroundings`] finds the code around
+//! a test that decides whether it runs, and [`canonical`] writes the tokens.
 
 mod call;
 mod canonical;
 mod find;
 mod grouping;
 mod infix;
+mod interruptions;
 mod jsx;
 pub(crate) mod literal;
-mod markers;
-mod scope;
+mod marker;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod typescript;

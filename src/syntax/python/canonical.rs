@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::super::Tokens;
 use super::super::tree::{children, leaves, text_of};
-use super::precedence::{self, Binding, Item};
+use super::precedence::{self, Item, Precedence};
 use super::{literal, parts, unwrapped};
 
 /// The tokens of `nodes`, which follow each other in one statement.
@@ -50,7 +50,8 @@ impl<'t> Row<'t> {
         let (source, all) = (self.source, children(node));
         match node.kind() {
             "string" | "concatenated_string" => {
-                self.items.push(Item::Plain(literal::string(node, source)));
+                self.items
+                    .push(Item::Plain(literal::string(node, source, tokens)));
             }
             "integer" | "float" => self.word(&literal::number(text_of(node, source))),
             "block" => self.items.push(Item::Plain(block(node, source))),
@@ -83,11 +84,11 @@ impl<'t> Row<'t> {
                 continue;
             }
             let is_token = !child.is_named() && child.child_count() == 0;
-            let binding = is_token.then(|| Binding::of(parent.kind(), child.kind()));
-            match binding.flatten() {
-                Some(binding) => {
+            let precedence = is_token.then(|| Precedence::of(parent.kind(), child.kind()));
+            match precedence.flatten() {
+                Some(precedence) => {
                     let word = self.nested(|row| row.node(child));
-                    self.items.push(Item::Operator(word, binding));
+                    self.items.push(Item::Operator(word, precedence));
                 }
                 None => self.node(child),
             }
@@ -144,7 +145,7 @@ impl<'t> Row<'t> {
             }
             arguments => row.list(arguments),
         });
-        self.items.push(Item::Operator(tokens, Binding::TRAILER));
+        self.items.push(Item::Operator(tokens, Precedence::TRAILER));
     }
 
     /// `del a,` and `del (a, (b,))` delete the names in them, however they are grouped.
@@ -192,7 +193,7 @@ impl<'t> Row<'t> {
             row.items.append(inner);
             row.word(",");
             row.word(")");
-            *item = Item::Operator(row.finish(), Binding::TRAILER);
+            *item = Item::Operator(row.finish(), Precedence::TRAILER);
         }
     }
 }
@@ -219,7 +220,7 @@ fn block(node: Node<'_>, source: &str) -> Tokens {
         out.open();
         match run {
             [statement] if !is_import(statement) => {
-                let docstring = literal::docstring(*statement, source);
+                let docstring = literal::docstring(*statement, source, tokens);
                 out.extend(&docstring.unwrap_or_else(|| tokens(run, source)));
             }
             _ => imports(run, source, &mut out),

@@ -6,9 +6,9 @@ use super::super::tree::{error_at, line_of, text_of};
 use super::super::{SyntaxError, Test, Tokens};
 use super::canonical;
 use super::marker::Marker;
-use super::scope::{Definition, Module, Scope};
+use super::namespace::{Definition, Module, Namespace};
 
-/// Inheritance and markers multiply a file's text. This is how far, in bytes.
+/// The most bytes that inheritance and markers may expand a file's tests to.
 const MAX_TEXT: usize = 64 << 20;
 
 /// `only_unittest` says that pytest, unconfigured, passes over a file of this name.
@@ -19,7 +19,7 @@ pub(super) fn tests(module: &Module<'_>, only_unittest: bool) -> Result<Vec<Test
         found: BTreeMap::new(),
         size: 0,
     };
-    collector.scope(0, "", &[])?;
+    collector.namespace(0, "", &[])?;
     let mut tests: Vec<_> = collector.found.into_iter().map(finish).collect();
     tests.sort_by_key(|test| test.line);
     Ok(tests)
@@ -49,20 +49,32 @@ struct Collector<'m, 't> {
 }
 
 impl<'m, 't> Collector<'m, 't> {
-    /// A scope, then those that it inherits from.
-    fn lineage(&self, scope: usize) -> Vec<&'m Scope<'t>> {
-        let scopes = &self.module.scopes;
-        let all = [&scope].into_iter().chain(&scopes[scope].ancestors);
-        all.map(|&index| &scopes[index]).collect()
+    /// A namespace, then those that it inherits from.
+    fn lineage(&self, namespace: usize) -> Vec<&'m Namespace<'t>> {
+        let namespaces = &self.module.namespaces;
+        let all = [&namespace]
+            .into_iter()
+            .chain(&namespaces[namespace].ancestors);
+        all.map(|&index| &namespaces[index]).collect()
     }
 
-    fn scope(&mut self, scope: usize, prefix: &str, outer: &[Marker]) -> Result<(), SyntaxError> {
-        let lineage = self.lineage(scope);
-        if lineage.iter().find_map(|scope| scope.enabled) == Some(false) {
+    fn namespace(
+        &mut self,
+        namespace: usize,
+        prefix: &str,
+        outer: &[Marker],
+    ) -> Result<(), SyntaxError> {
+        let lineage = self.lineage(namespace);
+        if lineage.iter().find_map(|namespace| namespace.enabled) == Some(false) {
             return Ok(());
         }
         let mut around = outer.to_vec();
-        around.extend(lineage.iter().flat_map(|scope| &scope.markers).cloned());
+        around.extend(
+            lineage
+                .iter()
+                .flat_map(|namespace| &namespace.markers)
+                .cloned(),
+        );
         let unread = self.only_unittest && foreign_bases(&lineage).is_empty();
         let unread =
             unread.then(|| Marker::fact("file", "pytest does not read a file of this name"));
@@ -80,7 +92,7 @@ impl<'m, 't> Collector<'m, 't> {
                         Some(class) if depth == 0 => {
                             if let Some(own) = self.class_markers(name, class) {
                                 let markers: Vec<_> = markers.cloned().chain(own).collect();
-                                self.scope(class, &format!("{full}::"), &markers)?;
+                                self.namespace(class, &format!("{full}::"), &markers)?;
                             }
                         }
                         None if name.starts_with("test") && !definition.is_fixture => {
@@ -101,12 +113,15 @@ impl<'m, 't> Collector<'m, 't> {
         let base = |base: &&str| Marker::fact(base, &format!("its class derives from {base}"));
         let mut markers: Vec<_> = bases.iter().map(base).collect();
         let has = |member| {
-            lineage.iter().any(|scope| {
-                scope.names.contains_key(member) || scope.member_markers.contains_key(member)
+            lineage.iter().any(|namespace| {
+                namespace.names.contains_key(member)
+                    || namespace.member_markers.contains_key(member)
             })
         };
-        let named =
-            name.starts_with("Test") || lineage.iter().any(|scope| scope.enabled == Some(true));
+        let named = name.starts_with("Test")
+            || lineage
+                .iter()
+                .any(|namespace| namespace.enabled == Some(true));
         let plain = named && !has("__init__") && !has("__new__");
         if plain || bases.iter().any(|base| base.ends_with("TestCase")) {
             return Some(markers);
@@ -152,10 +167,10 @@ impl<'m, 't> Collector<'m, 't> {
     }
 }
 
-fn foreign_bases<'t>(lineage: &[&Scope<'t>]) -> BTreeSet<&'t str> {
+fn foreign_bases<'t>(lineage: &[&Namespace<'t>]) -> BTreeSet<&'t str> {
     lineage
         .iter()
-        .flat_map(|scope| &scope.foreign_bases)
+        .flat_map(|namespace| &namespace.foreign_bases)
         .copied()
         .collect()
 }

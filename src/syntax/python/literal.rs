@@ -6,10 +6,13 @@ use tree_sitter::Node;
 
 use super::super::Tokens;
 use super::super::tree::{children, text_of};
-use super::{canonical, parts, unwrapped};
+use super::{parts, unwrapped};
 
 /// Starts a character that is known only by its name or number. UTF-8 never holds it.
 const UNDECODED: u8 = 0xff;
+
+/// Gives the tokens of the code in an f-string's replacement field.
+type CodeTokens = fn(&[Node<'_>], &str) -> Tokens;
 
 pub(super) fn number(text: &str) -> String {
     let text = text.to_ascii_lowercase().replace('_', "");
@@ -31,12 +34,12 @@ pub(super) fn number(text: &str) -> String {
 }
 
 /// A string, or several side by side, as the one string that they make.
-pub(super) fn string(node: Node<'_>, source: &str) -> Tokens {
-    Value::of(node, source).finish()
+pub(super) fn string(node: Node<'_>, source: &str, code: CodeTokens) -> Tokens {
+    Value::of(node, source, code).finish()
 }
 
 /// A statement that is only a string. Formatters move its white space about.
-pub(super) fn docstring(statement: Node<'_>, source: &str) -> Option<Tokens> {
+pub(super) fn docstring(statement: Node<'_>, source: &str, code: CodeTokens) -> Option<Tokens> {
     let [only] = children(statement)[..] else {
         return None;
     };
@@ -44,24 +47,29 @@ pub(super) fn docstring(statement: Node<'_>, source: &str) -> Option<Tokens> {
     if !matches!(only.kind(), "string" | "concatenated_string") {
         return None;
     }
-    let mut value = Value::of(only, source);
+    let mut value = Value::of(only, source, code);
     let text = String::from_utf8_lossy(&value.pending);
     value.pending = text.split_whitespace().collect::<String>().into_bytes();
     Some(value.finish())
 }
 
-#[derive(Default)]
 struct Value {
+    code: CodeTokens,
     done: Tokens,
     /// The text since the last replacement field.
     pending: Vec<u8>,
-    /// Of the piece being read, in lower case.
+    /// The prefix of the piece being read, in lower case.
     prefix: String,
 }
 
 impl Value {
-    fn of(node: Node<'_>, source: &str) -> Self {
-        let mut value = Self::default();
+    fn of(node: Node<'_>, source: &str, code: CodeTokens) -> Self {
+        let mut value = Self {
+            code,
+            done: Tokens::default(),
+            pending: Vec::new(),
+            prefix: String::new(),
+        };
         match node.kind() {
             "string" => value.piece(node, source),
             _ => parts(node)
@@ -111,7 +119,7 @@ impl Value {
                 self.contents(part, part.start_byte() + 1, field.end_byte() - 1, source);
                 self.done.string(take(&mut self.pending));
             } else {
-                self.done.extend(&canonical::tokens(&[part], source));
+                self.done.extend(&(self.code)(&[part], source));
             }
         }
     }

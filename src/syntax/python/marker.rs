@@ -16,7 +16,7 @@ pub(super) const SWITCHES: &[&str] = &[
     "__unittest_expecting_failure__",
 ];
 
-/// Functions that runners call before each test in their scope.
+/// Functions that runners call before each test in their namespace.
 const SET_UP: &[&str] = &[
     "asyncSetUp",
     "pytest_generate_tests",
@@ -93,7 +93,7 @@ pub(super) fn skips(node: Node<'_>, source: &str) -> bool {
     names_skip || parts(node).into_iter().any(|part| skips(part, source))
 }
 
-/// Whether this function runs before every test in its scope.
+/// Whether this function runs before every test in its namespace.
 pub(super) fn sets_up(name: &str, decorators: &[Node<'_>], source: &str) -> bool {
     SET_UP.contains(&name)
         || decorators

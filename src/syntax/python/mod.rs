@@ -4,8 +4,8 @@ mod canonical;
 mod collect;
 mod literal;
 mod marker;
+mod namespace;
 mod precedence;
-mod scope;
 #[cfg(test)]
 mod tests;
 mod validity;
@@ -53,7 +53,7 @@ fn tests(file: &SourceFile<'_>) -> Result<Vec<Test>, SyntaxError> {
     validity::check_line_ends(file.text)?;
     let tree = tree::parse(tree_sitter_python::LANGUAGE, file.text)?;
     validity::check(tree.root_node(), file.text)?;
-    let module = scope::Module::read(tree.root_node(), file.text)?;
+    let module = namespace::Module::read(tree.root_node(), file.text)?;
     let name = file.path.rsplit('/').next().unwrap_or_default();
     collect::tests(&module, unittest_reads(name) && !pytest_reads(name))
 }

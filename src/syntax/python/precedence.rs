@@ -6,27 +6,27 @@
 
 use super::super::Tokens;
 
-/// One thing in a row.
+/// An operator, an operand or a parenthesized row.
 pub(super) enum Item {
     Plain(Tokens),
-    Operator(Tokens, Binding),
+    Operator(Tokens, Precedence),
     Parenthesized(Vec<Item>),
 }
 
 /// How tightly an operator binds, and the loosest operator that may stand
 /// without parentheses on each side of it.
 #[derive(Clone, Copy)]
-pub(super) struct Binding {
+pub(super) struct Precedence {
     own: u8,
     left: u8,
     right: u8,
 }
 
-impl Binding {
-    /// Of a call, a subscript or a dot.
+impl Precedence {
+    /// The precedence of a call, a subscript or a dot.
     pub(super) const TRAILER: Self = Self::new(16, 16, 0);
 
-    /// Of the token `text` in a node of the kind `parent`, if it is an operator there.
+    /// The precedence of `text` in a `parent` node, if it is an operator there.
     pub(super) fn of(parent: &str, text: &str) -> Option<Self> {
         let leftward = |own| Self::new(own, own, own + 1);
         let prefix = |own| Self::new(own, 0, own);
@@ -66,9 +66,9 @@ impl Item {
         Self::Plain(tokens)
     }
 
-    fn binding(&self) -> Option<Binding> {
+    fn precedence(&self) -> Option<Precedence> {
         match self {
-            Self::Operator(_, binding) => Some(*binding),
+            Self::Operator(_, precedence) => Some(*precedence),
             _ => None,
         }
     }
@@ -90,9 +90,9 @@ pub(super) fn write(row: &[Item], out: &mut Tokens) {
 }
 
 fn needs_parentheses(inner: &[Item], row: &[Item], index: usize) -> bool {
-    let binding = |index: Option<usize>| row.get(index?)?.binding();
-    let before = binding(index.checked_sub(1)).map_or(0, |operator| operator.right);
-    let after = binding(Some(index + 1)).map_or(0, |operator| operator.left);
-    let mut operators = inner.iter().filter_map(Item::binding);
+    let precedence = |index: Option<usize>| row.get(index?)?.precedence();
+    let before = precedence(index.checked_sub(1)).map_or(0, |operator| operator.right);
+    let after = precedence(Some(index + 1)).map_or(0, |operator| operator.left);
+    let mut operators = inner.iter().filter_map(Item::precedence);
     operators.any(|operator| operator.own < before.max(after))
 }

@@ -1,7 +1,7 @@
 //! What attributes mean for a test. Each function takes what stands between an
 //! attribute's brackets. The list of neutral ones is part of the frozen scheme.
 
-use super::lex::Tree;
+use super::lex::TokenTree;
 
 /// The last parts of the paths of attributes that make a test.
 const TEST: &[&str] = &[
@@ -37,7 +37,7 @@ const NEUTRAL: &[&str] = &[
     "warn",
 ];
 
-pub(super) fn makes_test(attribute: &[Tree]) -> bool {
+pub(super) fn makes_test(attribute: &[TokenTree]) -> bool {
     applied(attribute).iter().any(|attribute| {
         let path = attribute
             .iter()
@@ -46,18 +46,18 @@ pub(super) fn makes_test(attribute: &[Tree]) -> bool {
     })
 }
 
-pub(super) fn is_neutral(attribute: &[Tree]) -> bool {
-    // A path that holds only under a condition is a condition.
+pub(super) fn is_neutral(attribute: &[TokenTree]) -> bool {
+    // A `#[path]` inside `cfg_attr` decides which file is compiled, so it counts.
     let is_conditional = arguments(attribute, "cfg_attr").is_some();
     applied(attribute).iter().all(|attribute| {
-        let name = attribute.first().map_or("", Tree::text);
+        let name = attribute.first().map_or("", TokenTree::text);
         (NEUTRAL.contains(&name) && !(is_conditional && name == "path"))
             || matches!(arguments(attribute, "cfg"), Some([word]) if word.is("test"))
     })
 }
 
 /// The files that `#[path]` may name.
-pub(super) fn paths(attribute: &[Tree]) -> impl Iterator<Item = &str> {
+pub(super) fn paths(attribute: &[TokenTree]) -> impl Iterator<Item = &str> {
     applied(attribute)
         .into_iter()
         .filter_map(|attribute| match attribute {
@@ -67,7 +67,7 @@ pub(super) fn paths(attribute: &[Tree]) -> impl Iterator<Item = &str> {
 }
 
 /// The attribute itself, or those that a `cfg_attr` may apply.
-fn applied(attribute: &[Tree]) -> Vec<&[Tree]> {
+fn applied(attribute: &[TokenTree]) -> Vec<&[TokenTree]> {
     let Some(list) = arguments(attribute, "cfg_attr") else {
         return vec![attribute];
     };
@@ -78,7 +78,7 @@ fn applied(attribute: &[Tree]) -> Vec<&[Tree]> {
         .collect()
 }
 
-fn arguments<'a>(attribute: &'a [Tree], name: &str) -> Option<&'a [Tree]> {
+fn arguments<'a>(attribute: &'a [TokenTree], name: &str) -> Option<&'a [TokenTree]> {
     match attribute {
         [word, list] if word.is(name) => list.inside('('),
         _ => None,

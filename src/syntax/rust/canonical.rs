@@ -6,7 +6,7 @@
 //! which keeps precedence.
 
 use super::imports;
-use super::lex::{Token, Tree};
+use super::lex::{Token, TokenTree};
 use crate::syntax::Tokens;
 
 /// After one of these words, an operand starts.
@@ -20,13 +20,13 @@ const END_AT_BRACE: &[&str] = &[
     "enum", "fn", "for", "impl", "loop", "mod", "struct", "trait", "while",
 ];
 
-pub(super) fn tokens(trees: &[Tree]) -> Tokens {
+pub(super) fn tokens(trees: &[TokenTree]) -> Tokens {
     let mut tokens = Tokens::default();
     write(&sequence(trees, '['), &mut tokens);
     tokens
 }
 
-pub(super) fn write(trees: &[Tree], tokens: &mut Tokens) {
+pub(super) fn write(trees: &[TokenTree], tokens: &mut Tokens) {
     for tree in trees {
         match &tree.token {
             Token::Word(text) | Token::Mark(text) => tokens.word(text),
@@ -45,10 +45,10 @@ pub(super) fn write(trees: &[Tree], tokens: &mut Tokens) {
 }
 
 /// The canonical form of what stands inside `bracket`.
-fn sequence(trees: &[Tree], bracket: char) -> Vec<Tree> {
+fn sequence(trees: &[TokenTree], bracket: char) -> Vec<TokenTree> {
     let mut trees = spelling(groups(trees));
     if bracket == '{' {
-        trees = semicolons(imports::hoist(&trees));
+        trees = semicolons(imports::hoist(&trees, write));
     }
     trees = wrappers(trees);
     if bracket == '{' && trees.iter().any(|tree| tree.is("=>")) {
@@ -57,15 +57,15 @@ fn sequence(trees: &[Tree], bracket: char) -> Vec<Tree> {
     trees
 }
 
-fn groups(trees: &[Tree]) -> Vec<Tree> {
-    let canonical = |(at, tree): (usize, &Tree)| match &tree.token {
+fn groups(trees: &[TokenTree]) -> Vec<TokenTree> {
+    let canonical = |(at, tree): (usize, &TokenTree)| match &tree.token {
         Token::Group(bracket, inner) => group(&trees[..at], *bracket, inner),
         _ => tree.clone(),
     };
     trees.iter().enumerate().map(canonical).collect()
 }
 
-fn group(before: &[Tree], bracket: char, inner: &[Tree]) -> Tree {
+fn group(before: &[TokenTree], bracket: char, inner: &[TokenTree]) -> TokenTree {
     let is_macro = matches!(before, [.., name, bang] if bang.is("!") && is_name(name));
     let is_call = is_macro || before.last().is_some_and(ends_operand);
     let is_vec = is_macro && matches!(before, [.., name, _] if name.is("vec"));
@@ -82,11 +82,11 @@ fn group(before: &[Tree], bracket: char, inner: &[Tree]) -> Tree {
     Token::Group(bracket, inner).into()
 }
 
-fn is_name(tree: &Tree) -> bool {
+fn is_name(tree: &TokenTree) -> bool {
     matches!(&tree.token, Token::Word(word) if !BEFORE_OPERAND.contains(&word.as_str()))
 }
 
-fn ends_operand(tree: &Tree) -> bool {
+fn ends_operand(tree: &TokenTree) -> bool {
     match &tree.token {
         Token::Word(_) => is_name(tree),
         Token::Mark(mark) => mark == "?" || mark == ">",
@@ -96,15 +96,15 @@ fn ends_operand(tree: &Tree) -> bool {
 }
 
 /// Optional commas outside brackets, and small things with two spellings.
-fn spelling(trees: Vec<Tree>) -> Vec<Tree> {
-    let (mut out, mut in_where) = (Vec::<Tree>::new(), false);
+fn spelling(trees: Vec<TokenTree>) -> Vec<TokenTree> {
+    let (mut out, mut in_where) = (Vec::<TokenTree>::new(), false);
     for mut tree in trees {
         let ends_where = in_where && (tree.is_block() || tree.is(";"));
         if ends_where || tree.is(">") {
             out.pop_if(|last| last.is(",") || (ends_where && last.is("where")));
         }
         in_where = tree.is("where") || (in_where && !ends_where);
-        let last = out.last().map_or("", Tree::text);
+        let last = out.last().map_or("", TokenTree::text);
         match (last, &mut tree.token) {
             ("extern", Token::Literal(_, abi)) if abi == b"C" => continue,
             ("pub", Token::Group('(', path)) if path.len() == 2 && path[0].is("in") => {
@@ -123,8 +123,8 @@ fn spelling(trees: Vec<Tree>) -> Vec<Tree> {
     out
 }
 
-fn merge_derives(out: &mut Vec<Tree>) {
-    let derived = |hash: &Tree, attribute: &Tree| match attribute.inside('[')? {
+fn merge_derives(out: &mut Vec<TokenTree>) {
+    let derived = |hash: &TokenTree, attribute: &TokenTree| match attribute.inside('[')? {
         [name, list] if hash.is("#") && name.is("derive") => list.inside('(').map(<[_]>::len),
         _ => None,
     };
@@ -135,15 +135,15 @@ fn merge_derives(out: &mut Vec<Tree>) {
         && let (Token::Group(_, first), Token::Group(_, second)) =
             (&mut first[1].token, &mut second[1].token)
     {
-        first.push(Tree::mark(","));
+        first.push(TokenTree::mark(","));
         first.append(second);
         out.truncate(out.len() - 2);
     }
 }
 
 /// Drops each `;` that ends nothing, or that follows a block's final jump.
-fn semicolons(trees: Vec<Tree>) -> Vec<Tree> {
-    let (mut out, mut head, mut at_start) = (Vec::<Tree>::new(), String::new(), true);
+fn semicolons(trees: Vec<TokenTree>) -> Vec<TokenTree> {
+    let (mut out, mut head, mut at_start) = (Vec::<TokenTree>::new(), String::new(), true);
     for tree in trees {
         if tree.is(";") {
             at_start = true;
@@ -170,7 +170,7 @@ fn semicolons(trees: Vec<Tree>) -> Vec<Tree> {
 }
 
 /// Part of a label, attribute or qualifier in front of a statement.
-fn is_preamble(tree: &Tree, last: Option<&Tree>) -> bool {
+fn is_preamble(tree: &TokenTree, last: Option<&TokenTree>) -> bool {
     matches!(tree.text(), "#" | ":" | "pub" | "async")
         || tree.text().starts_with('\'')
         || last.is_some_and(|last| last.is("#"))
@@ -178,8 +178,8 @@ fn is_preamble(tree: &Tree, last: Option<&Tree>) -> bool {
 
 /// Drops the braces around a closure's only expression, and the parentheses
 /// around a whole argument, element or value.
-fn wrappers(trees: Vec<Tree>) -> Vec<Tree> {
-    let (mut out, mut trees) = (Vec::<Tree>::new(), trees.into_iter().peekable());
+fn wrappers(trees: Vec<TokenTree>) -> Vec<TokenTree> {
+    let (mut out, mut trees) = (Vec::<TokenTree>::new(), trees.into_iter().peekable());
     while let Some(tree) = trees.next() {
         let is_last = trees.peek().is_none_or(|next| next.is(",") || next.is(";"));
         match tree.token {
@@ -197,15 +197,15 @@ fn wrappers(trees: Vec<Tree>) -> Vec<Tree> {
     out
 }
 
-fn is_expression(block: &[Tree]) -> bool {
+fn is_expression(block: &[TokenTree]) -> bool {
     !block.is_empty() && !block.iter().any(|tree| tree.is(";"))
 }
 
-fn is_single(list: &[Tree]) -> bool {
+fn is_single(list: &[TokenTree]) -> bool {
     !list.is_empty() && !list.iter().any(|tree| tree.is(","))
 }
 
-fn starts_value(before: &[Tree]) -> bool {
+fn starts_value(before: &[TokenTree]) -> bool {
     match before {
         [] => true,
         // Not the end of a comparison or a range, as in `a == (b || c)`.
@@ -217,7 +217,7 @@ fn starts_value(before: &[Tree]) -> bool {
 }
 
 /// Tells `|a|` from the end of `x | a |`.
-fn ends_closure_head(before: &[Tree]) -> bool {
+fn ends_closure_head(before: &[TokenTree]) -> bool {
     let [before @ .., last] = before else {
         return false;
     };
@@ -234,13 +234,13 @@ fn ends_closure_head(before: &[Tree]) -> bool {
 
 /// Gives match arms one form: no leading `|`, no braces around a single
 /// expression, and a comma after each arm that does not end in a brace.
-fn arms(trees: Vec<Tree>) -> Vec<Tree> {
-    let mut out = Vec::<Tree>::new();
+fn arms(trees: Vec<TokenTree>) -> Vec<TokenTree> {
+    let mut out = Vec::<TokenTree>::new();
     for tree in trees {
         let is_body = out.last().is_some_and(|last| last.is("=>"));
         match tree.token {
             Token::Group('{', inner) if is_body && is_expression(&inner) => {
-                for tree in inner.into_iter().chain([Tree::mark(",")]) {
+                for tree in inner.into_iter().chain([TokenTree::mark(",")]) {
                     push_to_arms(&mut out, tree);
                 }
             }
@@ -250,7 +250,7 @@ fn arms(trees: Vec<Tree>) -> Vec<Tree> {
     out
 }
 
-fn push_to_arms(out: &mut Vec<Tree>, tree: Tree) {
+fn push_to_arms(out: &mut Vec<TokenTree>, tree: TokenTree) {
     let between = out
         .last()
         .is_none_or(|last| last.is(",") || last.is_block());

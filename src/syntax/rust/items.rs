@@ -1,19 +1,19 @@
 //! Cuts the tokens of a module into its items.
 
-use super::lex::{Token, Tree};
+use super::lex::{Token, TokenTree};
 
 pub(super) struct Item<'a> {
-    pub all: &'a [Tree],
+    pub all: &'a [TokenTree],
     /// What follows its attributes and visibility. Empty for an inner
     /// attribute, which is an item of its own.
-    pub body: &'a [Tree],
+    pub body: &'a [TokenTree],
     /// For an `else` in `cfg_if!`, the branches before it.
-    pub earlier_branches: &'a [Tree],
+    pub earlier_branches: &'a [TokenTree],
 }
 
 /// An item ends at a `;` or a block. That cuts `const A: B = B {};` short,
 /// which does no harm: the rest is an item that declares nothing.
-pub(super) fn split(mut trees: &[Tree]) -> Vec<Item<'_>> {
+pub(super) fn split(mut trees: &[TokenTree]) -> Vec<Item<'_>> {
     let mut items = Vec::new();
     let mut chain = trees;
     while !trees.is_empty() {
@@ -36,7 +36,7 @@ pub(super) fn split(mut trees: &[Tree]) -> Vec<Item<'_>> {
 }
 
 /// Where the first item's body starts and ends.
-fn bounds(trees: &[Tree]) -> (usize, usize) {
+fn bounds(trees: &[TokenTree]) -> (usize, usize) {
     let mut body = trees;
     loop {
         body = match body {
@@ -58,17 +58,17 @@ fn bounds(trees: &[Tree]) -> (usize, usize) {
 pub(super) enum Shape<'a> {
     Function(&'a str),
     /// With its content, unless that is in another file.
-    Module(&'a str, Option<&'a [Tree]>),
+    Module(&'a str, Option<&'a [TokenTree]>),
     /// `include!`, with its path.
     Include(&'a str),
     /// Any other macro call, or a branch of `cfg_if!`: its head, then its content.
-    Wrapper(&'a [Tree], &'a [Tree]),
+    Wrapper(&'a [TokenTree], &'a [TokenTree]),
     Other,
 }
 
 impl<'a> Item<'a> {
     /// What stands between the brackets of each attribute.
-    pub(super) fn attributes(&self) -> impl Iterator<Item = &'a [Tree]> + use<'a> {
+    pub(super) fn attributes(&self) -> impl Iterator<Item = &'a [TokenTree]> + use<'a> {
         let front = &self.all[..self.all.len() - self.body.len()];
         front.iter().filter_map(|tree| tree.inside('['))
     }
@@ -81,12 +81,12 @@ impl<'a> Item<'a> {
         let [head @ .., last] = body else {
             return Shape::Other;
         };
-        let is_qualifier = |tree: &&Tree| {
+        let is_qualifier = |tree: &&TokenTree| {
             matches!(tree.text(), "async" | "const" | "unsafe" | "extern")
                 || tree.string().is_some()
         };
         let qualifiers = head.iter().take_while(is_qualifier).count();
-        let is_path = |path: &[Tree]| path.iter().skip(1).step_by(2).all(|tree| tree.is("::"));
+        let is_path = |path: &[TokenTree]| path.iter().skip(1).step_by(2).all(|tree| tree.is("::"));
         match (&head[qualifiers..], &last.token) {
             ([word, name, ..], Token::Group('{', _)) if word.is("fn") => {
                 Shape::Function(name.text())
@@ -96,7 +96,7 @@ impl<'a> Item<'a> {
                 Shape::Module(name.text(), Some(inner))
             }
             ([name, _], Token::Group(_, inner)) if name.is("include") => {
-                let path = inner.first().and_then(Tree::string);
+                let path = inner.first().and_then(TokenTree::string);
                 path.map_or(Shape::Other, Shape::Include)
             }
             ([path @ .., bang], Token::Group(_, inner)) if bang.is("!") && is_path(path) => {

@@ -8,7 +8,7 @@ use crate::syntax::SyntaxError;
 /// Keeps every recursive walk of the trees within the stack.
 const MAX_DEPTH: usize = 200;
 
-/// Each takes about a hundred bytes of memory.
+/// A token takes about a hundred bytes of memory.
 const MAX_TOKENS: usize = 1_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,25 +20,25 @@ pub(super) enum Token {
     /// A string or character: its prefix and quote, then its value.
     Literal(String, Vec<u8>),
     /// The opening bracket, and what the pair holds.
-    Group(char, Vec<Tree>),
+    Group(char, Vec<TokenTree>),
 }
 
 /// A token and the bytes that it was read from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Tree {
+pub(super) struct TokenTree {
     pub token: Token,
     start: usize,
     end: usize,
 }
 
-impl From<Token> for Tree {
+impl From<Token> for TokenTree {
     fn from(token: Token) -> Self {
         let (start, end) = (0, 0);
         Self { token, start, end }
     }
 }
 
-impl Tree {
+impl TokenTree {
     pub(super) fn mark(text: &str) -> Self {
         Token::Mark(text.to_owned()).into()
     }
@@ -74,11 +74,11 @@ impl Tree {
     }
 }
 
-pub(super) fn span(trees: &[Tree]) -> Range<usize> {
+pub(super) fn span(trees: &[TokenTree]) -> Range<usize> {
     trees.first().map_or(0, |tree| tree.start)..trees.last().map_or(0, |tree| tree.end)
 }
 
-pub(super) fn trees(source: &str) -> Result<Vec<Tree>, SyntaxError> {
+pub(super) fn trees(source: &str) -> Result<Vec<TokenTree>, SyntaxError> {
     let error = |at: usize, problem: &str| SyntaxError {
         line: source[..at].matches('\n').count() + 1,
         problem: problem.to_owned(),
@@ -121,7 +121,7 @@ pub(super) fn trees(source: &str) -> Result<Vec<Tree>, SyntaxError> {
             _ => leaf(rest).ok_or_else(|| error(start, "a syntax error"))?,
         };
         end += length;
-        trees.push(Tree { token, start, end });
+        trees.push(TokenTree { token, start, end });
     }
     match open.pop() {
         Some((_, start, _)) => Err(error(start, "a syntax error")),
@@ -193,7 +193,7 @@ fn leaf(rest: &str) -> Option<(Token, usize)> {
     Some((Token::Word(rest[..length].to_owned()), length))
 }
 
-/// Asks no Unicode table what a letter is, since those change between releases.
+/// Uses no Unicode table, as those change between releases of Rust.
 fn word_length(rest: &str) -> usize {
     let ends =
         |c: char| c.is_whitespace() || (c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_');

@@ -9,15 +9,15 @@ mod lex;
 mod literal;
 mod reach;
 mod roots;
-mod scope;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
 
 use items::{Item, Shape};
-use lex::Tree;
-use scope::Scope;
+use lex::TokenTree;
+use surroundings::Surroundings;
 
 use super::{Language, SourceFile, SyntaxError, Test, Tokens, tree};
 
@@ -34,7 +34,7 @@ fn find(file: &SourceFile<'_>) -> Result<Vec<Test>, SyntaxError> {
     if !file.text.contains("test") && !file.text.contains("quickcheck") {
         return Ok(Vec::new());
     }
-    let Some(scope) = reach::scope_of(file)? else {
+    let Some(surroundings) = reach::scope_of(file)? else {
         return Ok(Vec::new());
     };
     let mut finder = Finder {
@@ -43,7 +43,7 @@ fn find(file: &SourceFile<'_>) -> Result<Vec<Test>, SyntaxError> {
         uses: HashMap::new(),
         tests: Vec::new(),
     };
-    finder.visit(&lex::trees(file.text)?, "", scope)?;
+    finder.visit(&lex::trees(file.text)?, "", surroundings)?;
     if !finder.tests.is_empty() {
         tree::parse(tree_sitter_rust::LANGUAGE, file.text)?;
     }
@@ -59,14 +59,19 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn visit(&mut self, trees: &[Tree], prefix: &str, scope: Scope) -> Result<(), SyntaxError> {
+    fn visit(
+        &mut self,
+        trees: &[TokenTree],
+        prefix: &str,
+        surroundings: Surroundings,
+    ) -> Result<(), SyntaxError> {
         let (items, source) = (items::split(trees), self.source);
-        let scope = scope.with(&items, source)?;
+        let surroundings = surroundings.with(&items, source)?;
         for item in &items {
-            let inside = |head| scope.entering(item, head, source);
+            let inside = |head| surroundings.entering(item, head, source);
             match item.shape() {
                 Shape::Function(name) if item.attributes().any(attributes::makes_test) => {
-                    self.add(format!("{prefix}{name}"), item, &scope);
+                    self.add(format!("{prefix}{name}"), item, &surroundings);
                 }
                 Shape::Module(name, Some(inner)) => {
                     self.visit(inner, &format!("{prefix}{name}::"), inside(&[]))?;
@@ -78,14 +83,14 @@ impl Finder<'_> {
         Ok(())
     }
 
-    fn add(&mut self, mut name: String, item: &Item<'_>, scope: &Scope) {
+    fn add(&mut self, mut name: String, item: &Item<'_>, surroundings: &Surroundings) {
         let uses = self.uses.entry(name.clone()).or_default();
         *uses += 1;
         if *uses > 1 {
             name = format!("{name}#{uses}");
         }
         let mut tokens = Tokens::default();
-        let markers = scope.write(item.all, &mut tokens);
+        let markers = surroundings.write(item.all, &mut tokens);
         for attribute in item.attributes().filter(|it| !attributes::is_neutral(it)) {
             tokens.open();
             tokens.extend(&canonical::tokens(attribute));

@@ -4,9 +4,9 @@ use std::collections::{HashSet, VecDeque};
 
 use super::attributes;
 use super::items::{self, Item, Shape};
-use super::lex::{self, Tree};
+use super::lex::{self, TokenTree};
 use super::roots::{self, join, parent};
-use super::scope::Scope;
+use super::surroundings::Surroundings;
 use crate::syntax::{SourceFile, SyntaxError};
 
 /// A file that a crate may compile.
@@ -14,19 +14,19 @@ struct Module {
     path: String,
     /// Where the files of its own `mod` declarations are.
     folder: String,
-    scope: Scope,
+    surroundings: Surroundings,
 }
 
 /// The markers on the way from a crate root to `file`, if there is a way.
-pub(super) fn scope_of(file: &SourceFile<'_>) -> Result<Option<Scope>, SyntaxError> {
-    let (roots, scope) = roots::of(file);
+pub(super) fn scope_of(file: &SourceFile<'_>) -> Result<Option<Surroundings>, SyntaxError> {
+    let (roots, surroundings) = roots::of(file);
     if roots.iter().any(|root| root == file.path) {
-        return Ok(Some(scope));
+        return Ok(Some(surroundings));
     }
     let module = |path: String| Module {
         folder: parent(&path).to_owned(),
         path,
-        scope: scope.clone(),
+        surroundings: surroundings.clone(),
     };
     let mut search = Search {
         target: file.path,
@@ -35,7 +35,7 @@ pub(super) fn scope_of(file: &SourceFile<'_>) -> Result<Option<Scope>, SyntaxErr
     let (mut seen, mut failure) = (HashSet::new(), None);
     while let Some(module) = search.queue.pop_front() {
         if module.path == file.path {
-            return Ok(Some(module.scope));
+            return Ok(Some(module.surroundings));
         }
         if seen.insert(module.path.clone())
             && let Some(source) = (file.neighbour)(&module.path)
@@ -74,14 +74,19 @@ impl Search<'_> {
             folder: &module.folder,
             base: parent(&module.path),
         };
-        self.visit(&lex::trees(source)?, place, module.scope.clone())
+        self.visit(&lex::trees(source)?, place, module.surroundings.clone())
     }
 
-    fn visit(&mut self, trees: &[Tree], place: Place<'_>, scope: Scope) -> Result<(), SyntaxError> {
+    fn visit(
+        &mut self,
+        trees: &[TokenTree],
+        place: Place<'_>,
+        surroundings: Surroundings,
+    ) -> Result<(), SyntaxError> {
         let items = items::split(trees);
-        let scope = scope.with(&items, place.source)?;
+        let surroundings = surroundings.with(&items, place.source)?;
         for item in &items {
-            let inside = |head| scope.entering(item, head, place.source);
+            let inside = |head| surroundings.entering(item, head, place.source);
             match item.shape() {
                 Shape::Module(name, None) => {
                     for (path, folder) in files(item, name, place) {
@@ -117,12 +122,12 @@ impl Search<'_> {
     }
 
     /// Modules that lead towards the target go first, so few files are read.
-    fn push(&mut self, path: String, folder: String, scope: Scope) {
+    fn push(&mut self, path: String, folder: String, surroundings: Surroundings) {
         let is_near = path == self.target || self.target.starts_with(&format!("{folder}/"));
         let module = Module {
             path,
             folder,
-            scope,
+            surroundings,
         };
         if is_near {
             self.queue.push_front(module);

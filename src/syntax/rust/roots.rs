@@ -1,37 +1,37 @@
 //! The crate roots from which a file may be reached, by Cargo's conventions.
 
-use super::scope::Scope;
+use super::surroundings::Surroundings;
 use crate::syntax::SourceFile;
 
 /// Each file in one of these folders, and each `*/main.rs`, is a crate.
 const TARGET_FOLDERS: &[&str] = &["tests/", "src/bin/", "examples/", "benches/"];
 
-// These two go into digests, so that a test cannot move from where it surely
+// These two markers are digested, so a test cannot move from where it surely
 // runs to where it may not. Their wording is part of the frozen scheme.
 const NO_PACKAGE: &str = "outside any Cargo package";
 const NO_ROOT: &str = "in a module whose crate root is not known";
 
-/// Roots that may or may not exist, and the scope that they start in.
-pub(super) fn of(file: &SourceFile<'_>) -> (Vec<String>, Scope) {
+/// Roots that may or may not exist, and the markers that they start with.
+pub(super) fn of(file: &SourceFile<'_>) -> (Vec<String>, Surroundings) {
     let read = |folder, name| (file.neighbour)(&join(folder, name));
     let mut manifests = folders(file.path).filter_map(|it| Some((it, read(it, "Cargo.toml")?)));
     let Some((package, manifest)) = manifests.next() else {
-        return (loose(file), Scope::noting(NO_PACKAGE));
+        return (loose(file), Surroundings::noting(NO_PACKAGE));
     };
     let named: Vec<_> = named_in(&manifest).map(|it| join(package, it)).collect();
     let mut roots = named.clone();
     if manifest.contains("[package") || !manifest.contains("[workspace") {
         roots.extend(["src/lib.rs", "src/main.rs"].map(|root| join(package, root)));
     } else {
-        return (roots, Scope::default());
+        return (roots, Surroundings::default());
     }
     let relative = file.path[package.len()..].trim_start_matches('/');
     let mut targets = TARGET_FOLDERS.iter();
     let Some((folder, rest)) = targets.find_map(|it| Some((it, relative.strip_prefix(it)?))) else {
-        return (roots, Scope::default());
+        return (roots, Surroundings::default());
     };
     let Some((name, _)) = rest.split_once('/') else {
-        return (vec![file.path.to_owned()], Scope::default());
+        return (vec![file.path.to_owned()], Surroundings::default());
     };
     let folder = join(package, &format!("{folder}{name}"));
     let exists = |path: &String| (file.neighbour)(path).is_some();
@@ -41,13 +41,13 @@ pub(super) fn of(file: &SourceFile<'_>) -> (Vec<String>, Scope) {
         .any(|root| root.starts_with(&format!("{folder}/")));
     if is_named || own.iter().any(exists) {
         roots.splice(..0, own);
-        return (roots, Scope::default());
+        return (roots, Surroundings::default());
     }
     // Any file beside the folder may declare it, and those cannot be listed.
     let top = Some(format!("{folder}/mod.rs")).filter(exists);
     (
         vec![top.unwrap_or_else(|| file.path.to_owned())],
-        Scope::noting(NO_ROOT),
+        Surroundings::noting(NO_ROOT),
     )
 }
 
@@ -80,7 +80,7 @@ pub(super) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-/// A path that leaves the repository comes back empty, which names no file.
+/// A path that leaves the project comes back empty, which names no file.
 pub(super) fn join(folder: &str, path: &str) -> String {
     if path.starts_with('/') {
         return String::new();

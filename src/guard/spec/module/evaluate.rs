@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use tree_sitter::Node;
 
-use super::mutation::EXPORTS;
-use super::scope::{Scope, unwrapped};
+use super::mutation::{EXPORTS, Mutations};
+use super::top_level::{TopLevel, unwrapped};
 use super::value::{Known, Member, Object, Unknown, apply, number, spelling};
 use crate::Result;
 use crate::syntax::javascript::literal::cook;
@@ -22,7 +22,8 @@ const MAX_DEPTH: usize = 150;
 type Step<'t, T = Known<'t>> = Result<T, Unknown<'t>>;
 
 pub(super) struct Evaluator<'a, 't> {
-    scope: &'a Scope<'t>,
+    top_level: &'a TopLevel<'t>,
+    mutations: &'a Mutations<'t>,
     source: &'t str,
     /// The constants that are being worked out.
     open: Vec<&'t str>,
@@ -31,9 +32,14 @@ pub(super) struct Evaluator<'a, 't> {
 }
 
 impl<'a, 't> Evaluator<'a, 't> {
-    pub(super) fn new(scope: &'a Scope<'t>, source: &'t str) -> Self {
+    pub(super) fn new(
+        top_level: &'a TopLevel<'t>,
+        mutations: &'a Mutations<'t>,
+        source: &'t str,
+    ) -> Self {
         Self {
-            scope,
+            top_level,
+            mutations,
             source,
             open: Vec::new(),
             depth: 0,
@@ -117,7 +123,7 @@ impl<'a, 't> Evaluator<'a, 't> {
             line: line_of(node),
             problem: format!("`{}` {why}", excerpt(name, 40)),
         };
-        let variable = self.scope.variables.get(name);
+        let variable = self.top_level.variables.get(name);
         let variable = variable.ok_or_else(|| refuse(node, "is not a constant of this file"))?;
         if !variable.is_constant {
             return Err(refuse(
@@ -135,7 +141,7 @@ impl<'a, 't> Evaluator<'a, 't> {
     }
 
     fn after_mutations(&mut self, name: &str, code: Node<'t>, mut value: Known<'t>) -> Step<'t> {
-        for mutation in self.scope.mutations.get(name).into_iter().flatten() {
+        for mutation in self.mutations.get(name).into_iter().flatten() {
             self.spend(BYTES_PER_VALUE, code)?;
             let (line, name) = (mutation.line, excerpt(name, 40));
             let problem = format!("`{name}` is changed here, after it was written down");

@@ -2,7 +2,7 @@
 
 mod evaluate;
 mod mutation;
-mod scope;
+mod top_level;
 mod value;
 
 use std::collections::HashSet;
@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use tree_sitter::{Language, Node};
 
 use self::evaluate::Evaluator;
-use self::scope::Scope;
+use self::top_level::TopLevel;
 use self::value::{Known, Object};
 use super::DIGESTED;
 use super::draft::{Draft, Field};
@@ -20,10 +20,11 @@ use crate::{Error, Result};
 
 pub(super) fn read(grammar: impl Into<Language>, source: &str) -> Result<Vec<Draft>> {
     let tree = tree::parse(grammar, source).map_err(|it| error_at(it.line, it.problem))?;
-    let scope = Scope::of(tree.root_node(), source);
-    let mut evaluator = Evaluator::new(&scope, source);
+    let top_level = TopLevel::of(tree.root_node(), source);
+    let mutations = mutation::find(tree.root_node(), &top_level, source);
+    let mut evaluator = Evaluator::new(&top_level, &mutations, source);
     let mut exports = Exports::default();
-    for &export in &scope.exports {
+    for &export in &top_level.exports {
         exports.add(evaluator.export(export)?, source);
     }
     exports.into_drafts()
@@ -121,5 +122,5 @@ fn mentions_spec_key(code: Node<'_>, source: &str) -> bool {
     let key = key.map(|key| text_of(key, source).trim_matches(['"', '\'']));
     let mut inner = children(code).into_iter();
     key.is_some_and(|key| DIGESTED[1..].contains(&key))
-        || !scope::is_function(code) && inner.any(|node| mentions_spec_key(node, source))
+        || !top_level::is_function(code) && inner.any(|node| mentions_spec_key(node, source))
 }

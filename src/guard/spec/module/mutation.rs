@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::scope::{Scope, is_function, unwrapped};
+use super::top_level::{TopLevel, is_function, unwrapped};
 use crate::syntax::tree::{line_of, parts, text_of};
 
 const CHANGES_RECEIVER: &[&str] = &[
@@ -42,13 +42,11 @@ pub(super) struct Mutation<'t> {
 }
 
 /// The mutations of each top-level variable.
-pub(super) fn find<'t>(
-    root: Node<'t>,
-    scope: &Scope<'t>,
-    source: &'t str,
-) -> HashMap<&'t str, Vec<Mutation<'t>>> {
+pub(super) type Mutations<'t> = HashMap<&'t str, Vec<Mutation<'t>>>;
+
+pub(super) fn find<'t>(root: Node<'t>, top_level: &TopLevel<'t>, source: &'t str) -> Mutations<'t> {
     let mut search = Search {
-        scope,
+        top_level,
         source,
         locals: Vec::new(),
         found: HashMap::new(),
@@ -58,11 +56,11 @@ pub(super) fn find<'t>(
 }
 
 struct Search<'a, 't> {
-    scope: &'a Scope<'t>,
+    top_level: &'a TopLevel<'t>,
     source: &'t str,
     /// The names that each enclosing function declares.
     locals: Vec<HashSet<&'t str>>,
-    found: HashMap<&'t str, Vec<Mutation<'t>>>,
+    found: Mutations<'t>,
 }
 
 impl<'t> Search<'_, 't> {
@@ -95,7 +93,7 @@ impl<'t> Search<'_, 't> {
         let field = |name| node.child_by_field_name(name);
         let target = match node.kind() {
             "assignment_expression" | "augmented_assignment_expression" => {
-                let exports = field("right").is_some_and(|it| self.scope.is_exported(it));
+                let exports = field("right").is_some_and(|it| self.top_level.is_exported(it));
                 field("left").filter(|_| !exports)
             }
             "update_expression" => field("argument"),
@@ -132,7 +130,7 @@ impl<'t> Search<'_, 't> {
             let Some((name, key)) = place else { return };
             let mutations = self.found.entry(name).or_default();
             mutations.push(Mutation { line, key });
-            let variable = self.scope.variables.get(name);
+            let variable = self.top_level.variables.get(name);
             place = variable.and_then(|variable| {
                 let held = || self.place(self.member(variable.value, key?)?, None);
                 self.place(variable.value, key).or_else(held)

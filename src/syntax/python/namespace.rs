@@ -14,42 +14,42 @@ const MAX_CHAIN: usize = 200;
 
 pub(super) struct Module<'t> {
     pub source: &'t str,
-    /// The module's own scope, then one for each class.
-    pub scopes: Vec<Scope<'t>>,
+    /// The module's own namespace, then one for each class.
+    pub namespaces: Vec<Namespace<'t>>,
     /// The returns so far in the set-up function being read. They decide whether a skip is reached.
     returns: Vec<Marker>,
 }
 
 #[derive(Default)]
-pub(super) struct Scope<'t> {
+pub(super) struct Namespace<'t> {
     /// The definitions that each name may stand for. None, if it was only assigned.
     pub names: BTreeMap<&'t str, Vec<Definition<'t>>>,
-    /// These reach every test in the scope.
+    /// The markers that apply to every test in the namespace.
     pub markers: Vec<Marker>,
-    /// These reach one member, which may be inherited.
+    /// The markers that apply to one member, which may be inherited.
     pub member_markers: BTreeMap<&'t str, Vec<Marker>>,
     /// The last value that `__test__` is sure to get.
     pub enabled: Option<bool>,
-    /// The scopes of its ancestors in this file, nearest first.
+    /// The namespaces of its ancestors in this file, nearest first.
     pub ancestors: Vec<usize>,
     /// Its direct bases that come from other files.
     pub foreign_bases: Vec<&'t str>,
 }
 
 pub(super) struct Definition<'t> {
-    /// With its decorators.
+    /// The definition, with its decorators.
     pub node: Node<'t>,
     pub is_fixture: bool,
-    /// A class's scope.
+    /// A class's namespace.
     pub class: Option<usize>,
-    /// The conditions that it stands under, and what is done to it later.
+    /// The conditions around the definition, and later statements that change it.
     pub markers: Vec<Marker>,
 }
 
 /// Where a statement stands.
 #[derive(Clone, Default)]
 struct Place {
-    scope: usize,
+    namespace: usize,
     conditions: Vec<Marker>,
     /// In a function that runs before each test, where only skips count.
     in_set_up: bool,
@@ -63,10 +63,10 @@ impl Place {
 
 impl<'t> Module<'t> {
     pub(super) fn read(root: Node<'t>, source: &'t str) -> Result<Self, SyntaxError> {
-        let scopes = vec![Scope::default()];
+        let namespaces = vec![Namespace::default()];
         let mut module = Self {
             source,
-            scopes,
+            namespaces,
             returns: Vec::new(),
         };
         module.block(root, &Place::default())?;
@@ -88,7 +88,7 @@ impl<'t> Module<'t> {
         Ok(())
     }
 
-    /// A branch stands under its own header and those of the branches before it.
+    /// A branch depends on its own condition and on those of earlier branches.
     fn compound(&mut self, node: Node<'t>, place: &mut Place) -> Result<(), SyntaxError> {
         let all = children(node);
         let body = all.iter().position(|child| child.kind() == "block");
@@ -110,7 +110,7 @@ impl<'t> Module<'t> {
             }
             "try_statement" => {
                 self.block(*body, place)?;
-                // What is tried decides which of the clauses runs.
+                // The body of a `try` decides which of its clauses runs.
                 statements.retain(|&tried| !is_definition(tried) && !is_compound(tried));
                 place
                     .conditions
@@ -140,8 +140,10 @@ impl<'t> Module<'t> {
         let markers = || place.with(Marker::code(&[statement], source));
         let raises = statement.kind() == "raise_statement" && !place.in_set_up;
         if raises || marker::skips(statement, source) {
-            self.scopes[place.scope].markers.extend(markers());
-            self.scopes[place.scope].markers.append(&mut self.returns);
+            self.namespaces[place.namespace].markers.extend(markers());
+            self.namespaces[place.namespace]
+                .markers
+                .append(&mut self.returns);
         }
         if place.in_set_up {
             if statement.kind() == "return_statement" {
@@ -152,22 +154,22 @@ impl<'t> Module<'t> {
         let mut made = None;
         for path in marker::targets(statement, source) {
             let markers = made.get_or_insert_with(markers);
-            self.change(place.scope, &path, markers);
+            self.change(place.namespace, &path, markers);
             if let [name] = path[..] {
                 self.rebind(name, statement, place);
             }
         }
     }
 
-    /// Marks whatever `path` names in `scope`.
-    fn change(&mut self, scope: usize, path: &[&'t str], markers: &[Marker]) {
-        let own = &mut self.scopes[scope];
+    /// Marks whatever `path` names in `namespace`.
+    fn change(&mut self, namespace: usize, path: &[&'t str], markers: &[Marker]) {
+        let own = &mut self.namespaces[namespace];
         let [name, rest @ ..] = path else { return };
         if SWITCHES.contains(name) {
             return own.markers.extend_from_slice(markers);
         }
         let Some(definitions) = own.names.get_mut(name).filter(|all| !all.is_empty()) else {
-            if scope != 0 {
+            if namespace != 0 {
                 own.member_markers
                     .entry(name)
                     .or_default()
@@ -192,17 +194,17 @@ impl<'t> Module<'t> {
         if !place.conditions.is_empty() {
             return;
         }
-        let scope = &mut self.scopes[place.scope];
+        let namespace = &mut self.namespaces[place.namespace];
         let value = statement
             .child(0)
             .and_then(|first| first.child_by_field_name("right"));
         let value = value.map(|value| unwrapped(value).kind());
         if statement.kind() == "delete_statement" {
-            scope.names.remove(name);
+            namespace.names.remove(name);
         } else if name == "__test__" {
-            scope.enabled = Some(!matches!(value, Some("false" | "none")));
+            namespace.enabled = Some(!matches!(value, Some("false" | "none")));
         } else if matches!(value, Some("false" | "none")) {
-            scope.names.insert(name, Vec::new());
+            namespace.names.insert(name, Vec::new());
         }
     }
 
@@ -217,7 +219,7 @@ impl<'t> Module<'t> {
         let mut decorators = parts(node);
         decorators.retain(|part| part.kind() == "decorator");
         let class = if bare.kind() == "class_definition" {
-            Some(self.class(bare, body, &decorators, place.scope)?)
+            Some(self.class(bare, body, &decorators, place.namespace)?)
         } else {
             self.hook(name, node, &decorators, place);
             if marker::sets_up(name, &decorators, source) {
@@ -233,7 +235,10 @@ impl<'t> Module<'t> {
             }
             None
         };
-        let definitions = self.scopes[place.scope].names.entry(name).or_default();
+        let definitions = self.namespaces[place.namespace]
+            .names
+            .entry(name)
+            .or_default();
         if place.conditions.is_empty() {
             definitions.clear();
         }
@@ -257,15 +262,17 @@ impl<'t> Module<'t> {
 
     /// A function that takes over from the runner counts as a whole.
     fn hook(&mut self, name: &str, node: Node<'_>, decorators: &[Node<'_>], place: &Place) {
-        let takes_over = match place.scope {
+        let takes_over = match place.namespace {
             0 => name == "load_tests",
             _ => matches!(name, "run" | "__call__"),
         };
-        let scope = &mut self.scopes[place.scope];
+        let namespace = &mut self.namespaces[place.namespace];
         if takes_over
-            && (place.scope == 0 || !scope.foreign_bases.is_empty() || !scope.ancestors.is_empty())
+            && (place.namespace == 0
+                || !namespace.foreign_bases.is_empty()
+                || !namespace.ancestors.is_empty())
         {
-            scope
+            namespace
                 .markers
                 .extend(place.with(Marker::code(&[node], self.source)));
         } else if marker::sets_up(name, &[], self.source) {
@@ -277,7 +284,7 @@ impl<'t> Module<'t> {
                 names.any(|name| name.starts_with("skip"))
             };
             let found = decorators.iter().filter(skips);
-            scope
+            namespace
                 .markers
                 .extend(found.map(|&node| Marker::code(&[node], self.source)));
         }
@@ -291,14 +298,14 @@ impl<'t> Module<'t> {
         outer: usize,
     ) -> Result<usize, SyntaxError> {
         let code = |&node: &Node<'_>| Marker::code(&[node], self.source);
-        let mut own = Scope::default();
+        let mut own = Namespace::default();
         own.markers.extend(decorators.iter().map(code));
         let bases = class.child_by_field_name("superclasses").map(parts);
         for base in bases.unwrap_or_default() {
             if base.kind() == "keyword_argument" {
                 own.markers.push(code(&base));
             } else if let Some(local) = self.local_class(base, outer) {
-                let line = [&[local], &self.scopes[local].ancestors[..]].concat();
+                let line = [&[local], &self.namespaces[local].ancestors[..]].concat();
                 // A shared ancestor comes after all the classes that derive from it.
                 own.ancestors.retain(|known| !line.contains(known));
                 own.ancestors.extend(line);
@@ -312,22 +319,24 @@ impl<'t> Module<'t> {
         }
         own.foreign_bases
             .retain(|&base| !matches!(base, "object" | "ABC" | "Generic"));
-        let scope = self.scopes.len();
-        self.scopes.push(own);
+        let namespace = self.namespaces.len();
+        self.namespaces.push(own);
         self.block(
             body,
             &Place {
-                scope,
+                namespace,
                 ..Place::default()
             },
         )?;
-        Ok(scope)
+        Ok(namespace)
     }
 
     fn local_class(&self, base: Node<'_>, outer: usize) -> Option<usize> {
         let generic = base.child_by_field_name("value");
         let path = dotted(generic.unwrap_or(base), self.source);
-        let member = |scope: usize, name: &&str| self.scopes[scope].names.get(name)?.last()?.class;
+        let member = |namespace: usize, name: &&str| {
+            self.namespaces[namespace].names.get(name)?.last()?.class
+        };
         [outer, 0]
             .into_iter()
             .find_map(|start| path.iter().try_fold(start, member))

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use tree_sitter::Node;
 
 use super::call::{Declaration, is_runner_name};
-use super::markers::{Marker, step};
+use super::marker::{Marker, step};
 use super::{bare, field, is_function, parts, string_value, walk};
 use crate::syntax::tree::text_of;
 

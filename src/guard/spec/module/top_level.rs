@@ -4,14 +4,12 @@ use std::collections::HashMap;
 
 use tree_sitter::Node;
 
-use super::mutation::{self, Mutation};
 use crate::syntax::tree::{parts, text_of};
 
 #[derive(Default)]
-pub(super) struct Scope<'t> {
+pub(super) struct TopLevel<'t> {
     pub variables: HashMap<&'t str, Variable<'t>>,
     pub exports: Vec<Node<'t>>,
-    pub mutations: HashMap<&'t str, Vec<Mutation<'t>>>,
     /// What was last assigned to `module.exports` or one of its members.
     assigned: HashMap<&'t str, Node<'t>>,
 }
@@ -21,20 +19,19 @@ pub(super) struct Variable<'t> {
     pub is_constant: bool,
 }
 
-impl<'t> Scope<'t> {
+impl<'t> TopLevel<'t> {
     pub(super) fn of(root: Node<'t>, source: &'t str) -> Self {
-        let mut scope = Self::default();
+        let mut top_level = Self::default();
         for statement in parts(root) {
             match statement.kind() {
-                "export_statement" => scope.export(statement, source),
-                "expression_statement" => scope.assign(statement, source),
-                _ => drop(scope.declare(statement, source)),
+                "export_statement" => top_level.export(statement, source),
+                "expression_statement" => top_level.assign(statement, source),
+                _ => drop(top_level.declare(statement, source)),
             }
         }
-        scope.exports.extend(scope.assigned.values());
-        scope.exports.sort_by_key(|node| node.start_byte());
-        scope.mutations = mutation::find(root, &scope, source);
-        scope
+        top_level.exports.extend(top_level.assigned.values());
+        top_level.exports.sort_by_key(|node| node.start_byte());
+        top_level
     }
 
     /// Whether `value` is what a top-level assignment exports.

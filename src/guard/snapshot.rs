@@ -1,4 +1,5 @@
-//! The guards that one tree of files holds. Each file is parsed at most once.
+//! The guards in a snapshot: the files of one commit, or of the work tree.
+//! Each file is parsed at most once.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
@@ -52,7 +53,7 @@ impl Guard {
     }
 }
 
-/// A file whose guards cannot be told.
+/// A file that cannot be read or parsed.
 #[derive(Clone, Debug)]
 pub(super) struct Unreadable {
     pub error: Error,
@@ -63,7 +64,7 @@ pub(super) struct Unreadable {
 /// The guards of one file. A file that does not exist has none.
 pub(super) type Parsed = Rc<Result<Vec<Rc<Guard>>, Unreadable>>;
 
-pub(crate) struct Tree<'l> {
+pub(crate) struct Snapshot<'l> {
     files: Files<'l>,
     /// The commit that the files are from, or that the work tree stands on.
     head: Option<CommitId>,
@@ -73,7 +74,7 @@ pub(crate) struct Tree<'l> {
     specs: OnceCell<Specs>,
 }
 
-impl<'l> Tree<'l> {
+impl<'l> Snapshot<'l> {
     /// The files of `rev`, else of the work tree, else of a bare repository's HEAD.
     pub(super) fn of(ledger: &'l Ledger, rev: Option<&str>) -> Result<Self> {
         match (rev, ledger.repo.work_tree()) {
@@ -138,7 +139,7 @@ impl<'l> Tree<'l> {
         Ok(parsed)
     }
 
-    /// The outer error is the machine's fault, and the inner one the file's.
+    /// The outer error is a failure of I/O; the inner one is a fault in the file.
     fn parse(&self, path: &str, bytes: &[u8]) -> Result<Result<Vec<Rc<Guard>>>> {
         let text = match decode(bytes) {
             Ok(text) => text,
@@ -251,7 +252,7 @@ fn without_carriage_returns(text: &str) -> String {
     text.replace("\r\n", "\n")
 }
 
-/// All the specs of a tree.
+/// All the specs of a snapshot.
 #[derive(Default)]
 pub(super) struct Specs {
     pub by_name: BTreeMap<String, Vec<Rc<Guard>>>,

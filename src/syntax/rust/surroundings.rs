@@ -1,9 +1,9 @@
-//! What reaches a test from around it. This is part of the frozen scheme.
+//! The markers that apply to a test from around it. This is part of the frozen scheme.
 
 use std::collections::BTreeMap;
 
 use super::items::Item;
-use super::lex::{self, Token, Tree};
+use super::lex::{self, Token, TokenTree};
 use super::{attributes, canonical};
 use crate::syntax::{SyntaxError, Tokens};
 
@@ -27,39 +27,39 @@ const MAX_SHOWN: usize = 200;
 
 /// Markers by their digests: neither their order nor their level counts.
 #[derive(Clone, Default)]
-pub(super) struct Scope(BTreeMap<[u8; 32], Marker>);
+pub(super) struct Surroundings(BTreeMap<[u8; 32], Marker>);
 
 #[derive(Clone)]
 struct Marker {
     text: String,
-    /// It reaches only the tests that use this word.
+    /// If set, the marker applies only to tests that use this word.
     word: Option<&'static str>,
 }
 
-impl Scope {
-    /// A scope that holds a fact about where the file stands.
+impl Surroundings {
+    /// Surroundings with one marker, which states a fact about the file's place.
     pub(super) fn noting(fact: &str) -> Self {
-        let mut scope = Self::default();
-        scope.add(
+        let mut surroundings = Self::default();
+        surroundings.add(
             &[Token::Word(fact.to_owned()).into()],
             &format!("// {fact}"),
             None,
         );
-        scope
+        surroundings
     }
 
-    /// The scope inside a module or macro call. `head` is the call's name.
-    pub(super) fn entering(&self, item: &Item<'_>, head: &[Tree], source: &str) -> Self {
-        let mut scope = self.clone();
-        scope.add_attributes(item, source);
+    /// The surroundings inside a module or macro call. `head` is the call's name.
+    pub(super) fn entering(&self, item: &Item<'_>, head: &[TokenTree], source: &str) -> Self {
+        let mut surroundings = self.clone();
+        surroundings.add_attributes(item, source);
         let earlier = item
             .earlier_branches
-            .split(Tree::is_block)
+            .split(TokenTree::is_block)
             .take(MAX_MARKERS + 1);
         for head in earlier.chain([head]).filter(|head| !head.is_empty()) {
-            scope.add(head, &source[lex::span(head)], None);
+            surroundings.add(head, &source[lex::span(head)], None);
         }
-        scope
+        surroundings
     }
 
     /// Adds the inner attributes and the redefinitions among a module's items.
@@ -82,7 +82,7 @@ impl Scope {
     }
 
     /// Writes the markers that reach `test`, and returns a line for each.
-    pub(super) fn write(&self, test: &[Tree], tokens: &mut Tokens) -> String {
+    pub(super) fn write(&self, test: &[TokenTree], tokens: &mut Tokens) -> String {
         let mut lines = String::new();
         for (digest, marker) in &self.0 {
             if marker.word.is_none_or(|word| mentions(test, word)) {
@@ -100,7 +100,7 @@ impl Scope {
         }
     }
 
-    fn add(&mut self, trees: &[Tree], text: &str, word: Option<&'static str>) {
+    fn add(&mut self, trees: &[TokenTree], text: &str, word: Option<&'static str>) {
         let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
         let text = line.chars().take(MAX_SHOWN).collect();
         self.0
@@ -108,7 +108,7 @@ impl Scope {
     }
 }
 
-fn redefines(body: &[Tree], word: &str) -> bool {
+fn redefines(body: &[TokenTree], word: &str) -> bool {
     match body {
         [keyword, _, name, ..] if keyword.is("macro_rules") => name.is(word),
         [keyword, path @ ..] if keyword.is("use") => renames_to(path, word),
@@ -116,14 +116,14 @@ fn redefines(body: &[Tree], word: &str) -> bool {
     }
 }
 
-fn renames_to(path: &[Tree], word: &str) -> bool {
+fn renames_to(path: &[TokenTree], word: &str) -> bool {
     let mut lists = path.iter().filter_map(|tree| tree.inside('{'));
     path.windows(2)
         .any(|pair| pair[0].is("as") && pair[1].is(word))
         || lists.any(|list| renames_to(list, word))
 }
 
-fn mentions(trees: &[Tree], word: &str) -> bool {
+fn mentions(trees: &[TokenTree], word: &str) -> bool {
     trees.iter().any(|tree| match &tree.token {
         Token::Group(_, inner) => mentions(inner, word),
         _ => tree.is(word),
