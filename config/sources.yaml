@@ -64,7 +64,7 @@ objects:
 
   ledger_verify:
     <<: *enforced
-    expected_fields: {ok: bool, chain: dict, bindings: dict}
+    expected_fields: {ok: bool, counts: dict, chain: dict, bindings: dict}
 
 sources:
   - name: list

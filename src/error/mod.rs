@@ -49,7 +49,7 @@ impl Error {
     }
 
     /// An argument or a file that cannot be used as it is.
-    pub fn input(message: impl Into<String>) -> Self {
+    pub(crate) fn input(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Input, message)
     }
 
@@ -58,7 +58,7 @@ impl Error {
     }
 
     /// `action` completes "cannot …".
-    pub fn io(action: impl Display, cause: impl Display) -> Self {
+    pub(crate) fn io(action: impl Display, cause: impl Display) -> Self {
         Self::new(ErrorKind::Io, format!("cannot {action}: {cause}"))
     }
 

@@ -1,9 +1,9 @@
 //! A tool's parameters: one declaration gives the schema and checks each call.
 
+use git_meta_ledger::text::excerpt;
 use serde_json::{Map, Value, json};
 
-use git_meta_ledger::text::excerpt;
-use git_meta_ledger::{Error, Result};
+use super::error::{Result, ToolError};
 
 pub(super) struct Parameter {
     pub(super) name: &'static str,
@@ -93,7 +93,7 @@ pub(super) struct Arguments(Map<String, Value>);
 
 impl Arguments {
     pub(super) fn new(mut given: Map<String, Value>, parameters: &[Parameter]) -> Result<Self> {
-        let refuse = |message| Err(Error::input(message).with_hint(usage(parameters)));
+        let refuse = |message| Err(ToolError::new(message).with_hint(usage(parameters)));
         let is_known = |name: &String| parameters.iter().any(|it| it.name == name);
         if let Some(name) = given.keys().find(|name| !is_known(name)) {
             return refuse(format!("unknown argument '{}'", excerpt(name, 80)));

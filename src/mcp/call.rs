@@ -3,11 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Server;
-use super::arguments::Arguments;
+use git_meta_ledger::Cancel;
 use git_meta_ledger::check::registry::Registry;
 use git_meta_ledger::ledger::Ledger;
-use git_meta_ledger::{Cancel, Error, Result};
+
+use super::Server;
+use super::arguments::Arguments;
+use super::error::{Result, ToolError};
 
 pub(super) struct Call {
     server: Arc<Server>,
@@ -27,7 +29,7 @@ impl Call {
         }
     }
 
-    pub(super) fn ledger(&self) -> Result<Ledger> {
+    pub(super) fn ledger(&self) -> git_meta_ledger::Result<Ledger> {
         Ledger::from_environment(self.server.ledger_ref.as_deref())
     }
 
@@ -48,15 +50,10 @@ impl Call {
 
     pub(super) fn ensure_wanted(&self) -> Result<()> {
         if self.cancel.is_cancelled() {
-            return Err(Error::input("the call was cancelled, and recorded nothing"));
+            return Err(ToolError::new(
+                "the call was cancelled, and recorded nothing",
+            ));
         }
         Ok(())
     }
-}
-
-pub(super) fn explained(error: &Error) -> String {
-    let hints = error.hints().iter().map(crate::words::words);
-    hints.fold(error.to_string(), |text, hint| {
-        format!("{text}\nhint: {hint}")
-    })
 }

@@ -1,8 +1,10 @@
-//! From a request to a tool's work, which has a thread to itself, and back.
+//! Answers requests. Each tool call runs on a thread of its own.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use git_meta_ledger::Cancel;
+use git_meta_ledger::text::excerpt;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -12,9 +14,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::Server;
 use super::arguments::Arguments;
-use super::call::{Call, explained};
-use super::catalog::{self, Effect};
-use git_meta_ledger::{Cancel, Error, Result};
+use super::call::Call;
+use super::catalog;
+use super::error::{Result, ToolError};
+use super::tool::{Effect, Tool};
 
 pub(super) struct Handler {
     pub(super) server: Arc<Server>,
@@ -44,8 +47,7 @@ impl Handler {
         let mut work = tokio::task::spawn_blocking(move || {
             call.ensure_wanted()?;
             let mut result = CallToolResult::structured((tool.run)(&mut call)?);
-            let warning = |text| ContentBlock::text(format!("warning: {text}"));
-            result.content.extend(call.warnings.iter().map(warning));
+            result.content.extend(warnings(&call.warnings));
             Ok(result)
         });
         // Short calls still finish after a hang-up, so requests can be piped in.
@@ -59,7 +61,7 @@ impl Handler {
             Some(finished) => finished,
             None => work.await,
         };
-        finished.map_err(|cause| Error::io("finish the call", cause))?
+        finished.map_err(|cause| ToolError::new(format!("cannot finish the call: {cause}")))?
     }
 }
 
@@ -79,7 +81,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = catalog::TOOLS.iter().map(catalog::Tool::listed);
+        let tools = catalog::TOOLS.iter().map(Tool::listed);
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
@@ -93,8 +95,21 @@ impl ServerHandler for Handler {
     }
 }
 
-pub(super) fn tool_error(error: &Error) -> CallToolResult {
-    CallToolResult::error(vec![ContentBlock::text(explained(error))])
+fn warnings(all: &[String]) -> impl Iterator<Item = ContentBlock> {
+    const MAX_WARNINGS: usize = 20;
+    let listed = all
+        .iter()
+        .take(MAX_WARNINGS)
+        .map(|text| excerpt(text, 1000));
+    let more = all.len().saturating_sub(MAX_WARNINGS);
+    let more = (more > 0).then(|| format!("and {more} more").into());
+    listed
+        .chain(more)
+        .map(|text| ContentBlock::text(format!("warning: {text}")))
+}
+
+pub(super) fn tool_error(error: &ToolError) -> CallToolResult {
+    CallToolResult::error(vec![ContentBlock::text(error.to_string())])
 }
 
 pub(super) async fn cancelled(cancel: &Cancel) {

@@ -2,19 +2,19 @@
 
 use std::ops::ControlFlow;
 
+use git_meta_ledger::entry::Payload;
+use git_meta_ledger::entry::json::MAX_SAFE_INTEGER;
+use git_meta_ledger::ledger::{Query, Reader, Writer};
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, Shape, optional, required};
 use super::call::Call;
-use super::catalog::{Effect, Tool};
-use git_meta_ledger::entry::Payload;
-use git_meta_ledger::entry::json::MAX_SAFE_INTEGER;
-use git_meta_ledger::ledger::{Query, Reader, Writer};
-use git_meta_ledger::{Result, guard::verify};
+use super::error::Result;
+use super::size;
+use super::tool::{Effect, Tool};
 
 const DEFAULT_ENTRIES: u64 = 20;
 const MAX_ENTRIES: u64 = 200;
-const MAX_PAGE_BYTES: usize = 256 << 10;
 const MAX_PROBLEMS: usize = 100;
 
 const ENTRY: &[(&str, &str)] = &[
@@ -140,7 +140,7 @@ fn query(call: &mut Call) -> Result<Value> {
     let noticed = Reader::of(&call.ledger()?).log(&query, |record| {
         let entry = json!(record);
         bytes += entry.to_string().len();
-        if entries.len() as u64 == limit || (bytes > MAX_PAGE_BYTES && last.is_some()) {
+        if entries.len() as u64 == limit || (bytes > size::MAX_BYTES && last.is_some()) {
             next_before = last;
             return ControlFlow::Break(());
         }
@@ -175,27 +175,4 @@ fn conditions(arguments: &Arguments) -> Result<Query> {
         query.before(seq);
     }
     Ok(query)
-}
-
-pub(super) const VERIFY: Tool = Tool {
-    name: "ledger_verify",
-    description: "Check that nothing in the ledger was altered, and that the tests and specs \
-        bound in it are unchanged in the work tree. It runs none of them. `ok` is true only if \
-        everything was checked and holds. `chain` has the number of `entries`, the `head`, any \
-        `violations` and what stayed `unverified`; `bindings` has the `guards`. It adds no entry, \
-        but this clone remembers a head that holds, to notice a later rewrite.",
-    parameters: &[],
-    output: &[
-        ("ok", "boolean"),
-        ("chain", "object"),
-        ("bindings", "object"),
-    ],
-    effect: Effect::Remembers,
-    run: verify,
-};
-
-fn verify(call: &mut Call) -> Result<Value> {
-    let options = verify::Options::default();
-    let result = verify::repository(&call.ledger()?, &options)?;
-    Ok(json!(crate::words::verified(&result)))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use git_meta_ledger::{Error, Result};
+use super::error::{Result, ToolError};
 
 pub(super) const VARIABLE: &str = "GIT_META_MCP_PARENTS";
 
@@ -56,8 +56,8 @@ pub(super) fn pass_on_loop<'a>(mut errors: impl Iterator<Item = &'a String>) -> 
     Ok(())
 }
 
-fn loop_error(more: &str) -> Error {
-    Error::input(format!("{LOOP}{more}")).with_hint(
+fn loop_error(more: &str) -> ToolError {
+    ToolError::new(format!("{LOOP}{more}")).with_hint(
         "let a source that runs `git meta mcp` call a ledger_ tool, or give it another --registry",
     )
 }

@@ -1,15 +1,17 @@
 //! The tools that work from the registry. They need no ledger.
 
+use git_meta_ledger::check::{self, Report};
+use git_meta_ledger::entry::Seq;
+use git_meta_ledger::entry::json::MAX_SAFE_INTEGER;
+use git_meta_ledger::ledger::{Ledger, Writer};
 use serde_json::{Value, json};
 
 use super::arguments::{Shape, optional, required};
-use super::call::{Call, explained};
-use super::catalog::{Effect, Tool};
+use super::call::Call;
+use super::error::{Result, ToolError};
 use super::lineage::pass_on_loop;
-use git_meta_ledger::check::{self, Report};
-use git_meta_ledger::entry::Seq;
-use git_meta_ledger::ledger::{Ledger, Writer};
-use git_meta_ledger::{Error, Result};
+use super::size;
+use super::tool::{Effect, Tool};
 
 pub(super) const LIST_SOURCES: Tool = Tool {
     name: "meta_list_sources",
@@ -17,13 +19,21 @@ pub(super) const LIST_SOURCES: Tool = Tool {
         `objects`, each with `name`, `description`, `identity_key` and `sources`. A source has \
         `name`, `kind`, `reachable`, `record_count`, `latest_id`, `git_head`, `git_head_date` and \
         `error`, which are null where they do not apply. It compares nothing and records nothing, \
-        but it runs the commands, and contacts the servers, that the registry names.",
-    parameters: &[optional(
-        "object_name",
-        Shape::Text,
-        "An object in the registry. Default: all of them.",
-    )],
-    output: &[("objects", "array")],
+        but it runs the commands, and contacts the servers, that the registry names. A page ends at \
+        256 KiB; `next_offset` is the offset argument for the next one, or null.",
+    parameters: &[
+        optional(
+            "object_name",
+            Shape::Text,
+            "An object in the registry. Default: all of them.",
+        ),
+        optional(
+            "offset",
+            Shape::Count(0, MAX_SAFE_INTEGER),
+            "Skip this many objects.",
+        ),
+    ],
+    output: &[("objects", "array"), ("next_offset", "integer|null")],
     effect: Effect::RunsSources,
     run: list_sources,
 };
@@ -35,7 +45,12 @@ fn list_sources(call: &mut Call) -> Result<Value> {
     call.ensure_wanted()?;
     let sources = listing.objects.iter().flat_map(|object| &object.sources);
     pass_on_loop(sources.flat_map(|source| &source.error))?;
-    Ok(json!(listing))
+    let offset = call.arguments.count("offset").unwrap_or(0) as usize;
+    let rest = listing.objects.get(offset..).unwrap_or_default();
+    let length = size::page_length(rest.iter().map(|object| json!(object)));
+    let next_offset = (length < rest.len()).then_some(offset + length);
+    let page = json!({"objects": rest[..length], "next_offset": next_offset});
+    Ok(size::shortened(page, &["objects", "objects.sources"]))
 }
 
 pub(super) const CHECK_COHERENCE: Tool = Tool {
@@ -47,7 +62,8 @@ pub(super) const CHECK_COHERENCE: Tool = Tool {
         covers only the copies that were compared, so also read `sources` (is each `reachable`?), \
         `basis` (what was `compared`, and what that `cannot_detect`) and `warnings`. `findings` \
         has the contract warnings as data. `divergence` tells how copies differ, or is null. \
-        `verdict_seq` is the seq of the new entry; if it is null, `not_recorded` says why.",
+        `verdict_seq` is the seq of the new entry; if it is null, `not_recorded` says why. \
+        Past 256 KiB, long lists and texts are cut, and a member named omitted counts the loss.",
     parameters: &[
         required("object_name", Shape::Text, "An object in the registry."),
         optional(
@@ -82,21 +98,24 @@ fn check_coherence(call: &mut Call) -> Result<Value> {
         env: check::Environment::from_variable()?,
     };
     let report = check::run(&registry, &[name], &options, &call.cancel).pop();
-    let report = report.ok_or_else(|| Error::io("check the object", "there is no report"))?;
+    let report = report.ok_or_else(|| ToolError::new("the check gave no report"))?;
     call.ensure_wanted()?;
     pass_on_loop(report.sources.iter().flat_map(|source| &source.error))?;
 
     // A ledger that cannot be written must not hide what was found.
-    let recorded = (registry.ensure_object(name)).and_then(|()| record(&report, &ledger?));
+    let recorded = registry
+        .ensure_object(name)
+        .map_err(ToolError::from)
+        .and_then(|()| record(&report, &ledger?));
     let mut result = json!(report);
     result["verdict_seq"] = json!(recorded.as_ref().ok());
-    result["not_recorded"] = json!(recorded.as_ref().err().map(explained));
-    Ok(result)
+    result["not_recorded"] = json!(recorded.as_ref().err().map(ToolError::to_string));
+    Ok(size::shortened(result, &["sources"]))
 }
 
 fn record(report: &Report, ledger: &Ledger) -> Result<Seq> {
     let verdict = report.verdict();
-    let verdict = verdict.ok_or_else(|| Error::input("the report has no verdict"))?;
+    let verdict = verdict.ok_or_else(|| ToolError::new("the report has no verdict"))?;
     Writer::of(ledger).ensure_writable()?;
     Ok(Writer::of(ledger).record_verdict(&verdict)?.entry.seq())
 }
@@ -124,5 +143,8 @@ pub(super) const COMPOSE: Tool = Tool {
 fn compose(call: &mut Call) -> Result<Value> {
     let registry = call.registry()?;
     let [from, to] = ["from_source", "to_source"].map(|name| call.arguments.text(name));
-    Ok(json!(check::compose(&registry, from, to)?))
+    Ok(size::shortened(
+        json!(check::compose(&registry, from, to)?),
+        &[],
+    ))
 }

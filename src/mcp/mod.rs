@@ -3,22 +3,27 @@
 mod arguments;
 mod call;
 mod catalog;
+mod error;
 mod handler;
 mod ledger_tools;
 mod lineage;
 mod meta_tools;
-mod screen;
+mod request;
+mod size;
+mod tool;
 mod transport;
+mod verify_tool;
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use anyhow::{Context as _, Result};
+use git_meta_ledger::Cancel;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
-use git_meta_ledger::{Cancel, Error, Result};
 use handler::{Handler, cancelled};
 use lineage::Lineage;
 
@@ -59,17 +64,18 @@ impl Server {
         output: impl Write + Send + 'static,
         stop: &Cancel,
     ) -> Result<()> {
-        let not_started = |cause| Error::io("start the server", cause);
+        let not_started = "cannot start the server";
         let mut runtime = tokio::runtime::Builder::new_current_thread();
-        let runtime = runtime.enable_all().build().map_err(not_started)?;
+        let runtime = runtime.enable_all().build().context(not_started)?;
         let hung_up = Cancel::default();
-        let transport = transport::open(input, output, &hung_up).map_err(not_started)?;
+        let transport = transport::open(input, output, &hung_up).context(not_started)?;
         let handler = Handler {
             server: Arc::new(self),
             hung_up,
         };
         let session = async {
-            let failed = |cause: &dyn std::fmt::Display| Error::io("serve MCP", cause);
+            let failed =
+                |cause: &dyn std::fmt::Display| anyhow::anyhow!("cannot serve MCP: {cause}");
             match handler.serve(transport).await {
                 Ok(running) => running.waiting().await.map(drop).map_err(|it| failed(&it)),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

@@ -4,14 +4,14 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::thread;
 
+use git_meta_ledger::Cancel;
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use serde::Serialize;
 use tokio::sync::{mpsc, oneshot};
 
-use super::screen::{MAX_REQUEST_BYTES, Screened, screen};
-use git_meta_ledger::Cancel;
+use super::request::{self, MAX_REQUEST_BYTES, Request};
 
 /// A request that is too long is still read this far, for the id to answer to.
 const MAX_READ_BYTES: u64 = 4 * MAX_REQUEST_BYTES as u64;
@@ -48,10 +48,10 @@ fn read_messages(
     replies: &mpsc::UnboundedSender<Outgoing>,
 ) {
     while let Ok(Some(line)) = next_line(&mut input) {
-        let is_heard = match screen(&line) {
-            Screened::Message(message) => messages.blocking_send(*message).is_ok(),
-            Screened::Reply(reply) => matches!(queue(replies, &reply).blocking_recv(), Ok(Ok(()))),
-            Screened::Nothing => true,
+        let is_heard = match request::read(&line) {
+            Request::Message(message) => messages.blocking_send(*message).is_ok(),
+            Request::Reply(reply) => matches!(queue(replies, &reply).blocking_recv(), Ok(Ok(()))),
+            Request::Nothing => true,
         };
         // The refusal goes out first, as the rest of the line may never end.
         let is_cut = line.len() as u64 == MAX_READ_BYTES && !line.ends_with(b"\n");

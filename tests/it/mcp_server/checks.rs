@@ -32,7 +32,10 @@ fn the_other_tools_answer_as_their_commands_do() {
         ("ledger_verify", json!({}), &["verify"]),
     ] {
         let printed = dir.meta(&[command, &["--json"]].concat()).json();
-        assert_eq!(client.call(tool, arguments), printed);
+        let mut served = client.call(tool, arguments);
+        let members = served.as_object_mut().unwrap();
+        members.retain(|key, _| !["counts", "next_offset"].contains(&key.as_str()));
+        assert_eq!(served, printed);
     }
 }
 

@@ -5,6 +5,7 @@ mod checks;
 mod ledger;
 mod protocol;
 mod self_calls;
+mod sizes;
 mod stopping;
 
 use std::io::{BufRead, BufReader, Write};
