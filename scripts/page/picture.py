@@ -26,6 +26,7 @@ objects:
 sources:
   - {name: primary, object: catalog, kind: sqlite, config: {path: primary.db, table: items}}
   - {name: replica, object: catalog, kind: sqlite, config: {path: replica.db, table: items}}
+  - {name: search, object: catalog, kind: sqlite, config: {path: search.db, table: items}}
   - {name: shop, object: prices, kind: sqlite, config: {path: shop.db, table: items}}
   - {name: billing, object: prices, kind: sqlite, config: {path: billing.db, table: items}}
 """
@@ -55,13 +56,14 @@ class Project:
         self.meta(*args)
         self.days.append(day)
 
-    def fill(self, source: str, count: int | None) -> None:
+    def fill(self, source: str, count: int | None, price: int = 10) -> None:
         path = self.folder / f"{source}.db"
         path.unlink(missing_ok=True)
         if count is not None:
             with closing(sqlite3.connect(path)) as database, database:
-                database.execute("CREATE TABLE items (id, body)")
-                database.executemany("INSERT INTO items VALUES (?, '')", zip(range(count)))
+                database.execute("CREATE TABLE items (id, price)")
+                rows = ((n, 10 if n else price) for n in range(count))
+                database.executemany("INSERT INTO items VALUES (?, ?)", rows)
 
     def expect(self, test: str, value: int) -> None:
         (self.folder / f"test_{test}.py").write_text(
@@ -78,6 +80,7 @@ def live(project: Project) -> None:
         items = 1670 + day // 5
         project.fill("primary", items)
         project.fill("replica", items - 2 if 16 <= day < 27 else items)
+        project.fill("search", items, price=12 if day >= 40 else 10)
         project.record(day, "check", "catalog", "--env", "production")
         if day <= 32:
             project.fill("shop", 412)
@@ -122,7 +125,7 @@ def main(picture: Path, folder: Path) -> None:
         "--disable-component-update",
         "--disable-sync",
         "--hide-scrollbars",
-        "--window-size=1040,692",
+        "--window-size=1040,800",
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use maud::{Markup, html};
 
-use super::text::{badge, left_out, shown, symbol, time};
+use super::text::{badge, left_out, shown, symbol, time, visible};
 use crate::Outcome;
 use crate::guard::{GuardReport, Status};
 use crate::status::timeline::{Decision, Event, GuardHistory};
@@ -78,6 +78,10 @@ pub(super) fn section(overview: &Overview) -> Markup {
     }
 }
 
+pub(super) fn worst(overview: &Overview) -> Option<Outcome> {
+    guards(overview).first()?.trouble()
+}
+
 /// Those in trouble first, and then by their latest decision.
 fn guards(overview: &Overview) -> Vec<Guard<'_>> {
     let reports = overview.verification.bindings.guards.iter();
@@ -105,6 +109,9 @@ fn item(guard: &Guard, overview: &Overview) -> Markup {
             h3 { code { (shown(guard.name)) } " " (badge(outcome, word)) }
             @if let Some(run) = guard.run {
                 p { (symbol(run.standing.outcome)) (shown(&overview.run_words(run))) }
+            }
+            @if let Some(report) = guard.report.filter(|it| it.fails && !it.diff.is_empty()) {
+                pre { @for line in &report.diff { "\n" (visible(line)) } }
             }
             ol.decisions { @for event in &guard.history.events { (decision(event)) } }
             @if guard.history.dropped > 0 {

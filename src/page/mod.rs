@@ -3,18 +3,20 @@
 //! Each section has a limit, and says what that made it leave out.
 
 mod axis;
+mod banner;
 mod chart;
+mod difference;
 mod entries;
 mod guards;
 mod objects;
 mod text;
-mod verification;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
+use crate::Outcome;
 use crate::status::Overview;
 use crate::status::words::minute;
 
@@ -35,7 +37,7 @@ pub fn render(overview: &Overview) -> String {
                 meta charset="utf-8";
                 meta http-equiv="Content-Security-Policy" content=(policy);
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Ledger report: " (verification::headline(&overview.verification)) }
+                title { "Ledger report: " (banner::headline(overview)) }
                 // Without one, a browser asks the server for an icon.
                 link rel="icon" href="data:,";
                 style { (PreEscaped(style)) }
@@ -57,10 +59,13 @@ fn body(overview: &Overview) -> Markup {
             p.quiet { "Written " (minute(overview.now)) ". All times are UTC." }
         }
         main {
-            (verification::section(&overview.verification))
+            (banner::section(overview))
             @if is_read {
-                (objects::section(overview))
-                (guards::section(overview))
+                @if guards::worst(overview) > objects::worst(overview).max(Some(Outcome::Holds)) {
+                    (guards::section(overview)) (objects::section(overview))
+                } @else {
+                    (objects::section(overview)) (guards::section(overview))
+                }
                 (entries::section(overview))
             }
         }

@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 
 use super::axis::Axis;
-use super::chart;
 use super::text::{badge, left_out, shown, symbol, time, visible};
+use super::{chart, difference};
 use crate::Outcome;
 use crate::entry::Timestamp;
 use crate::status::rule::Doubt;
@@ -27,9 +27,6 @@ pub(super) fn section(overview: &Overview) -> Markup {
     html! {
         section #objects {
             div.heading { h2 { "Objects" } (tally(&all)) }
-            @for why in overview.blind_spots() {
-                p.notice { (symbol(Some(Outcome::Unverified))) "Unverified: " (shown(&why)) "." }
-            }
             @if overview.registry == RegistryState::Absent && rows.is_empty() {
                 p.quiet { "There is no registry, and no object was ever checked." }
             }
@@ -40,6 +37,14 @@ pub(super) fn section(overview: &Overview) -> Markup {
             }
         }
     }
+}
+
+pub(super) fn worst(overview: &Overview) -> Option<Outcome> {
+    overview
+        .objects
+        .iter()
+        .filter_map(|row| row.standing.outcome)
+        .max()
 }
 
 fn word(outcome: Option<Outcome>) -> &'static str {
@@ -83,7 +88,7 @@ fn card(row: &Row, axis: &Axis, now: Timestamp) -> Markup {
     }
 }
 
-fn headline(row: &Row, now: Timestamp) -> String {
+pub(super) fn headline(row: &Row, now: Timestamp) -> String {
     let period = row.track.as_ref().and_then(|track| track.periods.first());
     let Some((last, period)) = row.last().zip(period) else {
         return "Never checked".to_owned();
@@ -122,6 +127,7 @@ fn period_words(period: &Period, now: Timestamp) -> String {
 fn facts(row: &Row, track: &Track, now: Timestamp) -> Markup {
     let last = track.deciding.verdict();
     html! {
+        @if let Some(difference) = &track.difference { p.difference { (difference::sentences(difference)) } }
         p.quiet {
             "Last verdict " (ago(last.at, now)) ": " (shown(&last.status))
             @if let Some(summary) = &last.summary { " (" (shown(summary)) ")" }

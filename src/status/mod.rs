@@ -2,6 +2,7 @@
 //!
 //! The whole chain is verified first, and only a chain that holds is read.
 
+pub(crate) mod difference;
 mod json;
 pub(crate) mod rule;
 mod screen;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::difference::Difference;
 use super::verdict::{Deciding, Verdict, record_counts};
 use crate::Outcome;
 use crate::entry::{Entry, Timestamp};
@@ -38,6 +39,8 @@ pub(crate) struct Track {
     pub deciding: Deciding,
     /// Each source's record count in the verdict that counts.
     pub counts: BTreeMap<String, Option<u64>>,
+    /// How the copies differed in that verdict.
+    pub difference: Option<Difference>,
     pub periods: Vec<Period>,
     /// When the last verdict was past its `max_age`, and no new one had come.
     pub gaps: Vec<Range<Timestamp>>,
@@ -79,6 +82,7 @@ impl Track {
         Self {
             deciding: Deciding::new(last.clone()),
             counts: BTreeMap::new(),
+            difference: None,
             periods: Vec::new(),
             gaps: Vec::new(),
             cut: None,
@@ -97,6 +101,7 @@ impl Track {
         self.deciding.meet(verdict, self.now);
         if self.deciding.verdict().seq == verdict.seq {
             self.counts = record_counts(entry);
+            self.difference = Difference::read(entry);
         }
         // Clocks step back, and a timeline cannot.
         let at = verdict.at.min(self.first);

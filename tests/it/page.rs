@@ -1,6 +1,6 @@
 //! `report`: the history as a page. `interop::chromium` opens one in a browser.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::sandbox::Dir;
 use crate::status::*;
@@ -17,11 +17,100 @@ fn it_tells_how_long_copies_diverged_and_when_nobody_looked() {
     ];
     let run = checked(json!({"max_age": "7d"}), &past).meta(&["report"]);
     run.ok()
-        .says("The ledger verifies")
+        .says("<h2>Not verified")
+        .says("an unbroken chain of 5 entries")
         .says("Diverged for 11 days, up to 2 records apart")
         .says("Nobody looked for 3 days past max_age")
         .says("Nobody has looked for 19 days")
         .says("Records: 3 to 5");
+}
+
+/// A project that has checked CSV files, named `a`, `b` and so on.
+fn compared(tables: &[&str]) -> Dir {
+    let dir = Dir::ledger();
+    let source = |(table, name): (&&str, char)| {
+        let path = format!("{name}.csv");
+        dir.write(&path, table);
+        json!({"name": name, "object": "thing", "kind": "csv", "config": {"path": path}})
+    };
+    let sources: Vec<_> = tables.iter().zip('a'..).map(source).collect();
+    dir.write(
+        "config/sources.yaml",
+        json!({"objects": {"thing": {}}, "sources": sources}).to_string(),
+    );
+    dir.meta(&["check"]);
+    dir
+}
+
+/// The class and the text of the page's first section.
+fn opening(dir: &Dir) -> (String, String) {
+    let page = dir.meta(&["report"]).ok().stdout;
+    let first = page
+        .split_once("<main>")
+        .unwrap()
+        .1
+        .split_once("</section>")
+        .unwrap()
+        .0;
+    let class = first
+        .split_once("class=\"")
+        .unwrap()
+        .1
+        .split('"')
+        .next()
+        .unwrap();
+    let text = first
+        .split('<')
+        .filter_map(|it| Some(it.split_once('>')?.1));
+    (class.to_owned(), text.collect())
+}
+
+#[test]
+fn it_opens_with_what_fails_and_names_the_odd_copy() {
+    let [one, two, three] = ["id,price\n1,1\n", "id,price\n1,2\n", "id,price\n1,3\n"];
+    assert_eq!(opening(&compared(&[one, one])).0, "banner holds");
+    for (tables, told) in [
+        (&[one, two, one][..], "b differs from a and c."),
+        (&[one, two], "a and b differ."),
+        (&[one, two, three], "a, b and c do not all agree."),
+        (&[one, one, two, two], "a, b, c and d do not all agree."),
+        (
+            &[one, one, "id,price\n2,1\n"],
+            "c differs from a and b. They do not hold the same ids.",
+        ),
+        (
+            &[one, one, "id,price,tax\n1,1,0\n"],
+            "c differs from a and b. Not every copy has tax.",
+        ),
+    ] {
+        let (class, text) = opening(&compared(tables));
+        assert_eq!(class, "banner finding");
+        assert!(
+            text.starts_with("Failing: 1 object") && text.contains(told),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn it_names_the_columns_that_the_verdict_names() {
+    let [_, mut verdict] = real_verdicts(json!({}));
+    let mut told = |columns: Option<Value>| {
+        let divergence = verdict["divergence"].as_object_mut().unwrap();
+        divergence.remove("columns");
+        divergence.extend(columns.map(|it| ("columns".to_owned(), it)));
+        let mut chain = Chain::with_claims(0);
+        chain.push_at(&hours_ago(1), "verdict", verdict.clone());
+        opening(&imported(&chain)).1
+    };
+    let text = told(Some(json!(["price", "<i>", "sha256:ab"])));
+    let names = "Values differ in &lt;i&gt;, price and 1 column that the ledger does not name.";
+    assert!(text.contains(names), "{text}");
+    let old = told(None);
+    assert!(
+        old.contains("a and b differ.") && !old.contains("Values"),
+        "{old}"
+    );
 }
 
 #[test]
@@ -47,7 +136,8 @@ fn it_gives_the_reason_for_every_change_to_a_guard() {
     expect(2);
     dir.meta(&["report"])
         .exits(1)
-        .says("Verify failed: a guard has changed");
+        .says("Verify failed: a guard has changed")
+        .says("<code><bdi>test_a.py</bdi>:1</code>");
     dir.meta(&["guard", "bind", "--rebind", name, "--reason", "two now"])
         .ok();
     expect(3);
