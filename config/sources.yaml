@@ -24,6 +24,7 @@ objects:
               git_head_date: str?
               freshness_error: str?
               error: str?
+      next_offset: int?
 
   meta_check_coherence:
     <<: *enforced
@@ -64,7 +65,7 @@ objects:
 
   ledger_verify:
     <<: *enforced
-    expected_fields: {ok: bool, counts: dict, chain: dict, bindings: dict}
+    expected_fields: {ok: bool, counts: dict, chain: dict, bindings: dict, next_offset: "int?"}
 
 sources:
   - name: list

@@ -21,7 +21,7 @@ pub(super) fn sentences(difference: &Difference) -> Markup {
         @if difference.ids_differ { " They do not hold the same ids." }
         (columns(" Values differ in ", &difference.columns))
         (columns(" Values are spelled differently in ", &difference.spelled))
-        (columns(" Not every copy has ", &difference.unshared))
+        (columns(" Only some copies have ", &difference.unshared))
     }
 }
 
@@ -29,7 +29,7 @@ fn columns(lead: &str, columns: &BTreeSet<String>) -> Markup {
     let (digests, named): (Vec<_>, Vec<_>) =
         columns.iter().partition(|it| it.starts_with("sha256:"));
     let unnamed = (!digests.is_empty())
-        .then(|| counted(digests.len() as u64, "column") + " that the ledger does not name");
+        .then(|| counted(digests.len() as u64, "column") + " with no recorded name");
     html! { @if !columns.is_empty() { (lead) (names(&named, unnamed)) "." } }
 }
 

@@ -70,7 +70,10 @@ fn it_opens_with_what_fails_and_names_the_odd_copy() {
     let [one, two, three] = ["id,price\n1,1\n", "id,price\n1,2\n", "id,price\n1,3\n"];
     assert_eq!(opening(&compared(&[one, one])).0, "banner holds");
     for (tables, told) in [
-        (&[one, two, one][..], "b differs from a and c."),
+        (
+            &[one, two, one][..],
+            "b differs from a and c. Values differ in price.",
+        ),
         (&[one, two], "a and b differ."),
         (&[one, two, three], "a, b and c do not all agree."),
         (&[one, one, two, two], "a, b, c and d do not all agree."),
@@ -80,7 +83,7 @@ fn it_opens_with_what_fails_and_names_the_odd_copy() {
         ),
         (
             &[one, one, "id,price,tax\n1,1,0\n"],
-            "c differs from a and b. Not every copy has tax.",
+            "c differs from a and b. Only some copies have 1 column with no recorded name.",
         ),
     ] {
         let (class, text) = opening(&compared(tables));
@@ -104,7 +107,7 @@ fn it_names_the_columns_that_the_verdict_names() {
         opening(&imported(&chain)).1
     };
     let text = told(Some(json!(["price", "<i>", "sha256:ab"])));
-    let names = "Values differ in &lt;i&gt;, price and 1 column that the ledger does not name.";
+    let names = "Values differ in &lt;i&gt;, price and 1 column with no recorded name.";
     assert!(text.contains(names), "{text}");
     let old = told(None);
     assert!(
