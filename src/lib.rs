@@ -3,6 +3,8 @@
 //! This is the library under the `git meta` command. It never prints and never
 //! exits: results are values, and failures are an [`Error`].
 
+#![deny(missing_docs)]
+
 pub mod chain;
 pub mod check;
 pub mod entry;

@@ -16,50 +16,40 @@ pub struct Finding {
     pub source: String,
     /// What is wrong.
     #[serde(flatten)]
-    pub drift: Drift,
+    pub(crate) drift: Drift,
 }
 
 /// The sorts of [`Finding`]. A field is a dotted path, with `[]` for a list's items.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Drift {
+pub(crate) enum Drift {
     /// The payload lacks these expected fields.
-    #[non_exhaustive]
     MissingFields {
         #[serde(serialize_with = "first_few")]
         fields: Vec<String>,
     },
     /// The payload has these fields, which the registry does not expect.
-    #[non_exhaustive]
     ExtraFields {
         #[serde(serialize_with = "first_few")]
         fields: Vec<String>,
     },
     /// A field is not of the type that its hint gives.
-    #[non_exhaustive]
     WrongType {
         field: String,
         found: String,
         expected: String,
     },
     /// A hint is not known, so only the field's name was checked.
-    #[non_exhaustive]
     UnknownHint { field: String, hint: String },
     /// The payload breaks this keyword of its tool's `outputSchema`, at a JSON Pointer.
-    #[non_exhaustive]
     SchemaViolation { field: String, keyword: String },
     /// The tool's `outputSchema` could not be applied.
-    #[non_exhaustive]
     SchemaUnusable,
     /// The server has a tool that its pin lacks.
-    #[non_exhaustive]
     ToolAdded { tool: String, since_seq: Seq },
     /// The server lacks a tool that its pin has.
-    #[non_exhaustive]
     ToolRemoved { tool: String, since_seq: Seq },
     /// These parts of a tool differ from its pin.
-    #[non_exhaustive]
     ToolChanged {
         tool: String,
         parts: Vec<String>,

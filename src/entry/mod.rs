@@ -201,7 +201,7 @@ impl Entry {
     }
 
     /// The payload's canonical JSON.
-    pub fn payload_json(&self) -> &str {
+    pub(crate) fn payload_json(&self) -> &str {
         &self.json[self.kind_end + BEFORE_PAYLOAD.len()..self.payload_end]
     }
 

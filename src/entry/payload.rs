@@ -12,7 +12,7 @@ pub struct Payload(String);
 
 impl Payload {
     /// The most that a payload's canonical form may take.
-    pub const MAX_BYTES: usize = 1 << 20;
+    pub(crate) const MAX_BYTES: usize = 1 << 20;
 
     /// The most that a text with one payload may take: indentation and escapes
     /// make a file larger than its canonical form.
@@ -47,7 +47,7 @@ impl Payload {
     }
 
     /// The canonical JSON.
-    pub fn as_str(&self) -> &str {
+    pub(crate) fn as_str(&self) -> &str {
         &self.0
     }
 }

@@ -12,7 +12,7 @@ impl Timestamp {
     const SHAPE: &str = "0000-00-00T00:00:00.000Z";
 
     /// `None` before 1970 and at the end of the year 9999.
-    pub fn from_unix_millis(millis: i64) -> Option<Self> {
+    pub(crate) fn from_unix_millis(millis: i64) -> Option<Self> {
         let time = jiff::Timestamp::from_millisecond(millis).ok()?;
         (millis >= 0).then_some(Self(time))
     }

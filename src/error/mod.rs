@@ -67,7 +67,7 @@ impl Error {
     }
 
     /// Replaces the hints with this one.
-    pub fn with_hint(self, hint: impl Into<Hint>) -> Self {
+    pub(crate) fn with_hint(self, hint: impl Into<Hint>) -> Self {
         self.with_hints(vec![hint.into()])
     }
 

@@ -66,8 +66,7 @@ fn what_a_csv_file_holds_beside_its_table_is_a_stated_blind_spot() {
         .says("in the empty rows of file");
     let indexed = CSV.lines().zip(["", "0", "1"]);
     let indexed: String = indexed.map(|(line, n)| format!("{n},{line}\n")).collect();
-    csv(indexed, json!({}))
-        .ok();
+    csv(indexed, json!({})).ok();
 }
 
 #[test]
