@@ -13,7 +13,7 @@ use git_meta_ledger::{GitFetch, Hint};
 use serde::Serialize;
 
 static DIRECTORIES: OnceLock<String> = OnceLock::new();
-static LEDGER: OnceLock<String> = OnceLock::new();
+static LEDGER_REF: OnceLock<String> = OnceLock::new();
 static REGISTRY: OnceLock<String> = OnceLock::new();
 
 fn option(name: &str, value: &str) -> String {
@@ -26,7 +26,9 @@ pub fn aim(directories: &[OsString], ledger_ref: Option<&str>) {
         .iter()
         .map(|it| option("-C", &it.to_string_lossy()));
     DIRECTORIES.get_or_init(|| each.collect());
-    LEDGER.get_or_init(|| ledger_ref.map(|it| option("--ref", it)).unwrap_or_default());
+    if let Some(name) = ledger_ref {
+        LEDGER_REF.get_or_init(|| name.to_owned());
+    }
 }
 
 pub fn aim_at_registry(path: &Path) {
@@ -49,7 +51,8 @@ pub fn meta(words: &str) -> String {
     ];
     let command = words.split(' ').next().unwrap_or_default();
     let registry = takes_registry.contains(&command).then(|| given(&REGISTRY));
-    let (ledger, registry) = (given(&LEDGER), registry.unwrap_or_default());
+    let ledger = LEDGER_REF.get().map(|it| option("--ref", it));
+    let (ledger, registry) = (ledger.unwrap_or_default(), registry.unwrap_or_default());
     git(&format!("meta{ledger} {words}{registry}"))
 }
 
@@ -146,7 +149,10 @@ pub fn words(hint: &Hint) -> String {
             push_theirs(remote)
         ),
 
-        Hint::Verify => format!("{} lists every violation, and what to do", quoted("verify")),
+        Hint::Verify => format!(
+            "{} lists every violation, and what to do",
+            quoted("verify --all")
+        ),
         Hint::LostHead {
             head,
             ref_name,
@@ -199,9 +205,14 @@ pub fn words(hint: &Hint) -> String {
         Hint::ImportElsewhere => {
             "nothing was imported; to keep both, import under another name with --ref".into()
         }
-        Hint::Bundle => "move it with its commits: `git bundle create FILE meta-ledger`, \
-                         then `git fetch FILE meta-ledger:meta-ledger`"
-            .into(),
+        Hint::Bundle => {
+            let name = LEDGER_REF.get().map_or("meta-ledger", String::as_str);
+            format!(
+                "move it with its commits: `{}`, then `git fetch FILE {}`",
+                git(&format!("bundle create FILE {}", shell_word(name))),
+                shell_word(&format!("{name}:{name}"))
+            )
+        }
         Hint::ListSigners => {
             format!(
                 "nothing was written; {} shows who may do what",
@@ -219,7 +230,7 @@ pub fn words(hint: &Hint) -> String {
             "it has the form NAME+HASH+KEY, and `git meta checkpoint` tells it to the signer".into()
         }
 
-        Hint::ListGuards => format!("{} shows the names", quoted("guard list")),
+        Hint::ListGuards => format!("{} shows the names", quoted("guard list --all")),
         Hint::ChangedGuard {
             name,
             is_missing,

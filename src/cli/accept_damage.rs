@@ -3,7 +3,7 @@ use git_meta_ledger::ledger::Exchange;
 
 use super::Context;
 use super::append::print_written;
-use super::push::print_replay;
+use super::sync_text::print_replay;
 
 /// Leave stray commits, such as a web edit or a merge, out of the chain
 #[derive(clap::Args)]

@@ -1,7 +1,8 @@
 use git_meta_ledger::Outcome;
-use git_meta_ledger::ledger::{Acceptance, Exchange};
+use git_meta_ledger::ledger::Exchange;
 
-use super::{Context, Ui};
+use super::Context;
+use super::sync_text::print_accepted;
 
 /// Record that the ledger lost a remembered head, and go on without it
 ///
@@ -29,17 +30,4 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     }
     print_accepted(ui, &accepted);
     Ok(Outcome::Holds)
-}
-
-pub fn print_accepted(ui: &mut Ui, accepted: &[Acceptance]) {
-    for loss in accepted {
-        let already = if loss.entry.is_some() { "" } else { "already " };
-        ui.line(format_args!(
-            "accepted the loss of {}, {already}recorded at seq {}",
-            loss.lost_head.short(),
-            loss.recorded_at
-        ));
-        super::push::print_replay(ui, &loss.replay);
-        ui.note(format_args!("the lost history is kept at {}", loss.kept_at));
-    }
 }

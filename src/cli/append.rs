@@ -66,7 +66,7 @@ fn batch(path: &Path, json: bool, context: &mut Context) -> anyhow::Result<Outco
         (Some(first), Some(last)) => {
             context.ui.line(format_args!(
                 "appended {}, seq {first} to {last}",
-                super::ui::entries(done.appended)
+                git_meta_ledger::text::counted(done.appended, "entry")
             ));
         }
         _ => context.ui.line("appended 0 entries"),

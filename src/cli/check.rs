@@ -9,6 +9,7 @@ use super::check_text::print;
 use super::ci::{Case, FormatArg, Results, Standing};
 use super::recording::{offer_no_record, record};
 use super::registry::RegistryArg;
+use super::screen::{AllArg, list, tally_outcomes};
 use super::{Context, Ui, interrupt};
 
 /// Compare the copies of your data, and record the verdicts
@@ -35,6 +36,8 @@ pub struct Args {
     #[arg(long, value_name = "LEVEL", default_value = "unchecked")]
     fail_on: Level,
     #[command(flatten)]
+    all: AllArg,
+    #[command(flatten)]
     format: FormatArg,
 }
 
@@ -59,6 +62,7 @@ impl From<Level> for FailOn {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    context.ui.lists_all = args.all.all;
     args.format.report("check", context, |context, results| {
         compare(&args, context, results)
     })
@@ -90,7 +94,7 @@ fn compare(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
     let ui = &mut context.ui;
     let fail_on = args.fail_on.into();
     for report in &reports {
-        results.show(report, print, ui);
+        results.json(ui, report);
         let lines = ui.capture(|ui| print(report, ui));
         let case = Case::new("object", &report.object, standing(report, fail_on), lines);
         results.add(case.at(
@@ -98,16 +102,53 @@ fn compare(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
             registry.line_of(&report.object),
         ));
     }
+    let is_asked_for = reports.len() == 1 || !args.objects.is_empty();
+    results.text(ui, |ui| {
+        print_reports(&reports, &registry, fail_on, is_asked_for, ui)
+    });
     let verdicts = reports
         .iter()
         .filter_map(|it| Some((&it.object, it.verdict()?)));
     let recorded = ledger.map_or(Ok(()), |ledger| record(ledger, verdicts, ui));
     let outcome = outcome(&reports, fail_on, results, ui);
+    let counts = tally_outcomes(reports.iter().map(|it| match standing(it, fail_on) {
+        Standing::Excused => None,
+        _ => Some(it.outcome(fail_on)),
+    }));
+    results.text(ui, |ui| ui.line(format_args!("objects: {counts}")));
     let outcome = results.conclude(outcome, recorded, ui)?;
     for name in names {
         registry.ensure_object(name)?;
     }
     Ok(outcome)
+}
+
+/// The worst first. What passes shows only if it was asked for, or has a warning or a weakness.
+fn print_reports(
+    reports: &[Report],
+    registry: &Registry,
+    fail_on: FailOn,
+    is_asked_for: bool,
+    ui: &mut Ui,
+) {
+    let shows_all = is_asked_for || ui.lists_all;
+    let mut shown = Vec::from_iter(reports.iter().filter(|it| match standing(it, fail_on) {
+        Standing::Failed | Standing::NotChecked => true,
+        Standing::Excused => shows_all,
+        Standing::Passed => shows_all || !it.warnings.is_empty() || it.summary().is_some(),
+    }));
+    shown.sort_by_key(|it| std::cmp::Reverse(it.outcome(fail_on)));
+    let items = Vec::from_iter(shown.into_iter().map(|report| {
+        let mut lines = ui.capture(|ui| print(report, ui));
+        let place = registry
+            .path_in_work_tree()
+            .zip(registry.line_of(&report.object));
+        if let Some((path, line)) = place.filter(|_| report.outcome(fail_on) != Outcome::Holds) {
+            lines.insert(1, format!("  at {path}:{line}"));
+        }
+        lines
+    }));
+    list(ui, 92, items);
 }
 
 fn chosen<'a>(given: &'a [String], registry: &'a Registry) -> Vec<&'a str> {

@@ -1,6 +1,7 @@
 //! A check's report as lines for people.
 
 use git_meta_ledger::check::{Change, Divergence, Fingerprint, Report};
+use git_meta_ledger::text::counted;
 use serde_json::Value;
 
 use super::Ui;
@@ -47,7 +48,7 @@ pub fn print_unreachable(label: &str, error: Option<&str>, ui: &mut Ui) {
 fn describe(found: &Fingerprint) -> String {
     let hash = |name: &str, hash: &Option<String>| Some(format!("{name} {:.12}", hash.as_ref()?));
     let parts = [
-        found.record_count.map(records),
+        found.record_count.map(|count| counted(count, "record")),
         hash("ids", &found.id_set_hash),
         hash("content", &found.content_hash),
         found.latest_id.as_ref().map(|id| format!("latest id {id}")),
@@ -62,10 +63,6 @@ fn describe(found: &Fingerprint) -> String {
         return "answered, with no field to compare".to_owned();
     }
     parts.join(", ")
-}
-
-pub fn records(count: u64) -> String {
-    format!("{count} record{}", if count == 1 { "" } else { "s" })
 }
 
 fn print_divergence(divergence: &Divergence, ui: &mut Ui) {

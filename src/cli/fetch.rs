@@ -2,6 +2,7 @@ use git_meta_ledger::Outcome;
 use git_meta_ledger::ledger::Exchange;
 
 use super::Context;
+use crate::words::meta;
 
 /// Fetch the ledger, and verify it before the local one moves
 #[derive(clap::Args)]
@@ -19,7 +20,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     if args.json {
         ui.json(&done);
     } else {
-        super::accept_rewrite::print_accepted(ui, &done.accepted);
+        super::sync_text::print_accepted(ui, &done.accepted);
         ui.line(format_args!(
             "fetched {} new entries from {}",
             done.fetched, done.remote
@@ -27,9 +28,13 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     }
     match (done.unpushed, done.unread) {
         (0, _) => {}
-        (unpushed, 0) => ui.note(format_args!("{unpushed} unpushed; `git meta push` publishes them")),
+        (unpushed, 0) => ui.note(format_args!(
+            "{unpushed} unpushed; `{}` publishes them",
+            meta("push")
+        )),
         (unpushed, unread) => ui.note(format_args!(
-            "the two ledgers have diverged: {unpushed} unpushed, {unread} unread; `git meta push` joins them"
+            "the two ledgers have diverged: {unpushed} unpushed, {unread} unread; `{}` joins them",
+            meta("push")
         )),
     }
     Ok(Outcome::Holds)

@@ -32,7 +32,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     } else {
         context.ui.line(format_args!(
             "imported {}, {} already present",
-            super::ui::entries(done.imported),
+            git_meta_ledger::text::counted(done.imported, "entry"),
             done.already_present
         ));
     }

@@ -1,8 +1,11 @@
 use anyhow::Context as _;
 use git_meta_ledger::Outcome;
 use git_meta_ledger::ledger::{Query, Reader, Record};
+use git_meta_ledger::text::counted;
 
 use super::Context;
+
+const MOST_LINES: u64 = 100;
 
 /// List entries, newest first
 ///
@@ -25,6 +28,9 @@ pub struct Args {
     /// At most N entries
     #[arg(short = 'n', long = "max-count", value_name = "N")]
     limit: Option<u64>,
+    /// List every entry that matches, not only the newest 100
+    #[arg(long)]
+    all: bool,
     /// Print one JSON entry a line
     #[arg(long)]
     json: bool,
@@ -34,21 +40,34 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let query = query(&args)?;
     let ledger = context.ledger()?;
     let ui = &mut context.ui;
-    let mut damaged = false;
+    ui.lists_all = args.all;
+    let most = if args.all || args.limit.is_some() {
+        u64::MAX
+    } else {
+        MOST_LINES
+    };
+    let (mut damaged, mut found) = (false, 0_u64);
+    // Entries past the screen are still read, since damage there decides the exit code.
     let unreadable = Reader::of(&ledger).log(&query, |record| {
         damaged |= !record.violations.is_empty();
+        found += 1;
         if args.json {
             ui.json(&record);
-        } else {
+        } else if found <= most {
             ui.line(one_line(&record));
         }
         ui.wants_more()
     })?;
-    for violation in &unreadable {
-        ui.warning(violation);
+    if !args.json && found > most {
+        let older = counted(found - most, "older entry");
+        ui.note(format_args!("{older} not shown; --all lists them"));
     }
+    ui.asides("warning", &unreadable);
     if damaged || !unreadable.is_empty() {
-        ui.hint("the ledger is damaged: run `git meta verify`");
+        ui.hint(&format!(
+            "the ledger is damaged: run `{}`",
+            crate::words::meta("verify")
+        ));
         return Ok(Outcome::Finding);
     }
     Ok(Outcome::Holds)

@@ -2,13 +2,17 @@
 
 mod check_text;
 mod ci;
+mod guard_text;
+mod help;
 mod input;
 mod interrupt;
 mod meter;
 mod recording;
 mod registry;
+mod screen;
 mod signals;
 mod stack;
+mod sync_text;
 mod ui;
 mod writes;
 
@@ -16,7 +20,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context as _;
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use git_meta_ledger::Outcome;
 use git_meta_ledger::ledger::Ledger;
 
@@ -172,7 +176,8 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let matches = help::grouped(Cli::command()).try_get_matches();
+    let cli = match matches.and_then(|it| Cli::from_arg_matches(&it)) {
         Ok(cli) => cli,
         Err(error) => return Ui::usage(&error),
     };

@@ -1,8 +1,8 @@
 use git_meta_ledger::Outcome;
-use git_meta_ledger::ledger::OnConflict;
-use git_meta_ledger::ledger::{Exchange, Moved, Replay};
+use git_meta_ledger::ledger::{Exchange, OnConflict};
 
-use super::{Context, Ui};
+use super::Context;
+use super::sync_text::{print_accepted, print_replay};
 
 /// Publish this clone's entries, replaying them if someone else was first
 #[derive(clap::Args)]
@@ -28,35 +28,13 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     if args.json {
         ui.json(&done);
     } else {
-        super::accept_rewrite::print_accepted(ui, &done.accepted);
+        print_accepted(ui, &done.accepted);
         print_replay(ui, &done.replay);
         ui.line(format_args!(
             "pushed {} to {}",
-            super::ui::entries(done.pushed),
+            git_meta_ledger::text::counted(done.pushed, "entry"),
             done.remote
         ));
     }
     Ok(Outcome::Holds)
-}
-
-pub fn print_replay(ui: &mut Ui, replay: &Replay) {
-    for &Moved {
-        from, to, count, ..
-    } in &replay.moved
-    {
-        match count - 1 {
-            0 => ui.line(format_args!("replayed seq {from} -> {to}")),
-            more => ui.line(format_args!(
-                "replayed seq {from}..{} -> {to}..{}",
-                from + more,
-                to + more
-            )),
-        }
-    }
-    for dropped in &replay.dropped {
-        ui.line(format_args!("dropped seq {}: {}", dropped.seq, dropped.why));
-    }
-    if let Some(backup) = &replay.backup {
-        ui.note(format_args!("the old tip is kept at {backup}"));
-    }
 }

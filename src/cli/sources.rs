@@ -1,7 +1,7 @@
 use git_meta_ledger::Outcome;
 use git_meta_ledger::check::{self, ObjectListing, SourceListing};
 
-use super::check_text::{print_unreachable, records};
+use super::check_text::print_unreachable;
 use super::registry::RegistryArg;
 use super::{Context, Ui, interrupt};
 
@@ -64,7 +64,9 @@ fn print(object: &ObjectListing, ui: &mut Ui) {
 fn describe(source: &SourceListing) -> String {
     let parts = [
         Some("reachable".to_owned()),
-        source.record_count.map(records),
+        source
+            .record_count
+            .map(|count| git_meta_ledger::text::counted(count, "record")),
         source
             .latest_id
             .as_ref()

@@ -22,6 +22,10 @@ pub struct Ui {
     has_results: bool,
     /// Takes the lines in place of stdout, during [`Ui::capture`].
     captured: Option<Vec<String>>,
+    /// Whether `--all` was given.
+    pub lists_all: bool,
+    /// Ends the line that counts what a list left out.
+    pub how_to_see_all: &'static str,
 }
 
 impl Ui {
@@ -31,6 +35,8 @@ impl Ui {
             failure: None,
             has_results: false,
             captured: None,
+            lists_all: false,
+            how_to_see_all: "; --all lists them",
         }
     }
 
@@ -39,7 +45,7 @@ impl Ui {
         let text = text.to_string();
         match &mut self.captured {
             Some(lines) => lines.push(text),
-            None => self.verbatim(&printable(&text)),
+            None => self.verbatim(&shown(&text)),
         }
     }
 
@@ -90,6 +96,19 @@ impl Ui {
         self.aside("warning", text);
     }
 
+    /// The first few of `texts`, and a count of the rest.
+    pub fn asides(&mut self, label: &str, texts: impl IntoIterator<Item = impl Display>) {
+        let most = if self.lists_all { usize::MAX } else { 8 };
+        let mut texts = texts.into_iter();
+        texts
+            .by_ref()
+            .take(most)
+            .for_each(|it| self.aside(label, it));
+        if let more @ 1.. = texts.count() {
+            self.aside(label, format!("… and {more} more{}", self.how_to_see_all));
+        }
+    }
+
     /// An error, and its hint.
     pub fn error(&mut self, error: &anyhow::Error) {
         self.aside("error", format_args!("{error:#}"));
@@ -127,7 +146,7 @@ impl Ui {
             drop(writeln!(
                 io::stderr(),
                 "{label}: {}",
-                printable(&text.to_string())
+                shown(&text.to_string())
             ))
         });
     }
@@ -151,7 +170,10 @@ impl Ui {
             let label = if is_harmless { "warning" } else { "error" };
             self.aside(label, format_args!("cannot write the output: {cause}"));
             if has_written {
-                self.note("the ledger was written all the same; `git meta log` shows it");
+                let log = crate::words::meta("log");
+                self.note(format_args!(
+                    "the ledger was written all the same; `{log}` shows it"
+                ));
             }
             if code == 0 && !is_harmless {
                 code = 2;
@@ -162,6 +184,7 @@ impl Ui {
     }
 }
 
-pub fn entries(count: u64) -> String {
-    format!("{count} {}", if count == 1 { "entry" } else { "entries" })
+/// Safe for a terminal. A tab is harmless as spaces, and easier to read than its escape.
+fn shown(text: &str) -> String {
+    printable(&text.replace('\t', "    ")).into_owned()
 }

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
-use git_meta_ledger::guard::Status;
 use git_meta_ledger::guard::verify::{self, Options, Verification};
 use git_meta_ledger::ledger::{ChainReport, Depth, Ledger};
+use git_meta_ledger::text::counted;
 use git_meta_ledger::{ErrorKind, Outcome};
 
 use super::ci::{Case, FormatArg, Results, Standing};
-use super::guard::{MOST_LISTED, print_bindings, print_guard};
-use super::{Context, Ui, checkpoint, input};
+use super::screen::{self, AllArg, labelled, list};
+use super::{Context, Ui, checkpoint, guard_text, input};
 
 /// Check that nothing in the ledger was altered, and that its guards are intact
 ///
@@ -34,10 +34,13 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
     #[command(flatten)]
+    all: AllArg,
+    #[command(flatten)]
     format: FormatArg,
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    context.ui.lists_all = args.all.all;
     args.format.report("verify", context, |context, results| {
         examine(&args, context, results)
     })
@@ -65,17 +68,24 @@ fn examine(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
         None => verify::repository(&context.ledger()?, &options)?,
     };
     let ui = &mut context.ui;
-    for note in result.chain.notes.iter().chain(&result.bindings.notes) {
-        ui.note(note);
-    }
-    results.show(
-        &crate::words::verified(&result),
-        |_, ui| print(&result, ui),
-        ui,
-    );
+    results.json(ui, &crate::words::verified(&result));
+    results.text(ui, |ui| {
+        print_problems(ui, &result.chain);
+        guard_text::print_problems(ui, &result.bindings);
+        if ui.lists_all {
+            guard_text::print_rest(ui, &result.bindings);
+        }
+    });
+    print_asides(ui, &result);
+    results.text(ui, |ui| {
+        print_state(ui, &result.chain);
+        ui.line(format_args!(
+            "guards:  {}",
+            guard_text::counts(&result.bindings)
+        ));
+        screen::verdict(ui, result.outcome());
+    });
     add_cases(&result, results, ui);
-    ui.hints(&result.chain.hints);
-    ui.hints(&result.bindings.hints);
     Ok(result.outcome())
 }
 
@@ -94,72 +104,72 @@ fn add_cases(result: &Verification, results: &mut Results, ui: &mut Ui) {
     let Verification {
         chain, bindings, ..
     } = result;
-    let lines = ui.capture(|ui| print_chain(ui, chain));
+    let lines = ui.capture(|ui| {
+        print_state(ui, chain);
+        print_problems(ui, chain);
+    });
     results.add(Case::new("ledger", "chain", chain.outcome().into(), lines));
     if !bindings.unverified.is_empty() {
         let why = bindings.unverified.clone();
         results.add(Case::new("ledger", "bindings", Standing::NotChecked, why));
     }
     for guard in &bindings.guards {
-        let standing = match guard.status {
-            _ if guard.fails => Standing::Failed,
-            Status::Intact | Status::Approved => Standing::Passed,
-            // Only a comparison with the base can excuse a change.
-            _ if bindings.unverified.is_empty() => Standing::Excused,
-            _ => Standing::NotChecked,
-        };
-        let lines = ui.capture(|ui| print_guard(ui, guard));
+        let (standing, lines) = (
+            guard_text::standing(guard, bindings),
+            guard_text::lines(guard),
+        );
         let case = Case::new("binding", &guard.name, standing, lines);
         results.add(case.at(Some(&guard.path), guard.line));
     }
 }
 
-fn print(result: &Verification, ui: &mut Ui) {
-    print_chain(ui, &result.chain);
-    let is_few = result.bindings.total <= MOST_LISTED;
-    print_bindings(ui, &result.bindings, |guard| {
-        is_few || guard.status != Status::Intact
-    });
-    print_verdict(ui, result.outcome());
+pub fn print_asides(ui: &mut Ui, result: &Verification) {
+    ui.asides(
+        "note",
+        result.chain.notes.iter().chain(&result.bindings.notes),
+    );
+    ui.hints(&result.chain.hints);
+    ui.hints(&result.bindings.hints);
 }
 
-pub fn print_verdict(ui: &mut Ui, outcome: Outcome) {
-    ui.line(match outcome {
-        Outcome::Holds => "verdict: PASS",
-        Outcome::Finding => "verdict: FAIL",
-        Outcome::Unverified => "verdict: UNVERIFIED",
-    });
+pub fn print_problems(ui: &mut Ui, chain: &ChainReport) {
+    list(
+        ui,
+        20,
+        chain.violations.iter().map(|it| vec![it.to_string()]),
+    );
+    labelled(ui, "UNVERIFIED", &chain.unverified);
 }
 
-fn print_chain(ui: &mut Ui, chain: &ChainReport) {
-    let scope = chain
-        .checked_after
-        .map(|seq| format!(" (quick: checked only after seq {seq})"));
-    ui.line(format_args!(
-        "chain: ok={} entries={}{}",
-        chain.ok,
-        chain.entries,
-        scope.unwrap_or_default()
-    ));
-    for violation in &chain.violations {
-        ui.line(format_args!("  {violation}"));
+/// The ledger in a line, then the commits that it leaves out, and its checkpoint.
+pub fn print_state(ui: &mut Ui, chain: &ChainReport) {
+    let state = match chain.outcome() {
+        Outcome::Holds => "intact".to_owned(),
+        Outcome::Unverified => "not verified".to_owned(),
+        Outcome::Finding => format!(
+            "BROKEN, {}",
+            counted(chain.violations.len() as u64, "violation")
+        ),
+    };
+    let mut line = format!("ledger:  {state}, {}", counted(chain.entries, "entry"));
+    if let strays @ 1.. = chain.left_out.len() {
+        line += &format!(", {} left out", counted(strays as u64, "stray commit"));
     }
-    for stray in &chain.left_out {
-        ui.line(format_args!(
-            "  LEFT OUT: commit {} (accepted at seq {}: {})",
-            stray.commit.short(),
-            stray.accepted_at,
-            stray.reason
-        ));
+    if let Some(seq) = chain.checked_after {
+        line += &format!(" (quick: checked only after seq {seq})");
     }
-    for why in &chain.unverified {
-        ui.line(format_args!("  UNVERIFIED: {why}"));
-    }
+    ui.line(line);
+    let strays = chain.left_out.iter().map(|it| {
+        let (commit, seq) = (it.commit.short(), it.accepted_at);
+        format!("commit {commit} (accepted at seq {seq}: {})", it.reason)
+    });
+    labelled(ui, "  LEFT OUT", strays);
     if let Some(report) = &chain.checkpoint {
-        let size = report.checkpoint.size();
+        let state = if report.ok { "holds" } else { "NOT MET" };
+        let size = counted(report.checkpoint.size(), "entry");
         ui.line(format_args!(
-            "checkpoint: ok={} entries={size} ({})",
-            report.ok, report.source
+            "checkpoint: {state}, {size} ({})",
+            report.source
         ));
     }
 }

@@ -60,5 +60,5 @@ fn print(ui: &mut Ui, report: &ProofReport) {
     for why in &report.unverified {
         ui.line(format_args!("  UNVERIFIED: {why}"));
     }
-    super::verify::print_verdict(ui, report.outcome());
+    super::screen::verdict(ui, report.outcome());
 }

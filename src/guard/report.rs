@@ -1,5 +1,3 @@
-use std::fmt;
-
 use serde::Serialize;
 
 use crate::Hint;
@@ -132,22 +130,5 @@ impl BindingsReport {
         self.total = self.guards.len();
         self.ok = self.outcome() == Outcome::Holds;
         self
-    }
-}
-
-impl fmt::Display for GuardReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let label = match self.status {
-            Status::Intact => "INTACT",
-            Status::Approved => "APPROVED",
-            Status::Drifted => "DRIFTED",
-            Status::Missing => "MISSING",
-            Status::Unverified => "UNVERIFIED",
-        };
-        write!(
-            f,
-            "{label}: {} (bound at seq {}, {})",
-            self.name, self.bound_at_seq, self.detail
-        )
     }
 }

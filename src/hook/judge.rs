@@ -5,12 +5,10 @@ use std::io::{BufRead, BufReader, Read};
 
 use crate::chain::{State, refuse_any};
 use crate::entry::CommitId;
-use crate::guard::check_push;
+use crate::guard::{GuardReport, check_push};
 use crate::ledger::{Auditor, Heads, History, Ledger};
 use crate::repo::{Unread, full_ref_name};
 use crate::{Error, Hint, Result};
-
-const MOST_REASONS: usize = 20;
 
 /// Why one ref of a push is not allowed.
 #[derive(Clone, Debug)]
@@ -20,6 +18,8 @@ pub struct Refusal {
     pub ref_name: String,
     /// What is wrong, a line each.
     pub reasons: Vec<String>,
+    /// The guards that it would weaken.
+    pub guards: Vec<GuardReport>,
     /// What the pusher can do.
     pub hint: Hint,
 }
@@ -32,14 +32,11 @@ struct Change {
 }
 
 impl Change {
-    fn refuse(&self, mut reasons: Vec<String>, hint: impl Into<Hint>) -> Refusal {
-        if let more @ 1.. = reasons.len().saturating_sub(MOST_REASONS) {
-            reasons.truncate(MOST_REASONS);
-            reasons.push(format!("… and {more} more"));
-        }
+    fn refuse(&self, reasons: Vec<String>, hint: impl Into<Hint>) -> Refusal {
         Refusal {
             ref_name: self.name.clone(),
             reasons,
+            guards: Vec::new(),
             hint: hint.into(),
         }
     }
@@ -260,13 +257,8 @@ fn judge_branch(ledger: &Ledger, state: &State, change: &Change) -> Result<Optio
         )));
     };
     let report = check_push(ledger, &state.bindings, change.old, new)?;
-    let failing = report.guards.iter().filter(|guard| guard.fails);
-    let lines = failing.flat_map(|guard| {
-        [guard.to_string()]
-            .into_iter()
-            .chain(guard.diff.iter().map(|line| format!("    {line}")))
-    });
-    let reasons: Vec<_> = lines.chain(report.unverified.iter().cloned()).collect();
-    let hint = Hint::ApproveAndPush;
-    Ok((!reasons.is_empty()).then(|| change.refuse(reasons, hint)))
+    let guards = Vec::from_iter(report.guards.into_iter().filter(|guard| guard.fails));
+    let is_refused = !guards.is_empty() || !report.unverified.is_empty();
+    let refusal = change.refuse(report.unverified, Hint::ApproveAndPush);
+    Ok(is_refused.then_some(Refusal { guards, ..refusal }))
 }

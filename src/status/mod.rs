@@ -5,7 +5,6 @@
 pub(crate) mod difference;
 mod json;
 pub(crate) mod rule;
-mod screen;
 pub(crate) mod timeline;
 pub(crate) mod track;
 pub(crate) mod verdict;
@@ -45,10 +44,25 @@ pub struct Overview {
 
 /// How the ledger compares with the remote's, as of the last fetch or push.
 #[derive(Serialize)]
-pub(crate) struct Remote {
-    name: String,
-    unpushed: u64,
-    unread: u64,
+#[non_exhaustive]
+pub struct Remote {
+    /// The remote.
+    pub name: String,
+    /// How many entries it lacks.
+    pub unpushed: u64,
+    /// How many of its entries this ledger lacks.
+    pub unread: u64,
+}
+
+/// How an object or a spec's last run stands.
+#[non_exhaustive]
+pub struct Item {
+    /// The spec, or the object and its environment.
+    pub name: String,
+    /// `None` for what no longer counts.
+    pub outcome: Option<Outcome>,
+    /// Its last verdict, and any doubt about that.
+    pub detail: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -137,8 +151,18 @@ impl Overview {
         &self.verification
     }
 
+    /// How the ledger compares with the remote's, if there is one.
+    pub fn remote(&self) -> Option<&Remote> {
+        self.remote.as_ref()
+    }
+
+    /// Whether a registry was found, readable or not.
+    pub fn has_registry(&self) -> bool {
+        self.registry != RegistryState::Absent
+    }
+
     /// Why the rows may not be the whole story.
-    pub(crate) fn blind_spots(&self) -> Vec<String> {
+    pub fn blind_spots(&self) -> Vec<String> {
         let registry = match (self.registry, &self.env) {
             (RegistryState::Broken, _) => Some("the registry cannot be read".to_owned()),
             (RegistryState::Empty, _) => Some("the registry declares no object".to_owned()),

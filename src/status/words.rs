@@ -1,25 +1,13 @@
 //! The wording that the screen and the page share.
 
-use super::Remote;
+use std::cmp::Reverse;
+
 use super::rule::Doubt;
+use super::{Item, Overview, Row, Run};
+use crate::Outcome;
 use crate::check::registry::MaxAge;
 use crate::entry::Timestamp;
-
-/// `1 day`, `1,204 days`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    match (count, noun) {
-        (1, _) => format!("1 {noun}"),
-        (_, "entry") => format!("{} entries", grouped(count)),
-        _ => format!("{} {noun}s", grouped(count)),
-    }
-}
-
-pub(crate) fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
-}
+pub(crate) use crate::text::{counted, grouped};
 
 /// A length of time, rounded down to one unit.
 fn duration(millis: i64) -> String {
@@ -63,15 +51,101 @@ impl Doubt {
     }
 }
 
-impl std::fmt::Display for Remote {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.unpushed {
-            0 => write!(f, "nothing to push to {}", self.name)?,
-            count => write!(f, "{} not pushed to {}", counted(count, "entry"), self.name)?,
+impl Overview {
+    /// Each object in each environment, the worst first.
+    pub fn object_items(&self) -> Vec<Item> {
+        let item = |row: &Row| {
+            let env = row.env.as_ref().map(|env| format!(" [{env}]"));
+            Item {
+                name: format!("{}{}", row.object, env.unwrap_or_default()),
+                outcome: row.standing.outcome,
+                detail: self.row_words(row),
+            }
+        };
+        self.worst_first().into_iter().map(item).collect()
+    }
+
+    /// The last run of each bound spec, the worst first.
+    pub fn run_items(&self) -> Vec<Item> {
+        let mut items = Vec::from_iter(self.runs.iter().map(|run| Item {
+            name: run.name.clone(),
+            outcome: run.standing.outcome,
+            detail: self.run_words(run),
+        }));
+        items.sort_by_key(|item| Reverse(item.outcome));
+        items
+    }
+
+    /// How many guards are bound, and how they and their last runs stand.
+    pub fn guard_counts(&self) -> String {
+        let bindings = &self.verification.bindings;
+        if bindings.total == 0 {
+            return "none bound".to_owned();
         }
-        match self.unread {
-            0 => Ok(()),
-            count => write!(f, ", {} unread", grouped(count)),
-        }
+        let runs = |outcome| {
+            self.runs
+                .iter()
+                .filter(|run| run.standing.outcome == Some(outcome))
+                .count()
+        };
+        let counts = [
+            (bindings.total, "bound"),
+            (bindings.intact, "intact"),
+            (bindings.approved, "approved"),
+            (bindings.drifted, "drifted"),
+            (bindings.missing, "missing"),
+            (runs(Outcome::Holds), "held when last run"),
+            (runs(Outcome::Finding), "violated when last run"),
+        ];
+        let counts = counts.iter().filter(|(count, _)| *count > 0);
+        let counts: Vec<_> = counts
+            .map(|(count, what)| format!("{count} {what}"))
+            .collect();
+        counts.join(", ")
+    }
+
+    pub(crate) fn run_words(
+        &self,
+        Run {
+            verdict, standing, ..
+        }: &Run,
+    ) -> String {
+        let doubts = standing
+            .doubts
+            .iter()
+            .map(|it| format!("; {}", it.words(None)));
+        let (status, when) = (&verdict.status, ago(verdict.at, self.now));
+        format!("last run {when}: {status}{}", doubts.collect::<String>())
+    }
+
+    /// The worst first, and else in the registry's order.
+    pub(crate) fn worst_first(&self) -> Vec<&Row> {
+        let mut rows: Vec<_> = self.objects.iter().collect();
+        rows.sort_by_key(|row| Reverse(row.standing.outcome));
+        rows
+    }
+
+    fn row_words(&self, row: &Row) -> String {
+        let verdict = row.track.as_ref().map(|track| {
+            let (last, since) = (track.deciding.verdict(), track.since());
+            let weakness = last.summary.as_ref().map(|it| format!(" ({it})"));
+            format!(
+                "{}{} since {} UTC, checked {}",
+                last.status,
+                weakness.unwrap_or_default(),
+                minute(since),
+                ago(last.at, self.now)
+            )
+        });
+        let doubts = row
+            .standing
+            .doubts
+            .iter()
+            .map(|it| it.words(row.max_age.as_ref()));
+        verdict
+            .into_iter()
+            .chain(doubts)
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 }

@@ -32,7 +32,7 @@ fn project() -> Dir {
 #[test]
 fn its_tests_and_specs_are_intact_and_the_specs_still_run() {
     let repo = project();
-    repo.meta(&["verify"]).ok().says("total=8 intact=8");
+    repo.meta(&["verify"]).ok().says("8 bound, 8 intact");
     let runs = repo.meta(&["guard", "run", "--json"]).ok().json_lines();
     assert_eq!(
         Vec::from_iter(runs.iter().map(|run| &run["status"])),

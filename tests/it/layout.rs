@@ -205,7 +205,6 @@ fn an_import_that_points_up_or_closes_a_circle_is_found() {
 }
 
 #[test]
-#[ignore = "a screen remains"]
 fn the_library_neither_prints_nor_spells_a_command() {
     // These write a script or a page, or mark a file as ours.
     let writes_them = [

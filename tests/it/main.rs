@@ -22,6 +22,7 @@ mod proofs;
 mod remote_heads;
 mod repositories;
 mod sandbox;
+mod screens;
 mod self_audit;
 mod server;
 mod signers;

@@ -47,7 +47,7 @@ fn the_readme_leads_to_a_protected_ledger_and_a_report() {
     );
     sh(&repo, start)
         .ok()
-        .says("total=1 intact=1")
+        .says("1 bound, 1 intact")
         .says("claim 1: p95 is under 200 ms");
     sh(&server, protect).ok();
     assert_ne!(
@@ -86,7 +86,7 @@ fn the_ledger_page_runs() {
     let script = blocks("docs/ledger.md", "sh").concat();
     sh(&Dir::repo(), &script)
         .ok()
-        .says("chain: ok=true entries=6");
+        .says("ledger:  intact, 6 entries");
 }
 
 #[test]

@@ -80,12 +80,17 @@ pub struct Results {
 }
 
 impl Results {
-    /// Prints `report` now, if the format is not one of cases alone.
-    pub fn show<R: Serialize>(&self, report: &R, as_text: impl FnOnce(&R, &mut Ui), ui: &mut Ui) {
-        match self.format {
-            Format::Text | Format::Github => as_text(report, ui),
-            Format::Json => ui.json(report),
-            Format::Junit => {}
+    /// Prints lines for people, if the format has any.
+    pub fn text(&self, ui: &mut Ui, print: impl FnOnce(&mut Ui)) {
+        if matches!(self.format, Format::Text | Format::Github) {
+            print(ui);
+        }
+    }
+
+    /// Prints `report` now, if the format is JSON.
+    pub fn json(&self, ui: &mut Ui, report: &impl Serialize) {
+        if self.format == Format::Json {
+            ui.json(report);
         }
     }
 

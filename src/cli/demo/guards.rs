@@ -22,7 +22,7 @@ pub fn weaken_a_test(stage: &mut Stage) -> Result<()> {
     stage.quietly(&["add", FILE])?;
     stage.quietly(&["commit", "--quiet", "-m", "Test that a refund is paid once"])?;
     stage.say("The shop once paid a refund twice, and now has a test for that. Bind it.");
-    stage.show(&["meta", "guard", "bind", FILE], 0, &["1 new binding(s)"])?;
+    stage.show(&["meta", "guard", "bind", FILE], 0, &["1 new binding"])?;
 
     stage.say("Someone in a hurry loosens the assertion. verify names the test, and the change.");
     stage.write(FILE, &TEST.replace("== 40", ">= 40"))?;
@@ -31,6 +31,6 @@ pub fn weaken_a_test(stage: &mut Stage) -> Result<()> {
 
     stage.say("Put the test back.");
     stage.show(&["checkout", "--quiet", "--", FILE], 0, &[])?;
-    stage.show(&["meta", "verify"], 0, &["intact=1", "verdict: PASS"])?;
+    stage.show(&["meta", "verify"], 0, &["1 intact", "verdict: PASS"])?;
     Ok(())
 }

@@ -1,6 +1,7 @@
+use git_meta_ledger::text::counted;
 use git_meta_ledger::{Outcome, guard};
 
-use super::{Context, print_changes};
+use super::{AllArg, Context, print_changes};
 
 /// Allow a guard's new version, or its removal, while its binding still stands
 #[derive(clap::Args)]
@@ -14,12 +15,15 @@ pub struct Args {
     /// Approve the version in this commit, not the one in the work tree
     #[arg(long)]
     rev: Option<String>,
+    #[command(flatten)]
+    all: AllArg,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    context.ui.lists_all = args.all.all;
     let changes = guard::approve(
         &context.ledger()?,
         &args.names,
@@ -27,8 +31,8 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         args.rev.as_deref(),
     )?;
     let summary = format!(
-        "{} new approval(s), {} intact or approved already",
-        changes.approved.len(),
+        "{}, {} intact or approved already",
+        counted(changes.approved.len() as u64, "new approval"),
         changes.already_present
     );
     Ok(print_changes(

@@ -1,6 +1,7 @@
+use git_meta_ledger::text::counted;
 use git_meta_ledger::{Outcome, guard};
 
-use super::{Context, print_changes};
+use super::{AllArg, Context, print_changes};
 
 /// Bind new guard specs and tests, and carry out approvals that have landed
 #[derive(clap::Args)]
@@ -14,20 +15,23 @@ pub struct Args {
     /// Why they changed
     #[arg(long, requires = "rebind")]
     reason: Option<String>,
+    #[command(flatten)]
+    all: AllArg,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    context.ui.lists_all = args.all.all;
     let ledger = context.ledger()?;
     let changes = match &args.reason {
         Some(reason) => guard::rebind(&ledger, &args.rebind, reason)?,
         None => guard::bind(&ledger, &args.paths)?,
     };
     let mut summary = format!(
-        "{} new binding(s), {} already present",
-        changes.bound.len(),
+        "{}, {} already present",
+        counted(changes.bound.len() as u64, "new binding"),
         changes.already_present
     );
     for (count, verb) in [
@@ -43,9 +47,10 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         && args.rebind.is_empty()
         && changes.bound.len() + changes.already_present == 0
     {
-        context.ui.hint(
-            "without a path, only guard specs are bound; for tests: git meta guard bind PATH",
-        );
+        let bind = crate::words::meta("guard bind PATH");
+        context.ui.hint(&format!(
+            "without a path, only guard specs are bound; for tests: {bind}"
+        ));
     }
     Ok(outcome)
 }

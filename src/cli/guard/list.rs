@@ -1,7 +1,7 @@
 use git_meta_ledger::Outcome;
 use git_meta_ledger::guard::{self, Scope};
 
-use super::{Context, print_bindings};
+use super::{AllArg, Context, guard_text, labelled};
 
 /// List the bound guards with their status, and the specs that are not bound
 #[derive(clap::Args)]
@@ -9,12 +9,15 @@ pub struct Args {
     /// Read the guards from this commit, not from the work tree
     #[arg(long)]
     rev: Option<String>,
+    #[command(flatten)]
+    all: AllArg,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    context.ui.lists_all = args.all.all;
     let mut scope = Scope::default();
     scope.rev = args.rev;
     let report = guard::list(&context.ledger()?, &scope)?;
@@ -22,12 +25,17 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     if args.json {
         ui.json(&crate::words::worded(&report, &report.hints));
     } else {
-        print_bindings(ui, &report, |_| true);
-        for name in report.unbound.iter().flatten() {
-            ui.line(format_args!("  UNBOUND: {name}"));
+        guard_text::print_problems(ui, &report);
+        labelled(ui, "UNBOUND", report.unbound.iter().flatten());
+        // The names are what was asked for, but a failure must stay on the screen.
+        if ui.lists_all || report.ok || report.total <= super::MOST_NAMED {
+            guard_text::print_rest(ui, &report);
         }
     }
-    report.notes.iter().for_each(|note| ui.note(note));
+    ui.asides("note", &report.notes);
     ui.hints(&report.hints);
+    if !args.json {
+        ui.line(format_args!("guards:  {}", guard_text::counts(&report)));
+    }
     Ok(report.outcome())
 }

@@ -1,4 +1,4 @@
-//! `git meta guard`, and how guards are shown.
+//! `git meta guard`, and what its commands share.
 
 mod approve;
 mod bind;
@@ -7,12 +7,13 @@ mod retire;
 mod run;
 
 use git_meta_ledger::Outcome;
-use git_meta_ledger::guard::{BindingsReport, Changes, GuardReport};
+use git_meta_ledger::guard::Changes;
 
-use super::{Context, Ui};
+use super::screen::{AllArg, labelled, list};
+use super::{Context, Ui, guard_text};
 
-/// Beyond this many, guards with nothing wrong are counted and not listed.
-pub const MOST_LISTED: usize = 20;
+/// More entries of one kind than this are only counted.
+const MOST_NAMED: usize = 10;
 
 /// Bind regression guards and tests, so that weakening one fails `verify`
 ///
@@ -36,73 +37,39 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     args.command.run(context)
 }
 
-pub fn print_guard(ui: &mut Ui, guard: &GuardReport) {
-    ui.line(format_args!("  {guard}"));
-    for line in &guard.diff {
-        ui.line(format_args!("      {line}"));
-    }
-}
-
-pub fn print_bindings(ui: &mut Ui, report: &BindingsReport, shown: impl Fn(&GuardReport) -> bool) {
-    let BindingsReport {
-        ok,
-        total,
-        intact,
-        approved,
-        drifted,
-        missing,
-        ..
-    } = report;
-    let approved = if *approved > 0 {
-        format!(" approved={approved}")
-    } else {
-        String::new()
-    };
-    ui.line(format_args!("bindings: ok={ok} total={total} intact={intact} drifted={drifted} missing={missing}{approved}"));
-    for guard in report.guards.iter().filter(|guard| shown(guard)) {
-        print_guard(ui, guard);
-    }
-    for why in &report.unverified {
-        ui.line(format_args!("  UNVERIFIED: {why}"));
-    }
-}
-
-/// Shows what a command did, ending in `summary`.
+/// Shows what a command left failing, then what it did, ending in `summary`.
 fn print_changes(ui: &mut Ui, changes: &Changes, json: bool, summary: &str) -> Outcome {
     if json {
         ui.json(&crate::words::worded(changes, &changes.hints));
     } else {
-        let few_new = if changes.bound.len() <= MOST_LISTED {
-            &changes.bound[..]
-        } else {
-            &[]
-        };
-        let written = [
-            ("bound", few_new),
+        guard_text::print(ui, &changes.failing);
+        labelled(ui, "NOT BOUND", &changes.skipped);
+        for (verb, written) in [
+            ("bound", &changes.bound),
             ("rebound", &changes.rebound),
             ("retired", &changes.retired),
             ("approved", &changes.approved),
-        ];
-        for (verb, list) in written {
-            for change in list {
-                ui.line(format_args!(
-                    "  {verb} {} (seq {})",
-                    change.name, change.seq
-                ));
+        ] {
+            if ui.lists_all || written.len() <= MOST_NAMED {
+                let lines = written
+                    .iter()
+                    .map(|it| vec![format!("{verb} {} (seq {})", it.name, it.seq)]);
+                list(ui, MOST_NAMED, lines);
             }
         }
-        for guard in &changes.failing {
-            print_guard(ui, guard);
-        }
-        for why in &changes.skipped {
-            ui.line(format_args!("  NOT BOUND: {why}"));
-        }
-        ui.line(summary);
     }
-    changes
-        .warnings
-        .iter()
-        .for_each(|warning| ui.warning(warning));
+    ui.asides("warning", &changes.warnings);
     ui.hints(&changes.hints);
+    if !json {
+        let left = [
+            (changes.failing.len(), "failing"),
+            (changes.skipped.len(), "not bound"),
+        ];
+        let left = left
+            .iter()
+            .filter(|it| it.0 > 0)
+            .map(|(count, what)| format!(", {count} {what}"));
+        ui.line(format_args!("{summary}{}", String::from_iter(left)));
+    }
     changes.outcome()
 }

@@ -1,6 +1,7 @@
+use git_meta_ledger::text::counted;
 use git_meta_ledger::{Outcome, guard};
 
-use super::{Context, print_changes};
+use super::{AllArg, Context, print_changes};
 
 /// Release guards from their bindings, and record why
 #[derive(clap::Args)]
@@ -11,14 +12,17 @@ pub struct Args {
     /// Why they are no longer needed
     #[arg(long)]
     reason: String,
+    #[command(flatten)]
+    all: AllArg,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    context.ui.lists_all = args.all.all;
     let changes = guard::retire(&context.ledger()?, &args.names, &args.reason)?;
-    let summary = format!("{} guard(s) retired", changes.retired.len());
+    let summary = format!("{} retired", counted(changes.retired.len() as u64, "guard"));
     Ok(print_changes(
         &mut context.ui,
         &changes,

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::cli::ci::{Case, FormatArg, Results, Standing};
 use crate::cli::recording::{offer_no_record, record};
+use crate::cli::screen::{AllArg, List, list, tally_outcomes};
 use crate::cli::{Context, Ui, interrupt};
 
 /// How much of a value a table shows.
@@ -22,10 +23,13 @@ pub struct Args {
     #[arg(long)]
     no_record: bool,
     #[command(flatten)]
+    all: AllArg,
+    #[command(flatten)]
     format: FormatArg,
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
+    context.ui.lists_all = args.all.all;
     args.format
         .report("guard run", context, |context, results| {
             run_specs(&args, context, results)
@@ -42,55 +46,81 @@ fn run_specs(args: &Args, context: &mut Context, results: &mut Results) -> anyho
     let plan = RunPlan::new(&ledger, &args.names)?;
     let ui = &mut context.ui;
     let mut reports = Vec::new();
+    // A violation shows as soon as it is known. The rest waits, so as not to bury one.
+    let mut violated = List::new(ui, 48);
     for report in plan.run(&interrupt::cancel_on_signal()) {
         interrupt::exit_if_interrupted();
-        show(&report, results, ui);
+        results.json(ui, &report);
+        let (lines, outcome) = (lines(&report, ui), report.outcome());
+        if outcome == Outcome::Finding {
+            results.text(ui, |ui| violated.add(ui, lines.clone()));
+        }
+        let case = Case::new("guard", &report.name, outcome.into(), lines);
+        results.add(case.at(Some(&report.path), Some(report.line)));
+        ui.flush();
         reports.push(report);
     }
+    violated.end(ui);
+    results.text(ui, |ui| {
+        let shows_passes = ui.lists_all || reports.len() == 1 || !args.names.is_empty();
+        for outcome in [
+            Some(Outcome::Unverified),
+            shows_passes.then_some(Outcome::Holds),
+        ] {
+            let chosen = reports.iter().filter(|it| Some(it.outcome()) == outcome);
+            let items = Vec::from_iter(chosen.map(|it| lines(it, ui)));
+            list(ui, 24, items);
+        }
+    });
+    let mut gone = Vec::new();
     for name in plan.missing() {
         let why = format!("MISSING: {name} is bound, but its spec is gone, so it was not run");
-        ui.warning(&why);
-        let case = Case::new("guard", name, Standing::NotChecked, vec![why]);
+        let case = Case::new("guard", name, Standing::NotChecked, vec![why.clone()]);
         results.add(case.at(plan.bound_path(name), None));
+        gone.push(why);
+    }
+    ui.asides(
+        "warning",
+        gone.iter()
+            .chain(reports.iter().flat_map(|it| &it.warnings)),
+    );
+    if reports.iter().any(RunReport::has_drifted) {
+        let list = crate::words::meta("guard list");
+        ui.hint(&format!(
+            "`{list}` shows what changed, and how to accept it"
+        ));
     }
     let unchecked = plan.missing().iter().map(|_| Outcome::Unverified);
-    let worst = reports
-        .iter()
-        .map(RunReport::outcome)
-        .chain(unchecked)
-        .max();
-    let outcome = worst.unwrap_or_else(|| {
+    let outcomes = reports.iter().map(RunReport::outcome).chain(unchecked);
+    let outcome = outcomes.clone().max().unwrap_or_else(|| {
         let why = "there is no guard spec, so nothing was run";
         results.found_nothing(why, Standing::NotChecked, ui);
         ui.hint("write one in a file named *.guard.yaml");
         Outcome::Unverified
     });
-    if args.no_record {
-        return Ok(outcome);
-    }
     // Last, since a ledger that cannot be written must not hide what was found.
     let verdicts = reports.iter().map(|it| (&it.name, it.verdict()));
-    results.conclude(outcome, record(&ledger, verdicts, ui), ui)
+    let recorded = if args.no_record {
+        Ok(())
+    } else {
+        record(&ledger, verdicts, ui)
+    };
+    let counts = tally_outcomes(outcomes.map(Some));
+    results.text(ui, |ui| ui.line(format_args!("specs: {counts}")));
+    results.conclude(outcome, recorded, ui)
 }
 
-fn show(report: &RunReport, results: &mut Results, ui: &mut Ui) {
-    results.show(report, print, ui);
-    let lines = ui.capture(|ui| print(report, ui));
-    let case = Case::new("guard", &report.name, report.outcome().into(), lines);
-    results.add(case.at(Some(&report.path), Some(report.line)));
-    for warning in &report.warnings {
-        ui.warning(warning);
-    }
-    if report.has_drifted() {
-        ui.hint("`git meta guard list` shows what changed, and how to accept it");
-    }
-    ui.flush();
+fn lines(report: &RunReport, ui: &mut Ui) -> Vec<String> {
+    ui.capture(|ui| print(report, ui))
 }
 
 fn print(report: &RunReport, ui: &mut Ui) {
     let reason = report.reason.as_ref().map(|it| format!(" ({it})"));
     let reason = reason.unwrap_or_default();
     ui.line(format_args!("{}: {}{reason}", report.name, report.status));
+    if report.outcome() != Outcome::Holds {
+        ui.line(format_args!("  at {}:{}", report.path, report.line));
+    }
     if report.status != RunStatus::Holds && !report.rows.is_empty() {
         print_table(report, ui);
     }

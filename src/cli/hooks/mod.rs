@@ -11,7 +11,8 @@ use std::path::Path;
 use git_meta_ledger::Outcome;
 use git_meta_ledger::hook::{Refusal, SharedFolder};
 
-use super::{Context, Ui};
+use super::screen::list;
+use super::{Context, Ui, guard_text};
 
 /// Install git hooks that refuse a rewrite of the ledger
 #[derive(clap::Args)]
@@ -60,12 +61,25 @@ fn tell_pusher(
     judged: git_meta_ledger::Result<Vec<Refusal>>,
 ) -> anyhow::Result<Outcome> {
     let refusals = judged.map_err(|error| error.at("push refused, as it could not be checked"))?;
-    for refusal in &refusals {
-        ui.aside("refused", &refusal.ref_name);
-        for reason in &refusal.reasons {
-            ui.aside("reason", reason);
+    // A pusher cannot give a hook an option.
+    ui.how_to_see_all = "";
+    let mut room = 60_usize;
+    for (shown, refusal) in refusals.iter().enumerate() {
+        if room == 0 {
+            ui.aside(
+                "refused",
+                format_args!("… and {} more", refusals.len() - shown),
+            );
+            break;
         }
+        ui.aside("refused", &refusal.ref_name);
+        let reasons = ui.capture(|ui| {
+            guard_text::print(ui, &refusal.guards);
+            list(ui, 20, refusal.reasons.iter().map(|it| vec![it.clone()]));
+        });
+        reasons.iter().for_each(|it| ui.aside("reason", it));
         ui.hints(std::slice::from_ref(&refusal.hint));
+        room = room.saturating_sub(reasons.len() + 2);
     }
     Ok(if refusals.is_empty() {
         Outcome::Holds

@@ -112,7 +112,9 @@ fn a_pull_request_fails_only_for_its_own_unapproved_change() {
         publish(&repo);
         repo.git(&["checkout", "-b", "topic"]);
         publish(&repo);
-        job.run(&server, "topic").ok().says("MISSING: window");
+        job.run(&server, "topic")
+            .ok()
+            .says("1 missing (1 excused by the base)");
 
         expect_total(&repo, 41);
         publish(&repo);
@@ -123,7 +125,7 @@ fn a_pull_request_fails_only_for_its_own_unapproved_change() {
         repo.meta(&["guard", "approve", test, "--reason", "tax"])
             .ok();
         repo.meta(&["push"]).ok();
-        job.run(&server, "topic").ok().says("APPROVED");
+        job.run(&server, "topic").ok().says("1 approved");
     }
 }
 

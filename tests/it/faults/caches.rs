@@ -46,6 +46,6 @@ fn a_damaged_snapshot_vouches_for_nothing() {
     for content in ["", &sound[..sound.len() / 2], &altered] {
         replace(&snapshot, content.as_bytes());
         let run = repo.meta(&["verify", "--quick"]).ok();
-        run.says("entries=2").says("every entry was checked");
+        run.says(", 2 entries").says("every entry was checked");
     }
 }

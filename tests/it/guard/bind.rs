@@ -12,7 +12,7 @@ fn with_a_spec() -> Dir {
     repo.commit_all("Add a spec");
     guard(&repo, &["bind"])
         .ok()
-        .says("1 new binding(s), 0 already present");
+        .says("1 new binding, 0 already present");
     repo
 }
 
@@ -29,7 +29,7 @@ fn each_test_gets_an_entry_and_a_second_bind_adds_none() {
     let tip = repo.tip();
     guard(&repo, &["bind", CART])
         .ok()
-        .says("0 new binding(s), 2 already present");
+        .says("0 new bindings, 2 already present");
     assert_eq!(repo.tip(), tip);
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
 }
@@ -39,10 +39,10 @@ fn adding_a_test_is_not_drift() {
     let repo = shop();
     repo.write(CART, python(&[("fee", 1), ("total", 10), ("tax", 2)]));
     expect(&repo, &[], 0, &[(TOTAL, "intact"), (TAX, "intact")]);
-    guard(&repo, &["bind"]).ok().says("0 new binding(s)");
+    guard(&repo, &["bind"]).ok().says("0 new bindings");
     guard(&repo, &["bind", "tests"])
         .ok()
-        .says("1 new binding(s), 2 already present");
+        .says("1 new binding, 2 already present");
 }
 
 #[test]
@@ -82,9 +82,9 @@ fn a_spec_drifts_is_rebound_and_goes_missing() {
     let repo = with_a_spec();
     verify(&repo, &[])
         .ok()
-        .says("bindings: ok=true total=1 intact=1 drifted=0 missing=0\n")
+        .says("guards:  1 bound, 1 intact\n")
         .says(&format!(
-            "  INTACT: {WINDOW} (bound at seq 1, digest matches live spec)\n"
+            "INTACT: {WINDOW} (bound at seq 1, digest matches live spec)\n"
         ));
 
     repo.write(SPEC_FILE, SPEC.replace("[7, 30]", "[30]"));
@@ -125,7 +125,7 @@ fn bind_reports_drift_and_loss_but_binds_only_what_is_new() {
         .exits(1)
         .says(TOTAL)
         .says(TAX)
-        .says("1 new binding(s)");
+        .says("1 new binding,");
     let fee = "tests/test_cart.py::test_fee";
     expect(
         &repo,
@@ -144,7 +144,7 @@ fn a_missing_test_cannot_be_rebound_and_a_retraction_does_not_free_it() {
     repo.write(CART, "");
     repo.meta(&["retract", "1", "--reason", "not needed"]).ok();
     let run = guard(&repo, &["bind", "--rebind", TAX, "--reason", "gone"]);
-    assert_ne!(run.says("retire").code, Some(0));
+    run.exits(2).says("retire");
     expect(&repo, &[], 1, &[(TOTAL, "missing"), (TAX, "missing")]);
 }
 
@@ -156,10 +156,10 @@ fn a_path_stands_for_what_is_under_it_and_not_for_longer_names() {
     repo.write("tests2/test_b.py", python(&[("b", 1)]));
     guard(&repo, &["bind", "tests/test_a.py::TestA"])
         .ok()
-        .says("1 new binding(s)");
+        .says("1 new binding,");
     guard(&repo, &["bind", "."])
         .ok()
-        .says("2 new binding(s), 1 already present");
+        .says("2 new bindings, 1 already present");
 
     let other = ("tests2/test_b.py::test_b", "intact");
     guard(
@@ -184,10 +184,10 @@ fn a_subfolder_reads_relative_names_and_verifies_everything() {
     let (tests, docs) = (repo.at("tests"), repo.at("docs"));
     guard(&tests, &["bind", "test_cart.py::test_tax"])
         .ok()
-        .says("1 new binding(s)");
+        .says("1 new binding,");
     guard(&docs, &["bind", "../tests"])
         .ok()
-        .says("1 new binding(s), 1 already present");
+        .says("1 new binding, 1 already present");
 
     repo.write(CART, python(&[("total", 11), ("tax", 3)]));
     expect(&docs, &[], 1, &[(TOTAL, "drifted"), (TAX, "drifted")]);
@@ -241,7 +241,7 @@ fn a_file_that_does_not_parse_is_never_fine() {
     let tip = repo.tip();
     for command in [&["approve"][..], &["bind", "--rebind"]] {
         let run = guard(&repo, &[command, &[TOTAL, "--reason", "r"]].concat());
-        assert_ne!(run.code, Some(0), "{run}");
+        run.exits(2);
     }
     assert_eq!(repo.tip(), tip);
 
@@ -253,7 +253,7 @@ fn a_file_that_does_not_parse_is_never_fine() {
     guard(&repo, &["bind", "more"])
         .exits(3)
         .says("test_broken.py")
-        .says("1 new binding(s)");
+        .says("1 new binding,");
 }
 
 #[test]
@@ -304,7 +304,7 @@ fn a_second_spec_of_one_name_cannot_cover_for_the_first() {
         .says("copy.guard.yaml")
         .says(SPEC_FILE);
     let run = verify(&repo, &[]).says("copy.guard.yaml").says(SPEC_FILE);
-    assert_ne!(run.code, Some(0));
+    run.exits(1);
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn shop() -> Dir {
     repo.commit_all("Add the cart");
     guard(&repo, &["bind", "tests"])
         .ok()
-        .says("2 new binding(s), 0 already present");
+        .says("2 new bindings, 0 already present");
     repo
 }
 

@@ -15,7 +15,7 @@ fn a_moved_test_keeps_its_name_and_is_not_bound_twice() {
     );
     guard(&repo, &["bind", "tests"])
         .ok()
-        .says("0 new binding(s), 2 already present");
+        .says("0 new bindings, 2 already present");
 }
 
 #[test]
@@ -30,9 +30,9 @@ fn a_test_changed_after_its_move_fails_and_can_be_rebound() {
         .says("tax() == 2");
     guard(&repo, &["bind", "tests"])
         .exits(1)
-        .says("0 new binding(s)");
+        .says("0 new bindings");
     guard(&repo, &["bind", "--rebind", TAX, "--reason", "new rate"]).ok();
-    verify(&repo, &[]).ok().says("total=2 intact=2");
+    verify(&repo, &[]).ok().says("2 bound, 2 intact");
     repo.write("tests/test_basket.py", python(&[("total", 10)]));
     verify(&repo, &[]).exits(1).says("missing=1");
 }
@@ -74,9 +74,7 @@ fn a_bound_twin_does_not_stand_in_and_one_copy_serves_one_guard() {
     let repo = shop();
     let twin = "tests/test_twin.py";
     repo.write(twin, python(&[("tax", 2)]));
-    guard(&repo, &["bind", "tests"])
-        .ok()
-        .says("1 new binding(s)");
+    guard(&repo, &["bind", "tests"]).ok().says("1 new binding,");
     repo.write(CART, python(&[("total", 10)]));
     let bound_twin = ("tests/test_twin.py::test_tax", "intact");
     expect(
@@ -88,9 +86,7 @@ fn a_bound_twin_does_not_stand_in_and_one_copy_serves_one_guard() {
 
     delete(&repo, twin);
     repo.write("tests/test_third.py", python(&[("tax", 2)]));
-    verify(&repo, &[])
-        .exits(1)
-        .says("intact=2 drifted=0 missing=1");
+    verify(&repo, &[]).exits(1).says("2 intact, 1 missing");
 }
 
 #[test]
@@ -119,5 +115,5 @@ fn a_spec_is_found_by_its_name() {
     expect(&repo, &[], 0, &[(WINDOW, "intact")]);
     repo.write("else where/é.guard.yml", "name: [");
     let run = verify(&repo, &[]).says("é.guard.yml");
-    assert_ne!(run.code, Some(0));
+    run.exits(1);
 }

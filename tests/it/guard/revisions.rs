@@ -56,7 +56,9 @@ fn a_bare_repository_verifies_any_commit_and_head_by_default() {
         &["approve", TOTAL, "--rev", "weak", "--reason", "free"],
     )
     .ok();
-    verify(&bare, &["--rev", "weak"]).ok().says("APPROVED:");
+    verify(&bare, &["--rev", "weak", "--all"])
+        .ok()
+        .says("APPROVED:");
 }
 
 #[test]

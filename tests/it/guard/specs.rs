@@ -72,11 +72,11 @@ fn bind(file: &str, text: &str) -> (Dir, Run) {
 fn assert_binds_the_example(file: &str, text: &str) {
     let (repo, run) = bind(file, text);
     let run = run.ok().never_says("warning");
-    run.says("1 new binding(s), 0 already present");
+    run.says("1 new binding, 0 already present");
     let entry = repo.meta(&["log", "-n", "1", "--json"]).ok().json();
     assert_eq!(entry["payload"]["specDigest"], DIGEST, "{text}");
     let again = repo.meta(&["guard", "bind"]).ok();
-    again.says("0 new binding(s), 1 already present");
+    again.says("0 new bindings, 1 already present");
 }
 
 #[test]
@@ -220,7 +220,7 @@ fn only_the_digested_fields_can_drift() {
         .exits(1)
         .says(&format!("MISSING: {NAME}"));
     for key in ["run", "extract", "description", "timeout_sec"] {
-        verify_with(key).ok().says(&format!("INTACT: {NAME}"));
+        verify_with(key).ok().says("1 bound, 1 intact");
     }
 }
 

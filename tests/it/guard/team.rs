@@ -45,7 +45,7 @@ fn main_is_green(repo: &Dir) {
     repo.git(&["switch", "-q", "main"]);
     verify(repo, &[]).ok();
     guard(repo, &["bind", "tests"]).ok();
-    verify(repo, &[]).ok().never_says("APPROVED:");
+    verify(repo, &["--all"]).ok().never_says("APPROVED:");
 }
 
 #[test]
@@ -157,9 +157,7 @@ fn an_approved_removal_becomes_a_retirement_once_it_lands() {
 
     // The old approval does not reach a later binding of the name.
     repo.write(CART, python(&[("total", 10), ("tax", 2)]));
-    guard(&repo, &["bind", "tests"])
-        .ok()
-        .says("1 new binding(s)");
+    guard(&repo, &["bind", "tests"]).ok().says("1 new binding,");
     repo.git(&["checkout", "--", CART]);
     expect(&repo, &[], 1, &[(TOTAL, "intact"), (TAX, "missing")]);
 }

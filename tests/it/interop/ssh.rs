@@ -52,7 +52,7 @@ fn both_ways(repo: &Dir, options: &[&str]) {
     git_verifies_tip(repo, "ann");
 
     git_signs(repo, &key);
-    repo.meta(&["verify"]).ok().says("entries=4");
+    repo.meta(&["verify"]).ok().says(", 4 entries");
     repo.meta(&["log", "-n", "1"]).ok().says("[signed by ann]");
     git_signs(repo, &keygen(repo, "eve", &["-t", "ed25519"]));
     repo.meta(&["verify"]).exits(1).says("bad-signature");

@@ -14,7 +14,7 @@ fn bound_suite() -> Dir {
     Run::of(dir.command("cp").arg("-R").arg(suite).arg(".")).ok();
     dir.commit_all("Add the suite");
     let bound = dir.meta(&["guard", "bind", "src"]).ok();
-    bound.says(&format!("{FOUND} new binding(s), 0 already present"));
+    bound.says(&format!("{FOUND} new bindings, 0 already present"));
     dir
 }
 

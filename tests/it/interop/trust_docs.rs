@@ -28,5 +28,5 @@ fn the_proofs_page_examples_run() {
         "git meta checkpoint --key ~/checkpoint-key 2>&1 | sed -n 's/.*verifier key: //p' > key
         git meta verify-proof entry.proof --key key
         git meta verify-proof growth.proof --key key";
-    run_page("", include_str!("../../../docs/proofs.md"), reader).says("checkpoint: ok=true");
+    run_page("", include_str!("../../../docs/proofs.md"), reader).says("checkpoint: holds");
 }

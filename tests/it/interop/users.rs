@@ -67,7 +67,7 @@ fn two_accounts_take_turns_in_a_shared_repository() {
         user.meta(&["hooks", "status"]).ok();
         user.git(&["gc", "-q"]);
     }
-    ann.meta(&["verify"]).ok().says("entries=64");
+    ann.meta(&["verify"]).ok().says(", 64 entries");
     ann.git(&["fsck", "--strict"]);
 
     let clone = team.cd("../bob");
@@ -79,7 +79,7 @@ fn two_accounts_take_turns_in_a_shared_repository() {
     let rewrite = "+meta-ledger~1:refs/heads/meta-ledger";
     let refused = bob.try_git(&["push", "origin", rewrite]).exits(1);
     refused.says("would lose");
-    ann.meta(&["verify"]).ok().says("entries=65");
+    ann.meta(&["verify"]).ok().says(", 65 entries");
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn broken_json_is_named_by_file_and_line() {
     repo.write("broken.json", "{\n\"a\": 1,\n\"b\": oops\n}");
     refused(&repo, &["append", "claim", "--file", "broken.json"])
         .says("broken.json")
-        .says("3");
+        .says("line 3");
     refused(&repo, &["append", "claim", "--file", "absent.json"]).says("absent.json");
 }
 
@@ -163,7 +163,7 @@ fn one_bad_line_refuses_the_whole_batch() {
         repo.write("batch.jsonl", format!("{good}{bad}\n{good}"));
         refused(&repo, &["append", "--batch", "batch.jsonl"])
             .says("batch.jsonl")
-            .says("7");
+            .says("line 7");
     }
 }
 

@@ -65,7 +65,7 @@ fn when_they_diverge_the_local_one_counts_with_a_note() {
         clone
             .meta(&["verify"])
             .ok()
-            .says("entries=4")
+            .says(", 4 entries")
             .says("unpushed")
             .says("unread");
     }

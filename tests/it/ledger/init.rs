@@ -89,7 +89,7 @@ fn a_branch_of_code_is_never_written_to() {
     let head = repo.commit_all("Write code");
     for command in [&["init"][..], &["append", "a", "1"]] {
         let run = repo.meta(&[&["--ref", "refs/heads/main"], command].concat());
-        assert!(matches!(run.code, Some(1 | 2)), "{run}");
+        run.exits(2);
     }
     assert_eq!(repo.git(&["rev-parse", "main"]), head);
 }

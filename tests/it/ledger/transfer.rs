@@ -19,7 +19,7 @@ fn export(repo: &Dir) -> String {
 fn refused(repo: &Dir, lines: &str) -> Run {
     let before = all_refs(repo);
     let run = import(repo, lines, &[]);
-    assert!(matches!(run.code, Some(1 | 2)), "{run}");
+    let run = run.exits(1);
     assert_eq!(all_refs(repo), before);
     run
 }
@@ -61,7 +61,7 @@ fn import_never_shortens_forks_or_replaces_a_ledger() {
     let mut fork = Chain::with_claims(2);
     fork.push("claim", json!("another third"));
     fork.push("claim", json!("and a fourth"));
-    refused(&repo, &fork.json_lines()).says("3");
+    refused(&repo, &fork.json_lines()).says("seq 3");
     refused(&repo, EXAMPLE);
 }
 
@@ -70,7 +70,7 @@ fn import_verifies_before_it_writes() {
     let repo = Dir::repo();
     let edited = EXAMPLE.replace("187.5", "87.5");
     refused(&repo, &edited).exits(1).says("hash-mismatch");
-    refused(&repo, &format!("{EXAMPLE}{{\"cut off")).says("3");
+    refused(&repo, &format!("{EXAMPLE}{{\"cut off")).says("line 3");
     refused(&repo, EXAMPLE.lines().nth(1).unwrap());
     refused(&repo, "");
 }

@@ -110,7 +110,7 @@ fn a_replace_ref_hides_nothing_and_is_mentioned() {
     repo.git(&["replace", &honest[2], &forged[2]]);
     Chain::with_claims(3).write(&repo);
     repo.meta(&["verify"])
-        .says("chain: ok=true")
+        .says("ledger:  intact")
         .says("replace");
 }
 
@@ -120,7 +120,7 @@ fn a_graft_hides_nothing_and_is_mentioned() {
     let ids = Chain::with_claims(3).write(&repo);
     repo.write(".git/info/grafts", format!("{} {}\n", ids[3], ids[1]));
     repo.meta(&["verify"])
-        .says("chain: ok=true entries=4")
+        .says("ledger:  intact, 4 entries")
         .says("graft");
 }
 

@@ -68,7 +68,10 @@ fn the_committed_checkpoint_is_read_in_every_kind_of_clone() {
     let [truncated, rehashed, _] = forgeries();
     for (chain, code) in [(Chain::with_claims(8), 0), (truncated, 1), (rehashed, 1)] {
         let repo = committed(&chain, CHECKPOINT);
-        let line = format!("checkpoint: ok={} entries=7 (", code == 0);
+        let line = format!(
+            "checkpoint: {}, 7 entries (",
+            if code == 0 { "holds" } else { "NOT MET" }
+        );
         for (name, option) in [
             ("plain", "--no-tags"),
             ("bare", "--bare"),
@@ -117,7 +120,7 @@ fn a_branch_cannot_shed_the_checkpoint_of_its_base() {
                 .exits(code);
             repo.meta(&["verify", "--base", "base"])
                 .exits(code)
-                .says("entries=7 (base:config/");
+                .says(", 7 entries (base:config/");
         };
         repo.git(&["rm", "-q", COMMITTED]);
         repo.commit_all("Remove the checkpoint");
@@ -127,7 +130,7 @@ fn a_branch_cannot_shed_the_checkpoint_of_its_base() {
         let shorter = shorter.meta(&["checkpoint", "--unsigned"]).ok();
         repo.write(COMMITTED, &shorter.stdout);
         is_held();
-        repo.meta(&["verify"]).ok().says("entries=4 (config/");
+        repo.meta(&["verify"]).ok().says(", 4 entries (config/");
     }
 }
 
@@ -185,5 +188,5 @@ fn accepted_damage_is_no_leaf() {
     repo.write(COMMITTED, report["text"].as_str().unwrap());
     let exported = repo.meta(&["export"]).ok().stdout;
     let run = repo.meta_with_input(&["verify", "--file", "-"], exported);
-    run.ok().says("checkpoint: ok=true entries=8");
+    run.ok().says("checkpoint: holds, 8 entries");
 }

@@ -35,7 +35,7 @@ fn linked(project: &Project) {
     // Nothing may be read from the other work tree.
     main.git(&["switch", "-q", "weak"]);
     Story::at(project, main.cd("../linked")).tell();
-    main.meta(&["verify"]).exits(1).says("chain: ok=true");
+    main.meta(&["verify"]).exits(1).says("ledger:  intact");
 }
 
 pub fn worktree_of_a_bare_repository(shell: Shell) {

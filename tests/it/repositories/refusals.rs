@@ -17,7 +17,7 @@ fn a_partial_clone_without_its_remote_checks_what_it_has_and_no_more() {
         let clone = project.clone_to(name, &[filter]);
         clone.git(&["remote", "set-url", "origin", &clone.path("gone")]);
         clone.meta(&["append", "note", "-m", "offline"]).ok();
-        clone.meta(&["verify"]).ok().says("intact=1");
+        clone.meta(&["verify"]).ok().says(", 1 intact");
         let unknown = clone.meta(&["verify", "--rev", "origin/weak"]).exits(2);
         unknown.says("partial clone").never_says("PASS");
         clone.git(&["fsck", "--strict"]);
@@ -41,7 +41,7 @@ fn a_partial_clone_fetches_back_a_pushed_entry_that_it_has_lost() {
     );
     let offline = clone.clone().with_flags(&["-c", &gone]);
     offline.meta(&["verify"]).exits(1).says("missing");
-    clone.meta(&["verify"]).ok().says("entries=2");
+    clone.meta(&["verify"]).ok().says(", 2 entries");
 }
 
 #[test]

@@ -61,7 +61,7 @@ impl<'p> Story<'p> {
         .ok();
         assert_eq!(user.meta(&["log", "--json"]).ok().json_lines().len(), 22);
         user.meta(&["show", "1"]).ok().says("it is fast");
-        user.meta(&["verify"]).ok().says("entries=22");
+        user.meta(&["verify"]).ok().says(", 22 entries");
         assert_eq!(user.git(&["rev-list", "--count", LEDGER]), "22");
         assert_eq!(
             user.git(&["log", "-1", "--format=%an", LEDGER]),
@@ -71,8 +71,8 @@ impl<'p> Story<'p> {
 
     fn guard(&self) {
         let user = &self.user;
-        user.meta(&["guard", "bind"]).ok().says("1 new binding");
-        (user.meta(&["guard", "bind", self.tests]).ok()).says("1 new binding");
+        user.meta(&["guard", "bind"]).ok().says("1 new binding,");
+        (user.meta(&["guard", "bind", self.tests]).ok()).says("1 new binding,");
         for options in [&[][..], &["--rev", "HEAD"], &["--base", "HEAD"]] {
             let report = user.meta(&[&["verify", "--json"], options].concat());
             assert_eq!(report.ok().json()["bindings"]["intact"], 2);
@@ -193,7 +193,7 @@ impl<'p> Story<'p> {
         let user = &self.user;
         let is_sound = || {
             let verified = user.meta(&["verify"]).ok();
-            let entries = format!("entries={}", user.git(&["rev-list", "--count", LEDGER]));
+            let entries = format!(", {} entries", user.git(&["rev-list", "--count", LEDGER]));
             verified.says(&entries);
             user.git(&["fsck", "--strict"]);
         };

@@ -62,7 +62,7 @@ fn a_pull_request_fails_until_approved_and_main_then_binds_it() {
     site.clone.git(&["merge", "--no-edit", "topic"]);
     site.accepts(&["main"]);
     job(&site, MAIN, "main").ok();
-    site.server.meta(&["verify"]).ok().says("intact=2");
+    site.server.meta(&["verify"]).ok().says(", 2 intact");
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn main_fails_on_drift_and_still_publishes_new_bindings() {
     add_test(&site);
     site.accepts(&["main"]);
     job(&site, MAIN, "main").exits(1).says(GUARD);
-    site.server.meta(&["verify"]).exits(1).says("intact=1");
+    site.server.meta(&["verify"]).exits(1).says(", 1 intact");
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn the_frozen_signatures_verify_and_the_policy_still_binds() {
     let repo = Dir::repo();
     repo.write("frozen.bundle", BUNDLE);
     repo.git(&["fetch", "-q", "frozen.bundle", "meta-ledger:meta-ledger"]);
-    repo.meta(&["verify"]).ok().says("entries=13");
+    repo.meta(&["verify"]).ok().says(", 13 entries");
 
     let log = repo.meta(&["log", "--json"]).ok().json_lines();
     let signers = log.iter().rev().map(|entry| entry["signer"].as_str());

@@ -114,13 +114,18 @@ fn the_first_signer_is_an_admin_who_holds_the_key() {
 fn a_name_or_key_in_use_or_a_bad_name_is_refused() {
     let Team { ann, .. } = Team::new();
     let tip = ann.tip();
-    for (name, owner) in [("bob", "eve"), ("eve", "bob"), ("a b", "eve"), ("*", "eve")] {
+    for (name, owner, code) in [
+        ("bob", "eve", 1),
+        ("eve", "bob", 1),
+        ("a b", "eve", 2),
+        ("*", "eve", 2),
+    ] {
         let run = ann.meta(&["signer", "add", name, &(key_file(&ann, owner) + ".pub")]);
-        assert!(matches!(run.code, Some(1 | 2)), "{run}");
+        run.exits(code);
     }
     let secret = ann.meta(&["signer", "add", "eve", &key_file(&ann, "eve")]);
     secret.exits(2);
-    assert!(matches!(revoke(&ann, "nobody").code, Some(1 | 2)));
+    revoke(&ann, "nobody").exits(1);
     assert_eq!(ann.tip(), tip);
 }
 

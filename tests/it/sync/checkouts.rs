@@ -10,7 +10,7 @@ fn a_shallow_checkout_gets_the_whole_ledger_and_no_more_code() {
         let ci = team.server.clone_to("ci", &["--depth=1", branches]);
         let unverified = ci.meta(&["verify"]).exits(3);
         follow_hint(&ci, &unverified, "git meta fetch").ok();
-        ci.meta(&["verify"]).ok().says("entries=3");
+        ci.meta(&["verify"]).ok().says(", 3 entries");
         publish(&team.ann, "third");
         publish(&ci, "from CI");
         assert_eq!(ci.git(&["rev-list", "--count", "origin/main"]), "1");
@@ -26,7 +26,7 @@ fn a_shallow_ledger_is_completed_after_the_remote_moved_on() {
     let ci = server.clone_to("ci", &["--depth=1", "--no-single-branch"]);
     publish(&ann, "second");
     ci.meta(&["fetch"]).ok();
-    ci.meta(&["verify"]).ok().says("entries=3");
+    ci.meta(&["verify"]).ok().says(", 3 entries");
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn eight_clones_push_25_entries_each_at_once() {
         let own = all.iter().filter(|said| said.starts_with(&format!("{n}:")));
         assert!(own.cloned().eq(said_by(n)), "clone {n} in {all:?}");
         clone.meta(&["fetch"]).ok();
-        clone.meta(&["verify"]).ok().says("entries=202");
+        clone.meta(&["verify"]).ok().says(", 202 entries");
     }
 }
 

@@ -1,0 +1,116 @@
+//! Guards as lines for people.
+
+use std::collections::BTreeMap;
+
+use git_meta_ledger::guard::{BindingsReport, GuardReport, Status};
+use git_meta_ledger::text::counted;
+
+use super::Ui;
+use super::ci::Standing;
+use super::screen::{labelled, list, tally};
+
+/// More guards than this, with one fate in one file, share a line.
+const MOST_ALIKE: usize = 3;
+
+/// A status's place on the screen, and its label.
+fn label(status: Status) -> (u8, &'static str) {
+    match status {
+        Status::Drifted => (0, "DRIFTED"),
+        Status::Missing => (1, "MISSING"),
+        Status::Approved => (3, "APPROVED"),
+        Status::Intact => (4, "INTACT"),
+        _ => (2, "UNVERIFIED"),
+    }
+}
+
+pub fn standing(guard: &GuardReport, report: &BindingsReport) -> Standing {
+    match guard.status {
+        _ if guard.fails => Standing::Failed,
+        Status::Intact | Status::Approved => Standing::Passed,
+        // Only a comparison with the base can excuse a change.
+        _ if report.unverified.is_empty() => Standing::Excused,
+        _ => Standing::NotChecked,
+    }
+}
+
+/// Whether it passes or is excused, and so is only counted.
+pub fn is_quiet(guard: &GuardReport, report: &BindingsReport) -> bool {
+    matches!(
+        standing(guard, report),
+        Standing::Passed | Standing::Excused
+    )
+}
+
+pub fn lines(guard: &GuardReport) -> Vec<String> {
+    let (label, seq) = (label(guard.status).1, guard.bound_at_seq);
+    let (name, detail) = (&guard.name, &guard.detail);
+    let mut lines = vec![format!("{label}: {name} (bound at seq {seq}, {detail})")];
+    if guard.status != Status::Intact && !detail.contains(&guard.path) {
+        let line = guard.line.map(|line| format!(":{line}"));
+        lines.push(format!("  at {}{}", guard.path, line.unwrap_or_default()));
+    }
+    lines.extend(guard.diff.iter().map(|line| format!("    {line}")));
+    lines
+}
+
+/// Each status has a list of its own, so that many of one cannot hide another.
+pub fn print<'a>(ui: &mut Ui, guards: impl IntoIterator<Item = &'a GuardReport>) {
+    let mut groups = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
+    for guard in guards {
+        let files = groups.entry(label(guard.status)).or_default();
+        files.entry(&guard.path).or_default().push(guard);
+    }
+    let (room, lists_all) = (48 / groups.len().max(1), ui.lists_all);
+    for ((_, label), files) in groups {
+        let items = files.into_iter().flat_map(|(path, guards)| {
+            let first = guards[0];
+            let is_alike = |it: &&GuardReport| it.diff.is_empty() && it.detail == first.detail;
+            let is_gone = first.status == Status::Missing;
+            if lists_all || guards.len() <= MOST_ALIKE || !is_gone && !guards.iter().all(is_alike) {
+                return guards.into_iter().map(lines).collect();
+            }
+            let count = counted(guards.len() as u64, "guard");
+            let example = format!("  such as {} ({})", first.name, first.detail);
+            vec![vec![format!("{label}: {count} in {path}"), example]]
+        });
+        list(ui, room, items);
+    }
+}
+
+/// The guards that fail or went unchecked.
+pub fn print_problems(ui: &mut Ui, report: &BindingsReport) {
+    print(ui, report.guards.iter().filter(|it| !is_quiet(it, report)));
+    labelled(ui, "UNVERIFIED", &report.unverified);
+}
+
+/// The guards that pass or are excused.
+pub fn print_rest(ui: &mut Ui, report: &BindingsReport) {
+    print(ui, report.guards.iter().filter(|it| is_quiet(it, report)));
+}
+
+/// `3 bound, 2 intact, 1 drifted`.
+pub fn counts(report: &BindingsReport) -> String {
+    if report.total == 0 {
+        let is_known = report.unverified.is_empty();
+        return if is_known {
+            "none bound"
+        } else {
+            "not checked"
+        }
+        .into();
+    }
+    let is_excused = |it: &&GuardReport| standing(it, report) == Standing::Excused;
+    let compared = report.intact + report.approved + report.drifted + report.missing;
+    let counts = tally([
+        (report.total, "bound"),
+        (report.intact, "intact"),
+        (report.approved, "approved"),
+        (report.drifted, "drifted"),
+        (report.missing, "missing"),
+        (report.total.saturating_sub(compared), "not checked"),
+    ]);
+    match report.guards.iter().filter(is_excused).count() {
+        0 => counts,
+        excused => format!("{counts} ({excused} excused by the base)"),
+    }
+}
