@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use git_meta_ledger::guard::Status;
 use git_meta_ledger::guard::verify::{self, Options, Verification};
 use git_meta_ledger::ledger::{ChainReport, Depth, Ledger};
 use git_meta_ledger::text::counted;
@@ -74,6 +75,10 @@ fn examine(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
         guard_text::print_problems(ui, &result.bindings);
         if ui.lists_all {
             guard_text::print_rest(ui, &result.bindings);
+        } else if args.base.is_some() {
+            // Whoever reviews a pull request must see who allowed a change, and why.
+            let guards = result.bindings.guards.iter();
+            guard_text::print(ui, guards.filter(|it| it.status == Status::Approved));
         }
     });
     print_asides(ui, &result);

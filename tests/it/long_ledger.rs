@@ -38,8 +38,8 @@ fn answers(repo: &Dir) -> Vec<String> {
     let prefix = |member: &str| entry[member].as_str().unwrap()[..21].to_owned();
     let (hash, claim, commit) = (prefix("hash"), prefix("claimId"), prefix("commit"));
     let questions: [&[&str]; 9] = [
-        &["log"],
-        &["log", "--kind", "rare"],
+        &["log", "--all"],
+        &["log", "--all", "--kind", "rare"],
         &["log", "--where", "odd=1", "-n", "300"],
         &["log", "--since", "1d", "-n", "2"],
         &["log", "--until", "2001-01-01"],

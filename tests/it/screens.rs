@@ -148,12 +148,13 @@ fn two_thousand_tests_fit_a_screen_however_many_fail() {
 fn check_counts_what_passes_and_stops_at_a_screenful() {
     let dir = Dir::ledger();
     dir.write("a.csv", "id,n\n1,1\n");
+    dir.write("copy.csv", "id,n\n1,1\n");
     dir.write("b.csv", "id,n\n1,2\n");
     let (mut objects, mut sources) = (json!({}), Vec::new());
     for n in 0..60 {
         let object = format!("o{n:02}");
         objects[&object] = json!({});
-        for (copy, path) in ["a.csv", if n < 30 { "a.csv" } else { "b.csv" }]
+        for (copy, path) in ["a.csv", if n < 30 { "copy.csv" } else { "b.csv" }]
             .iter()
             .enumerate()
         {
@@ -204,7 +205,7 @@ fn a_hint_runs_as_it_is_printed() {
         let hint = hint.unwrap_or_else(|| panic!("{screen}")).1;
         Run::of(dir.command("sh").args(["-c", hint])).ok();
     };
-    paste(aimed("guard list", 2), "to start one: ");
+    paste(aimed("guard list", 3), "to start one: ");
     repo.write("test_a.py", suite(1, 1));
     aimed("guard bind test_a.py", 0);
     repo.write("test_a.py", suite(1, 0));

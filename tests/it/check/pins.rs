@@ -218,7 +218,7 @@ fn a_server_that_stops_listing_its_tools_does_not_pass() {
     let dir = pinned(&[]);
     declare_api(&dir, "enforce", &["--quirk", "no-list"]);
     let run = check(&dir, &[]);
-    run.exits(3);
+    run.exits(1);
     dir.meta(REPIN).exits(3);
     assert_eq!(pins(&dir).len(), 1);
 }

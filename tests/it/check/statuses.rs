@@ -94,7 +94,7 @@ fn the_text_report_shows_the_difference_and_what_was_left_out() {
     declare(&dir, json!({}), &[a, b, placeholder()]);
     dir.meta(&["check", "--no-record", "--detail"])
         .exits(1)
-        .says("catalog: divergent (1 unchecked)\n  a (sqlite): 2 records, ids ")
+        .says("catalog: divergent (1 unchecked)\n  at config/sources.yaml:3\n  a (sqlite): 2 records, ids ")
         .says("  cloud (unreachable_placeholder): unreachable: no access from CI\n")
         .says("  differ in: record_count, id_set_hash, content_hash (count_diff 1)\n")
         .says("  only in a: \"two\"\n  changed: 1\n");

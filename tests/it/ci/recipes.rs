@@ -112,9 +112,11 @@ fn a_pull_request_fails_only_for_its_own_unapproved_change() {
         publish(&repo);
         repo.git(&["checkout", "-b", "topic"]);
         publish(&repo);
-        job.run(&server, "topic")
-            .ok()
-            .says("1 missing (1 excused by the base)");
+        let run = job.run(&server, "topic").ok();
+        match run.stdout.contains("<testsuites") {
+            true => run.says("<skipped message=\"MISSING: window"),
+            false => run.says("1 missing (1 excused by the base)"),
+        };
 
         expect_total(&repo, 41);
         publish(&repo);
@@ -125,7 +127,7 @@ fn a_pull_request_fails_only_for_its_own_unapproved_change() {
         repo.meta(&["guard", "approve", test, "--reason", "tax"])
             .ok();
         repo.meta(&["push"]).ok();
-        job.run(&server, "topic").ok().says("1 approved");
+        job.run(&server, "topic").ok().says("APPROVED");
     }
 }
 

@@ -14,7 +14,7 @@ fn an_index_that_sqlite_finds_sound_hides_no_entry_and_no_retraction() {
     let repo = Dir::ledger();
     add_batch(&repo, "old", 250);
     repo.meta(&["retract", "7", "--reason", "wrong"]).ok();
-    let answer = || repo.meta(&["log", "--kind", "claim"]).ok().stdout;
+    let answer = || repo.meta(&["log", "--all", "--kind", "claim"]).ok().stdout;
     let right = answer();
     assert!(right.contains("RETRACTED"));
     let index = file_ending(&repo, ".sqlite");

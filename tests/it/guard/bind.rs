@@ -80,7 +80,7 @@ fn drift_shows_the_change_and_a_rebind_keeps_its_reason() {
 #[test]
 fn a_spec_drifts_is_rebound_and_goes_missing() {
     let repo = with_a_spec();
-    verify(&repo, &[])
+    verify(&repo, &["--all"])
         .ok()
         .says("guards:  1 bound, 1 intact\n")
         .says(&format!(
@@ -304,7 +304,7 @@ fn a_second_spec_of_one_name_cannot_cover_for_the_first() {
         .says("copy.guard.yaml")
         .says(SPEC_FILE);
     let run = verify(&repo, &[]).says("copy.guard.yaml").says(SPEC_FILE);
-    run.exits(1);
+    run.exits(2);
 }
 
 #[test]

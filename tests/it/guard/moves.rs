@@ -34,7 +34,7 @@ fn a_test_changed_after_its_move_fails_and_can_be_rebound() {
     guard(&repo, &["bind", "--rebind", TAX, "--reason", "new rate"]).ok();
     verify(&repo, &[]).ok().says("2 bound, 2 intact");
     repo.write("tests/test_basket.py", python(&[("total", 10)]));
-    verify(&repo, &[]).exits(1).says("missing=1");
+    verify(&repo, &[]).exits(1).says(", 1 missing");
 }
 
 #[test]

@@ -63,12 +63,14 @@ fn a_violation_shows_its_table_and_records_its_values() {
     let digest = last_payload(&repo)["specDigest"].take();
     let table = "\
 window: violated
+  at guards/window.guard.json:1
   N  observed
   1  2         expected 1
   2  2
   3  -         the command failed (exit status: 9)
     | stderr: oh no
   pathologyShape: it is stuck
+specs: 1 failed
 ";
     let program = "if [ $N = 3 ]; then echo oh no >&2; exit 9; fi; echo 2";
     assert_eq!(run(&repo, program).exits(1).stdout, table);

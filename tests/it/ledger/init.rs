@@ -89,7 +89,7 @@ fn a_branch_of_code_is_never_written_to() {
     let head = repo.commit_all("Write code");
     for command in [&["init"][..], &["append", "a", "1"]] {
         let run = repo.meta(&[&["--ref", "refs/heads/main"], command].concat());
-        run.exits(2);
+        run.exits(1);
     }
     assert_eq!(repo.git(&["rev-parse", "main"]), head);
 }

@@ -47,7 +47,9 @@ fn a_pull_request_fails_until_approved_and_main_then_binds_it() {
     site.accepts(&["main"]);
     job(&site, MAIN, "main").ok();
     // The branch lacks the test that main has just bound, and is not to blame.
-    job(&site, PULL_REQUEST, "topic").ok().says("test_tax");
+    job(&site, PULL_REQUEST, "topic")
+        .ok()
+        .says("1 missing (1 excused by the base)");
 
     site.clone.git(&["checkout", "topic"]);
     commit_test(&site.clone, "total() == 48");
