@@ -212,7 +212,7 @@ fn a_hint_runs_as_it_is_printed() {
     paste(aimed("verify", 1), "if it is meant: ");
     aimed("verify", 0);
     assert_eq!(
-        repo.git(&["for-each-ref", "--format=%(refname)"]),
+        repo.git(&["for-each-ref", "--format=%(refname)", "refs/heads"]),
         "refs/heads/audit"
     );
 }

@@ -109,7 +109,11 @@ fn a_week() {
     main_is_green(&repo);
 
     // Thursday: a branch older than all these bindings is not to blame for them.
-    review(&repo, "slow").ok().says(TOTAL).says(TAX).says(FEE);
+    review(&repo, "slow")
+        .ok()
+        .says("2 drifted (2 excused by the base)")
+        .says(TAX)
+        .says(FEE);
     verify(&repo, &[]).exits(1);
     squash(&repo, "slow");
     main_is_green(&repo);

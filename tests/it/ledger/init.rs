@@ -87,9 +87,9 @@ fn a_branch_of_code_is_never_written_to() {
     let repo = Dir::repo();
     repo.write("code.txt", "code");
     let head = repo.commit_all("Write code");
-    for command in [&["init"][..], &["append", "a", "1"]] {
+    for (command, code) in [(&["init"][..], 2), (&["append", "a", "1"], 1)] {
         let run = repo.meta(&[&["--ref", "refs/heads/main"], command].concat());
-        run.exits(1);
+        run.exits(code);
     }
     assert_eq!(repo.git(&["rev-parse", "main"]), head);
 }
