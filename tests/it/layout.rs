@@ -167,7 +167,6 @@ fn expand(text: &mut &str, prefix: &[String], found: &mut Vec<Module>) {
 }
 
 #[test]
-#[ignore = "circles remain"]
 fn imports_point_down_and_never_in_a_circle() {
     let faults = Vec::from_iter(Crate::ours().faults());
     assert!(faults.is_empty(), "{}", faults.join("\n"));
