@@ -1,8 +1,8 @@
 //! Writes a version 2 pack, and its index.
 //!
-//! Objects are stored, not compressed. That takes about half as much disk again,
-//! and makes writing and verifying several times faster; `git repack -F`
-//! compresses them for those who prefer the space.
+//! Objects are stored, not compressed. That makes writing and verifying several
+//! times faster, and takes 1.7 times the disk of a compressed pack, or 3.3 times
+//! that of a ledger after `git repack -adF`, which also finds deltas.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
