@@ -4,3 +4,4 @@ pub(crate) mod fs;
 pub(crate) mod launcher;
 pub(crate) mod path;
 pub(crate) mod process;
+pub(crate) mod running;

@@ -86,10 +86,10 @@ impl Repo {
     }
 
     /// Options that make what `git fetch` brings as safe as what we write: by
-    /// itself it syncs no loose object, and a running gc may take them.
+    /// itself it syncs no loose object, and a running prune may take them.
     pub(super) fn durable_fetch_options(&self) -> Vec<&'static str> {
         let mut options = vec!["-c", "core.fsync=all"];
-        if self.is_gc_running() {
+        if self.may_be_pruning() {
             options.extend(["-c", "fetch.unpackLimit=1"]);
         }
         options

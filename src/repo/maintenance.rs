@@ -6,7 +6,6 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::time::Duration;
 
 use super::lock::Maintenance;
 use super::{Lock, Repo};
@@ -14,9 +13,6 @@ use super::{Lock, Repo};
 /// Git's defaults for `gc.auto` and `gc.autoPackLimit`.
 const MOST_LOOSE: i64 = 6700;
 const MOST_PACKS: i64 = 50;
-
-/// After this, git takes a `gc.pid` for that of a gc that was killed.
-const LONGEST_GC: Duration = Duration::from_secs(12 * 60 * 60);
 
 impl Repo {
     /// Runs git's maintenance once `lock` is released, if it is due.
@@ -34,11 +30,6 @@ impl Repo {
         command.stdout(Stdio::null()).stderr(Stdio::null());
         lock.maintenance
             .set(Some(Maintenance { command, detached }));
-    }
-
-    pub(super) fn is_gc_running(&self) -> bool {
-        let started = fs::metadata(self.common_dir().join("gc.pid")).and_then(|it| it.modified());
-        started.is_ok_and(|time| time.elapsed().unwrap_or_default() < LONGEST_GC)
     }
 
     fn is_maintenance_due(&self) -> bool {

@@ -19,6 +19,7 @@ mod pack;
 mod pack_files;
 mod packed;
 mod promised;
+mod pruning;
 mod ref_lock;
 mod ref_name;
 mod refs;

@@ -25,7 +25,7 @@ pub(crate) struct ObjectWriter<'s> {
     pack: Option<PackWriter>,
 }
 
-/// Objects that are on disk, but that no ref protects from `git gc` yet.
+/// Objects that are on disk, but that no ref protects from `git prune` yet.
 pub(crate) struct Stored<'s> {
     repo: &'s Repo,
     loose: Vec<(ObjectId, Kind, Vec<u8>)>,
@@ -83,14 +83,14 @@ impl<'s> ObjectWriter<'s> {
 impl Stored<'_> {
     /// Call this just before a ref reaches the objects, and again after.
     ///
-    /// `git gc --prune=now` reads the refs, and may be minutes older when it
-    /// removes each loose object that they did not reach. It never removes a
-    /// pack that was kept, or not there, when it began.
+    /// If a prune has taken a loose object, or still may, all of them are written
+    /// again as a pack. `git prune` removes no pack, and `git gc` none that was kept,
+    /// or not there, when it began.
     pub(crate) fn shelter(&mut self) -> Result<()> {
         let repo = self.repo;
         let is_there = |(id, ..): &(ObjectId, _, _)| repo.loose_path(*id).exists();
-        // Look for a gc first: once it has ended, it removes no more objects.
-        if self.loose.is_empty() || !repo.is_gc_running() && self.loose.iter().all(is_there) {
+        // Look for a prune first: once it has ended, it removes no more objects.
+        if self.loose.is_empty() || !repo.may_be_pruning() && self.loose.iter().all(is_there) {
             return Ok(());
         }
         let keep = (self.pack_loose()).map_err(|cause| write_error(&repo.object_dirs[0], cause))?;

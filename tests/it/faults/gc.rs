@@ -69,3 +69,31 @@ fn nor_anything_fetched_since() {
     with_a_gc_behind(&repo, || drop(repo.meta(&["push"]).ok()));
     assert_eq!(claims(&repo), ["first", "theirs", "ours"]);
 }
+
+/// A real `git prune` that has read the refs, and is held up before it removes anything new.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_prune_that_has_read_the_refs_takes_nothing_written_since() {
+    use std::io::Read;
+    use std::process::Stdio;
+
+    let repo = Dir::ledger();
+    // Git starts with this folder, and names each object there before it removes it.
+    // The names are more than a pipe holds.
+    for n in 0..3000 {
+        repo.write(&format!(".git/objects/00/{n:038}"), "");
+    }
+    let mut command = repo.command("git");
+    let command = command.args(["prune", "-v"]).stdout(Stdio::piped());
+    let mut prune = command.stderr(Stdio::null()).spawn().unwrap();
+    let mut names = prune.stdout.take().unwrap();
+    names.read_exact(&mut [0]).unwrap();
+    claim(&repo, "single");
+    add_batch(&repo, "batch", 2);
+    assert!(prune.try_wait().unwrap().is_none());
+    names.read_to_end(&mut Vec::new()).unwrap();
+    assert!(prune.wait().unwrap().success());
+    assert_eq!(claims(&repo), ["single", "batch-0", "batch-1"]);
+    repo.meta(&["verify"]).ok();
+    repo.git(&["fsck", "--no-dangling"]);
+}

@@ -13,6 +13,8 @@ mod mcp_pins;
 mod mcp_sdks;
 mod mcp_servers;
 mod postgres;
+#[cfg(target_os = "linux")]
+mod prune;
 mod rfc6962;
 mod shells;
 mod ssh;
