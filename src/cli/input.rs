@@ -7,6 +7,9 @@ use std::path::Path;
 use anyhow::Context as _;
 use git_meta_ledger::entry::Payload;
 
+/// The most that is copied from a pipe, which may never end.
+const MAX_PIPED_BYTES: usize = 1 << 30;
+
 fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
@@ -55,11 +58,19 @@ pub fn open_whole(path: &Path) -> anyhow::Result<Box<dyn io::Read>> {
     Ok(Box::new(copy))
 }
 
-/// Stops at a line that no reader would take, before it fills the disk.
+/// Stops at a line that no reader would take, or at too many, before they fill the disk.
 fn copy_lines(input: impl io::Read, copy: &mut File) -> io::Result<()> {
     let (mut input, mut line) = (BufReader::with_capacity(1 << 16, input), 0);
+    let mut total = 0;
     while let chunk @ [_, ..] = input.fill_buf()? {
         let length = chunk.len();
+        total += length;
+        if total > MAX_PIPED_BYTES {
+            return Err(io::Error::other(format!(
+                "it is past the limit of {} GiB for a pipe; if it does end, split it or give it as a file",
+                MAX_PIPED_BYTES >> 30
+            )));
+        }
         line = memchr::memrchr2(b'\n', b'\r', chunk).map_or(line + length, |end| length - end);
         // UTF-16 takes up to twice the bytes, and may start with a mark.
         if line > 2 * Payload::MAX_INPUT_BYTES + 2 {

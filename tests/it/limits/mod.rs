@@ -56,6 +56,22 @@ fn input_past_a_limit_is_refused_in_bounded_memory() {
 }
 
 #[test]
+fn a_pipe_of_sound_lines_that_never_ends_is_refused_and_leaves_nothing() {
+    let repo = Dir::ledger();
+    let (tip, temporary) = (repo.tip(), repo.sibling("temporary"));
+    let objects = repo.git(&["count-objects", "-v"]);
+    // Should the limit fail, the shell's own ends the test before the disk is full.
+    let script = r#"ulimit -f 3000000; export TMPDIR=../temporary
+        yes '{"kind": "note", "payload": 1}' | meta append --batch -"#;
+    (shell(&repo, 0, script).exits(2)).says("the limit of 1 GiB");
+    assert_eq!(
+        (repo.tip(), repo.git(&["count-objects", "-v"])),
+        (tip, objects)
+    );
+    assert_eq!(temporary.path.read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn a_value_in_sqlite_has_a_limit() {
     for size in [(64 << 20) + 1, 900_000_000] {
         let repo = Dir::empty();
