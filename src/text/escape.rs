@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 /// Makes text safe as one line in a terminal or a CI log. Control characters,
-/// line breaks and direction overrides become `\uXXXX`, as does the last
+/// line breaks, direction controls and invisible spaces become `\uXXXX`, as does the last
 /// character of what starts a GitHub Actions command: a leading `::`, or `##[`.
 ///
 /// That is also their JSON spelling, so compact JSON stays the same JSON.
@@ -51,7 +51,13 @@ impl Before {
 }
 
 fn steers_display(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    // The joiners, U+200C and U+200D, stay: Persian and emoji are spelled with them.
+    c.is_control()
+        || matches!(
+            c,
+            '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}'
+        )
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
 }
 
 /// The start of `text`, for quoting input of any size in a message.
@@ -122,9 +128,13 @@ mod tests {
     fn only_the_start_of_a_command_is_escaped() {
         for (text, shown) in [
             ("::error::x", r":\u003aerror::x"),
-            (" \u{a0}:\u{200b}:x", " \u{a0}:\u{200b}\\u003ax"),
+            (" \u{a0}:\u{200d}:x", " \u{a0}:\u{200d}\\u003ax"),
             ("a ###[error]##[x", r"a ###\u005berror]##\u005bx"),
             ("\t::x\u{1b}[0m", r"\u0009::x\u001b[0m"),
+            (
+                "a\u{200f}\u{61c}\u{200b}\u{2060}",
+                r"a\u200f\u061c\u200b\u2060",
+            ),
             ("a.py::test #[test] ## [é]", "a.py::test #[test] ## [é]"),
         ] {
             assert_eq!(printable(text), shown);

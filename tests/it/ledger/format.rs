@@ -66,6 +66,11 @@ fn the_subject_is_derived_from_the_payload() {
             json!({"summary": " a\n\n\tb\u{0}\u{7f}\u{9f}c\u{2028}\u{202e}d\u{2066}\u{2069}"}),
             ": a b c d".into(),
         ),
+        // Format 1 keeps these, and its verifier accepts no other subject.
+        (
+            json!({"summary": "a\u{61c}\u{200b}\u{200f}b"}),
+            ": a\u{61c}\u{200b}\u{200f}b".into(),
+        ),
         (
             json!({"summary": "\u{a0}kept\u{3000}"}),
             ": \u{a0}kept\u{3000}".into(),
