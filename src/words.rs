@@ -231,6 +231,17 @@ pub fn words(hint: &Hint) -> String {
         }
 
         Hint::ListGuards => format!("{} shows the names", quoted("guard list --all")),
+        Hint::Unmerged { is_rebinding } => format!(
+            "every branch shares the ledger, so main would fail: {}; or add --unmerged to bind now",
+            match is_rebinding {
+                true => format!("use {} on a branch", quoted("guard approve")),
+                false => "bind once main has the commit, and fetch if it has already".to_owned(),
+            }
+        ),
+        Hint::NameMain => format!(
+            "name the main branch with `{}`, and fetch it; or add --unmerged to bind now",
+            git("config meta.guardBranch BRANCH")
+        ),
         Hint::ChangedGuard {
             name,
             is_missing,

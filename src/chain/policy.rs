@@ -80,10 +80,7 @@ impl State {
         // Carrying out an approval changes the digest, and nothing else that decides what is checked.
         let rebinds = |name: &String, digest, test: Option<(&String, &String)>| {
             let old = self.bindings.get(name)?;
-            let is_approved = old
-                .approvals
-                .iter()
-                .any(|approval| approval.digest == Some(digest));
+            let is_approved = old.permits(Some(digest));
             let is_in_place = test == old.scheme.as_ref().map(|scheme| (scheme, &old.path));
             (!(is_approved && is_in_place)).then_some("rebind a guard without an approval")
         };
@@ -99,13 +96,8 @@ impl State {
                 ..
             } => rebinds(name, *digest, Some((scheme, source_module_path))),
             Act::GuardRetired { name, .. } => {
-                let mut approvals = self
-                    .bindings
-                    .get(name)
-                    .into_iter()
-                    .flat_map(|binding| &binding.approvals);
-                (!approvals.any(|approval| approval.digest.is_none()))
-                    .then_some("retire a guard without an approval")
+                let is_approved = self.bindings.get(name).is_some_and(|it| it.permits(None));
+                (!is_approved).then_some("retire a guard without an approval")
             }
             Act::GuardApproved { .. } => Some("approve a change"),
             Act::ContractPinned { name, .. } => {

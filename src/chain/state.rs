@@ -53,7 +53,20 @@ pub(crate) struct Binding {
     pub scheme: Option<String>,
     pub path: String,
     pub origin: Origin,
+    /// Those since the binding, retracted or not.
     pub approvals: Vec<Approval>,
+}
+
+impl Binding {
+    /// The approvals that still count.
+    pub(crate) fn open_approvals(&self) -> impl DoubleEndedIterator<Item = &Approval> {
+        self.approvals.iter().filter(|it| it.retracted_at.is_none())
+    }
+
+    /// Whether the signer policy lets a writer make this change. `None` is removal.
+    pub(crate) fn permits(&self, digest: Option<Digest>) -> bool {
+        (self.approvals.iter()).any(|it| it.digest == digest && !it.is_barred)
+    }
 }
 
 /// Another version of a guard that is acceptable too.
@@ -63,6 +76,21 @@ pub(crate) struct Approval {
     pub digest: Option<Digest>,
     pub reason: String,
     pub origin: Origin,
+    pub claim: Digest,
+    /// The seq of its first retraction.
+    pub retracted_at: Option<Seq>,
+    /// Whether a retraction [bars](Withdrawal::bars) carrying it out.
+    pub is_barred: bool,
+}
+
+/// As much of a retraction as can end an approval.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Withdrawal {
+    pub claim: Digest,
+    pub seq: Seq,
+    /// Whether a writer who still carries the approval out breaks the signer policy.
+    /// Earlier releases allowed that, so only a retraction with `approvalOf` does.
+    pub bars: bool,
 }
 
 /// A source's tools, as its latest pin has them.
@@ -180,7 +208,45 @@ impl State {
         }
     }
 
-    pub(crate) fn apply(&mut self, act: Act, origin: Origin, signed_by: Option<KeyId>) {
+    /// Ends the approvals that these retract. A binding that one has led to stays.
+    pub(crate) fn withdraw(&mut self, withdrawals: &[Withdrawal]) {
+        if withdrawals.is_empty() {
+            return;
+        }
+        let mut by_claim = BTreeMap::<_, Vec<_>>::new();
+        for approval in self.approvals_mut() {
+            by_claim.entry(approval.claim.0).or_default().push(approval);
+        }
+        for &Withdrawal { claim, seq, bars } in withdrawals {
+            for approval in by_claim.get_mut(&claim.0).into_iter().flatten() {
+                approval.retracted_at = Some(approval.retracted_at.map_or(seq, |at| at.min(seq)));
+                approval.is_barred |= bars;
+            }
+        }
+    }
+
+    /// Opens the approvals again that were retracted after `seq`.
+    pub(crate) fn without_withdrawals_after(mut self, seq: Seq) -> Self {
+        for approval in self.approvals_mut() {
+            if approval.retracted_at.take_if(|at| *at > seq).is_some() {
+                approval.is_barred = false;
+            }
+        }
+        self
+    }
+
+    fn approvals_mut(&mut self) -> impl Iterator<Item = &mut Approval> {
+        self.bindings.values_mut().flat_map(|it| &mut it.approvals)
+    }
+
+    /// `claim` is the claim id of the entry that holds `act`.
+    pub(crate) fn apply(
+        &mut self,
+        act: Act,
+        claim: Digest,
+        origin: Origin,
+        signed_by: Option<KeyId>,
+    ) {
         let binding = |digest, scheme, path| Binding {
             digest,
             scheme,
@@ -219,6 +285,9 @@ impl State {
                         digest,
                         reason,
                         origin,
+                        claim,
+                        retracted_at: None,
+                        is_barred: false,
                     });
                 }
             }

@@ -4,7 +4,7 @@
 //! oldest. To keep that wait small in memory, a run of ordinary entries that
 //! follow each other is one step.
 
-use super::state::{Head, LeftOut};
+use super::state::{Head, LeftOut, Withdrawal};
 use super::violation::{Violation, ViolationKind};
 use crate::entry::act::{self, Act};
 use crate::entry::seal::Seal;
@@ -49,6 +49,8 @@ pub(crate) struct Step {
     pub link: Option<Link>,
     /// `None` for ordinary entries with nothing wrong.
     pub particulars: Option<Box<Particulars>>,
+    /// Its retractions, in any order.
+    pub withdrawals: Vec<Withdrawal>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,6 +59,8 @@ pub(crate) struct Particulars {
     /// The hash that the content gives, if the entry gives another.
     pub true_hash: Option<Digest>,
     pub act: Option<Act>,
+    /// The claim id of the entry that holds `act`.
+    pub claim: Option<Digest>,
     pub excuse: Option<LeftOut>,
 }
 
@@ -78,6 +82,7 @@ impl Step {
             end: place,
             link: Some(link),
             particulars: None,
+            withdrawals: Vec::new(),
         };
         let computed = entry.computed_hash();
         if computed != entry.hash() {
@@ -89,9 +94,20 @@ impl Step {
             step.particulars().true_hash = Some(computed);
         }
         match Act::of(entry) {
-            // A retraction changes no state, and ledgers may hold very many.
-            Ok(None | Some(Act::Retraction { .. })) => {}
-            Ok(act) => step.particulars().act = act,
+            Ok(None) => {}
+            // Ledgers may hold very many, so a retraction does not end a run.
+            Ok(Some(Act::Retraction { claim, .. })) => {
+                let [guard] = entry.members([act::APPROVAL_OF]);
+                step.withdrawals = vec![Withdrawal {
+                    claim,
+                    seq: entry.seq(),
+                    bars: guard.is_some(),
+                }];
+            }
+            Ok(act) => {
+                let particulars = step.particulars();
+                (particulars.act, particulars.claim) = (act, Some(entry.claim_id()));
+            }
             Err(why) => {
                 let detail = format!("the payload of this '{}' is malformed: {why}", entry.kind());
                 step.fault(ViolationKind::BadEntry, detail);
@@ -115,6 +131,7 @@ impl Step {
             end: place,
             link: None,
             particulars: None,
+            withdrawals: Vec::new(),
         };
         step.fault(ViolationKind::ParseError, why);
         step
@@ -175,15 +192,18 @@ impl Step {
     }
 
     /// Takes in the step after this one, if the two make a run.
-    fn absorb(&mut self, next: &Self) -> bool {
+    fn absorb(&mut self, next: &mut Self) -> bool {
         let ordinary = self.particulars.is_none() && next.particulars.is_none();
         let end = next.end;
         match (&mut self.link, next.link) {
-            (Some(link), Some(next))
-                if ordinary && next.follows(link.last) && next.seal == link.seal =>
+            (Some(link), Some(after))
+                if ordinary && after.follows(link.last) && after.seal == link.seal =>
             {
                 self.end = end;
-                link.last = next.last;
+                link.last = after.last;
+                // The newer list is the long one, so it is kept and added to.
+                std::mem::swap(&mut self.withdrawals, &mut next.withdrawals);
+                self.withdrawals.append(&mut next.withdrawals);
                 true
             }
             _ => false,

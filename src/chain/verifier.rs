@@ -86,6 +86,7 @@ impl Verifier {
             mut faults,
             true_hash,
             act,
+            claim,
             excuse,
         } = particulars;
         let authentic = true_hash.is_none();
@@ -115,11 +116,15 @@ impl Verifier {
             .filter(|_| authentic)
             .or(self.due.seq)
             .or(step.seq());
+        if faults.is_empty() {
+            self.state.withdraw(&step.withdrawals);
+        }
         let found = faults.into_iter().map(|fault| step.violation(seq, fault));
         self.violations.extend(found);
-        if let (Some(act), Some(seq), true) = (act, seq, authentic) {
+        if let (Some(act), Some(claim), Some(seq), true) = (act, claim, seq, authentic) {
             self.state.apply(
                 act,
+                claim,
                 Origin {
                     seq,
                     commit: step.commit(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use git_meta_ledger::guard::{BindingsReport, GuardReport, Status};
+use git_meta_ledger::guard::{BindingsReport, GuardReport, OpenApproval, Status};
 use git_meta_ledger::text::counted;
 
 use super::Ui;
@@ -86,6 +86,33 @@ pub fn print_problems(ui: &mut Ui, report: &BindingsReport) {
 /// The guards that pass or are excused.
 pub fn print_rest(ui: &mut Ui, report: &BindingsReport) {
     print(ui, report.guards.iter().filter(|it| is_quiet(it, report)));
+}
+
+/// Each of these lets a change through, until it is carried out or retracted.
+pub fn print_open_approvals(ui: &mut Ui, report: &BindingsReport) {
+    let line = |OpenApproval {
+                    name, digest, note, ..
+                }: &OpenApproval| {
+        let what = digest.map_or("removal", |_| "change");
+        let by = String::from_iter(note.author.iter().map(|author| format!(" by {author}")));
+        format!(
+            "{name} ({what} approved at seq {}{by}: {})",
+            note.seq, note.reason
+        )
+    };
+    labelled(
+        ui,
+        "OPEN APPROVAL",
+        report.open_approvals.iter().flatten().map(line),
+    );
+}
+
+/// `; 2 open approvals`, or nothing.
+pub fn open_count(report: &BindingsReport) -> String {
+    match report.open_approvals.as_ref().map_or(0, Vec::len) {
+        0 => String::new(),
+        count => format!("; {}", counted(count as u64, "open approval")),
+    }
 }
 
 /// `3 bound, 2 intact, 1 drifted`.

@@ -89,6 +89,7 @@ fn print_items(overview: &Overview, ui: &mut Ui) {
             )]
         };
         list(ui, 24, shown.into_iter().map(row));
+        guard_text::print_open_approvals(ui, &result.bindings);
         if all {
             guard_text::print_rest(ui, &result.bindings);
         }
@@ -106,7 +107,8 @@ fn print_counts(overview: &Overview, ui: &mut Ui) {
         "remote:  {}",
         overview.remote().map_or("none".into(), remote)
     ));
-    ui.line(format_args!("guards:  {}", overview.guard_counts()));
+    let open = guard_text::open_count(&overview.verification().bindings);
+    ui.line(format_args!("guards:  {}{open}", overview.guard_counts()));
     let objects = overview.object_items();
     let counts = tally_outcomes(objects.iter().map(|it| it.outcome));
     ui.line(match (overview.has_registry(), objects.is_empty()) {

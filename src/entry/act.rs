@@ -11,6 +11,9 @@ use crate::{Error, Hint, Result};
 pub(crate) const GENESIS: &str = "genesis";
 pub(crate) const VERDICT: &str = "verdict";
 pub(crate) const SIGNER_ADDED: &str = "signer-added";
+pub(crate) const RETRACTION: &str = "retraction";
+/// The member by which a retraction of an approval names its guard.
+pub(crate) const APPROVAL_OF: &str = "approvalOf";
 pub(crate) const FORMAT: u64 = 1;
 
 /// Kinds with this prefix are kept for later releases.
@@ -26,7 +29,7 @@ fn writer_of(kind: &str) -> Option<&'static str> {
         "contract-pinned" => "contract pin",
         SIGNER_ADDED => "signer add",
         "signer-revoked" => "signer revoke",
-        "retraction" => "retract",
+        RETRACTION => "retract",
         "rewrite-accepted" => "accept-rewrite",
         "damage-accepted" => "accept-damage",
         _ => return None,

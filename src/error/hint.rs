@@ -102,6 +102,13 @@ pub enum Hint {
         /// Whether the check was of a pull request.
         has_base: bool,
     },
+    /// Get a guard onto the main branch before it is bound.
+    Unmerged {
+        /// Whether it is a change that has no approval yet.
+        is_rebinding: bool,
+    },
+    /// Say which branch is main, and fetch it.
+    NameMain,
     /// End this guard.
     Retire(String),
     /// Name the commit to read.

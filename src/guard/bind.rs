@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
+use super::fixture::is_fixture;
 use super::hints::ways_out;
 use super::judge::describe;
+use super::mainline::{Admit, Mainline};
 use super::select::Selector;
 use super::snapshot::{Form, Guard, Snapshot};
 use super::survey::{Bindings, Sighting, survey, test_language};
@@ -48,6 +50,8 @@ pub struct Changes {
     pub skipped: Vec<String>,
     /// Oddities in the specs that were bound.
     pub warnings: Vec<String>,
+    /// Files that cannot be read, and that no runner collects.
+    pub fixtures: Vec<String>,
     /// What to do next.
     #[serde(skip)]
     pub hints: Vec<Hint>,
@@ -72,14 +76,25 @@ impl Changes {
         sightings: &[Sighting<'_>],
     ) -> Result<()> {
         self.failing = describe(ledger, snapshot, sightings)?;
-        self.hints = ways_out(&self.failing, &Scope::default());
+        self.hints
+            .extend(ways_out(&self.failing, &Scope::default()));
         Ok(())
+    }
+
+    /// Leaves a guard as it is, because main lacks this version of it.
+    pub(super) fn hold_back(&mut self, guard: &str, main: &Mainline<'_>, is_rebinding: bool) {
+        self.skipped.push(main.lacks(guard));
+        let hint = main.hint(is_rebinding);
+        if !self.hints.contains(&hint) {
+            self.hints.push(hint);
+        }
     }
 }
 
 /// Binds the new tests and specs under `paths`, or every new spec if there are
 /// none. Each approval that the work tree matches becomes a binding or a retirement.
-pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
+/// What `admit` does not allow is skipped.
+pub fn bind(ledger: &Ledger, paths: &[String], admit: Admit) -> Result<Changes> {
     let selectors = paths
         .iter()
         .map(|typed| Selector::parse(ledger, typed))
@@ -101,13 +116,20 @@ pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
             .filter_map(|sighting| Some(sighting.guard()?.name.clone()))
             .collect();
 
+        let main = Mainline::of(ledger, admit)?;
+        let approved = sightings
+            .iter()
+            .filter(|it| it.status() == Status::Approved);
+        let landed = main.landed(&bindings, approved)?;
+
         let mut failing = Vec::new();
         for sighting in sightings {
             match (sighting.status(), sighting.approval()) {
-                (Status::Approved, Some(approval)) => {
+                (Status::Approved, Some(approval)) if landed.contains(sighting.name) => {
                     settle(draft, &sighting, &approval.reason, &mut changes)?
                 }
                 _ if !in_scope(&sighting) => {}
+                (Status::Approved, _) => changes.hold_back(sighting.name, &main, false),
                 (Status::Intact, _) => changes.already_present += 1,
                 (Status::Unverified, _) => changes
                     .skipped
@@ -116,18 +138,19 @@ pub fn bind(ledger: &Ledger, paths: &[String]) -> Result<Changes> {
             }
         }
         for guard in candidates.values().filter(|it| !taken.contains(&it.name)) {
-            bind_new(draft, guard, &bindings, &mut changes)?;
+            bind_new(draft, guard, &bindings, &main, &mut changes)?;
         }
         changes.leave_failing(ledger, &snapshot, &failing)?;
         Ok(changes)
     })
 }
 
-/// Binds a guard that matches no binding, unless its name is taken.
+/// Binds a guard that matches no binding, unless its name is taken or main lacks it.
 fn bind_new(
     draft: &mut Draft<'_>,
     guard: &Guard,
     bindings: &Bindings,
+    main: &Mainline<'_>,
     changes: &mut Changes,
 ) -> Result<()> {
     let (name, path, line) = (&guard.name, &guard.path, guard.line);
@@ -138,6 +161,7 @@ fn bind_new(
             let why = format!("the test at {path}:{line} has a bound test's name: rename it");
             changes.skipped.push(why);
         }
+        None if !main.has(guard)? => changes.hold_back(name, main, false),
         None => {
             let warnings = guard.spec().into_iter().flat_map(|spec| &spec.warnings);
             let warnings = warnings.map(|warning| format!("{path}: {warning}"));
@@ -186,6 +210,7 @@ fn candidates(
                     }
                 }
                 Err(file) if path == selector.path => return Err(file.error.clone()),
+                Err(_) if is_fixture(snapshot, path)? => changes.fixtures.push(path.to_owned()),
                 Err(file) => {
                     changes.skipped.push(file.error.to_string());
                     matched = true;

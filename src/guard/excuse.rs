@@ -1,6 +1,7 @@
 //! Changing a guard on purpose. Each of these takes a reason, which the ledger keeps.
 
 use super::bind::{settle, write, write_retirement};
+use super::mainline::{Admit, Mainline};
 use super::past::Past;
 use super::select::{Chosen, choose};
 use super::snapshot::Snapshot;
@@ -10,19 +11,29 @@ use crate::entry::act::Act;
 use crate::ledger::{Draft, Ledger, Needs, Writer, required_reason};
 use crate::{Error, ErrorKind, Hint, Result};
 
-/// Binds the work tree's version of each guard that `names` select.
-pub fn rebind(ledger: &Ledger, names: &[String], reason: &str) -> Result<Changes> {
+/// Binds the work tree's version of each guard that `names` select. Away
+/// from main, what `admit` does not allow is skipped.
+pub fn rebind(ledger: &Ledger, names: &[String], reason: &str, admit: Admit) -> Result<Changes> {
     with_chosen(
         ledger,
         None,
         names,
         reason,
         |draft, snapshot, chosen, changes| {
+            let main = Mainline::of(ledger, admit)?;
+            let sightings = chosen.iter().map(|it| &it.sighting);
+            let landed = main.landed(&draft.state().bindings, sightings)?;
             let mut missing = Vec::new();
             for Chosen { sighting, by_name } in chosen {
                 require_version(&sighting)?;
                 match (sighting.status(), sighting.guard()) {
                     (Status::Intact, _) => changes.already_present += 1,
+                    // On main, a name and a reason say that the change is about to land.
+                    (_, Some(_)) | (Status::Approved, _)
+                        if !main.is_checked_out && !landed.contains(sighting.name) =>
+                    {
+                        changes.hold_back(sighting.name, &main, true)
+                    }
                     (_, Some(_)) | (Status::Approved, _) => {
                         settle(draft, &sighting, reason, changes)?
                     }

@@ -1,12 +1,13 @@
 //! Compares the bindings with a snapshot, for `verify` and the server hook.
 
+use super::approvals::note_on;
 use super::hints::{fetch_base, ways_out};
 use super::past::{Past, difference};
 use super::snapshot::Snapshot;
 use super::survey::{Bindings, Live, Sighting, survey};
 use super::{ApprovalNote, BindingsReport, GuardReport, Scope, Status};
 use crate::entry::CommitId;
-use crate::ledger::{History, Ledger};
+use crate::ledger::Ledger;
 use crate::{Error, ErrorKind, Hint, Result};
 
 /// Finding an old version costs a walk of the history.
@@ -159,17 +160,8 @@ pub(super) fn describe(
 
 fn report_on(ledger: &Ledger, sighting: &Sighting<'_>) -> Result<GuardReport> {
     let (status, binding) = (sighting.status(), sighting.binding);
-    let approval = match sighting.approval().filter(|_| status == Status::Approved) {
-        None => None,
-        Some(approval) => Some(ApprovalNote {
-            seq: approval.origin.seq,
-            reason: approval.reason.clone(),
-            author: approval
-                .origin
-                .commit
-                .map_or(Ok(None), |commit| History::of(ledger).author_of(commit))?,
-        }),
-    };
+    let approval = sighting.approval().filter(|_| status == Status::Approved);
+    let approval = approval.map(|it| note_on(ledger, it)).transpose()?;
     Ok(GuardReport {
         name: sighting.name.to_owned(),
         status,

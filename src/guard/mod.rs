@@ -4,12 +4,15 @@
 //! name or else by its digest. Its *binding* is the digest that the ledger holds
 //! for it.
 
+mod approvals;
 mod bind;
 mod excuse;
+mod fixture;
 #[cfg(fuzzing)]
 pub(crate) mod fuzzing;
 mod hints;
 mod judge;
+mod mainline;
 mod past;
 mod report;
 mod run;
@@ -19,10 +22,12 @@ mod spec;
 mod survey;
 pub mod verify;
 
+pub(crate) use approvals::open_approvals;
 pub use bind::{Change, Changes, bind};
 pub use excuse::{approve, rebind, retire};
 pub(crate) use judge::{check_bindings, check_push};
-pub use report::{ApprovalNote, BindingsReport, GuardReport, Status};
+pub use mainline::Admit;
+pub use report::{ApprovalNote, BindingsReport, GuardReport, OpenApproval, Status};
 pub use run::{RunPlan, RunReport, RunRow, RunStatus};
 
 use crate::Result;
@@ -40,7 +45,7 @@ pub struct Scope {
     pub base: Option<String>,
 }
 
-/// Every bound guard with its status, and the specs that are not bound.
+/// Every bound guard with its status, the open approvals, and the specs that are not bound.
 pub fn list(ledger: &Ledger, scope: &Scope) -> Result<BindingsReport> {
     let state = Reader::of(ledger).state()?;
     let mut report = check_bindings(ledger, &state.bindings, scope)?;
@@ -54,6 +59,7 @@ pub fn list(ledger: &Ledger, scope: &Scope) -> Result<BindingsReport> {
         .distinct()?
         .filter(|spec| !state.bindings.contains_key(&spec.name));
     report.unbound = Some(unbound.map(|spec| spec.name.clone()).collect());
+    report.open_approvals = Some(open_approvals(ledger, &state.bindings)?);
     Ok(report)
 }
 

@@ -62,6 +62,19 @@ pub struct ApprovalNote {
     pub author: Option<String>,
 }
 
+/// An approval that was neither carried out nor retracted.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OpenApproval {
+    /// The guard.
+    pub name: String,
+    /// The version that it allows. `None` allows removal.
+    pub digest: Option<Digest>,
+    /// Who gave it, and why.
+    #[serde(flatten)]
+    pub note: ApprovalNote,
+}
+
 /// How the bound guards compare with the files.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -83,6 +96,9 @@ pub struct BindingsReport {
     /// The specs that have no binding, in a listing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unbound: Option<Vec<String>>,
+    /// The approvals that still allow a change, in a listing or a status.
+    #[serde(rename = "openApprovals", skip_serializing_if = "Option::is_none")]
+    pub open_approvals: Option<Vec<OpenApproval>>,
     /// What could not be checked, and why.
     pub unverified: Vec<String>,
     /// What a reader should know beside the result.

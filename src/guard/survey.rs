@@ -66,8 +66,7 @@ impl<'b> Sighting<'b> {
     pub(super) fn approval(&self) -> Option<&'b Approval> {
         let version = self.live.version()?;
         self.binding
-            .approvals
-            .iter()
+            .open_approvals()
             .rfind(|approval| approval.digest == version)
     }
 
@@ -177,8 +176,7 @@ fn follow_moves(snapshot: &Snapshot<'_>, sightings: &mut [Sighting<'_>]) -> Resu
             continue;
         };
         let approved = binding
-            .approvals
-            .iter()
+            .open_approvals()
             .filter_map(|approval| approval.digest);
         let wanted: Vec<_> = [binding.digest].into_iter().chain(approved).collect();
         // Within its file, a test's name can shift when another takes the same title.

@@ -6,6 +6,7 @@ use std::io;
 use std::path::Path;
 
 use super::durable::write_error;
+use super::git::{checked, run};
 use super::{CommitId, Lock, RefValue, Repo, Slot};
 use crate::platform::fs::sync_folder;
 use crate::{Error, ErrorKind, Hint, Result};
@@ -102,6 +103,19 @@ impl Repo {
             .flatten()
             .map(|found| found.name().as_bstr().to_string())
             .collect())
+    }
+
+    /// The ref that `name` leads to, if it is symbolic.
+    pub(crate) fn link_of(&self, name: &str) -> Result<Option<String>> {
+        let args = ["symbolic-ref", "--quiet", name];
+        let output = run(self.git_command().args(args))?;
+        if output.status.code() == Some(1) {
+            return Ok(None);
+        }
+        let target = checked(&args, output)?;
+        Ok(Some(
+            String::from_utf8_lossy(target.trim_ascii()).into_owned(),
+        ))
     }
 
     /// Each symbolic ref, and the ref that it leads to in the end.

@@ -104,7 +104,10 @@ impl Overview {
         registry: &Result<Option<Registry>>,
         env: Option<Environment>,
     ) -> Result<Self> {
-        let verification = verify::repository(ledger, &verify::Options::default())?;
+        let mut verification = verify::repository(ledger, &verify::Options::default())?;
+        verification.bindings.open_approvals = (verification.chain.state.as_ref())
+            .map(|state| crate::guard::open_approvals(ledger, &state.bindings))
+            .transpose()?;
         let mut overview = Self {
             now: ledger::now()?,
             verification,

@@ -15,6 +15,9 @@ pub struct Args {
     /// Why they changed
     #[arg(long, requires = "rebind")]
     reason: Option<String>,
+    /// Also bind what the main branch lacks; main then fails until it has it
+    #[arg(long)]
+    unmerged: bool,
     #[command(flatten)]
     all: AllArg,
     /// Print the result as JSON
@@ -25,9 +28,13 @@ pub struct Args {
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     context.ui.lists_all = args.all.all;
     let ledger = context.ledger()?;
+    let admit = match args.unmerged {
+        true => guard::Admit::Unmerged,
+        false => guard::Admit::Merged,
+    };
     let changes = match &args.reason {
-        Some(reason) => guard::rebind(&ledger, &args.rebind, reason)?,
-        None => guard::bind(&ledger, &args.paths)?,
+        Some(reason) => guard::rebind(&ledger, &args.rebind, reason, admit)?,
+        None => guard::bind(&ledger, &args.paths, admit)?,
     };
     let mut summary = format!(
         "{}, {} already present",
@@ -45,7 +52,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let outcome = print_changes(&mut context.ui, &changes, args.json, &summary);
     if args.paths.is_empty()
         && args.rebind.is_empty()
-        && changes.bound.len() + changes.already_present == 0
+        && changes.bound.len() + changes.already_present + changes.skipped.len() == 0
     {
         let bind = crate::words::meta("guard bind PATH");
         context.ui.hint(&format!(

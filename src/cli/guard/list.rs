@@ -3,7 +3,7 @@ use git_meta_ledger::guard::{self, Scope};
 
 use super::{AllArg, Context, guard_text, labelled};
 
-/// List the bound guards with their status, and the specs that are not bound
+/// List the bound guards with their status, open approvals and unbound specs
 #[derive(clap::Args)]
 pub struct Args {
     /// Read the guards from this commit, not from the work tree
@@ -27,6 +27,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     } else {
         guard_text::print_problems(ui, &report);
         labelled(ui, "UNBOUND", report.unbound.iter().flatten());
+        guard_text::print_open_approvals(ui, &report);
         // The names are what was asked for, but a failure must stay on the screen.
         if ui.lists_all || report.ok || report.total <= super::MOST_NAMED {
             guard_text::print_rest(ui, &report);
@@ -35,7 +36,8 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     ui.asides("note", &report.notes);
     ui.hints(&report.hints);
     if !args.json {
-        ui.line(format_args!("guards:  {}", guard_text::counts(&report)));
+        let (counts, open) = (guard_text::counts(&report), guard_text::open_count(&report));
+        ui.line(format_args!("guards:  {counts}{open}"));
     }
     Ok(report.outcome())
 }

@@ -8,6 +8,7 @@ mod run;
 
 use git_meta_ledger::Outcome;
 use git_meta_ledger::guard::Changes;
+use git_meta_ledger::text::counted;
 
 use super::screen::{AllArg, labelled, list};
 use super::{Context, Ui, guard_text};
@@ -57,6 +58,11 @@ fn print_changes(ui: &mut Ui, changes: &Changes, json: bool, summary: &str) -> O
                 list(ui, MOST_NAMED, lines);
             }
         }
+    }
+    if let [first, ..] = &changes.fixtures[..] {
+        let count = counted(changes.fixtures.len() as u64, "fixture");
+        let note = format!("passed over {count} that no runner collects, such as {first}");
+        ui.asides("note", &[note]);
     }
     ui.asides("warning", &changes.warnings);
     ui.hints(&changes.hints);

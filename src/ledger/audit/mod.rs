@@ -174,6 +174,11 @@ impl<'l> Auditor<'l> {
                     .try_for_each(|step| verifier.feed(step))?,
             }
         }
+        // The run that holds that entry may go on past it.
+        let state_at = plan.state_at.map(|at| {
+            let state = state_at.unwrap_or_else(|| verifier.state.clone());
+            state.without_withdrawals_after(at)
+        });
         Ok(Audit {
             state: verifier.state,
             state_at,

@@ -10,7 +10,7 @@ mod signers;
 use std::io::Read;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub(crate) use self::draft::{Draft, Needs};
 pub use self::import::Imported;
@@ -128,7 +128,7 @@ impl<'l> Writer<'l> {
     }
 
     /// Withdraws the claim of `entry`, named as for [`find`](Reader::find). The
-    /// claim stays in the ledger, marked.
+    /// claim stays in the ledger, marked. An approval ends.
     pub fn retract(&self, entry: &str, reason: &str) -> Result<Record> {
         let reason = required_reason(reason)?;
         self.write(Needs::Head, |draft| {
@@ -140,6 +140,11 @@ impl<'l> Writer<'l> {
                 );
             }
             let claim = entry.claim_id();
+            if let Ok(Some(Act::GuardApproved { name, .. })) = Act::of(&entry) {
+                let payload = json!({"claim": claim, "reason": reason, act::APPROVAL_OF: name});
+                let kind = act::RETRACTION.parse()?;
+                return draft.add(now()?, &kind, &Payload::from_value(&payload)?);
+            }
             draft.act(&Act::Retraction { claim, reason })
         })
     }

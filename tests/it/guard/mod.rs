@@ -1,7 +1,10 @@
 //! Guards and bound tests.
 
 mod bind;
+mod fixtures;
+mod mainline;
 mod moves;
+mod retractions;
 mod revisions;
 mod run;
 mod specs;

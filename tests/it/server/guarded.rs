@@ -139,3 +139,26 @@ fn a_pattern_for_a_branch_is_an_error_and_not_a_guard_of_nothing() {
     site.refuses(&["main:release/1"])
         .says("'release/*' is not a branch's name");
 }
+
+#[test]
+fn a_retracted_approval_lets_nothing_through() {
+    let site = guarded();
+    site.clone.git(&["rm", "-q", TESTS]);
+    site.clone.commit_all("Drop the test");
+    let approve = ["guard", "approve", GUARD, "--reason", "no cart"];
+    for command in [&approve[..], &["retract", "2", "--reason", "closed"]] {
+        site.clone.meta(command).ok();
+        site.clone.meta(&["push"]).ok();
+    }
+    site.refuses(&["main"]).says("MISSING").says(GUARD);
+    site.clone.meta(&approve).ok();
+    site.accepts(&["--atomic", "main", LEDGER]);
+}
+
+#[test]
+fn a_broken_fixture_is_let_through() {
+    let site = guarded();
+    site.clone.write("tests/fixtures/bad.rs", "#[test] fn a( {");
+    site.clone.commit_all("Add a fixture");
+    site.accepts(&["main"]);
+}

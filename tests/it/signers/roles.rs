@@ -16,6 +16,7 @@ fn a_writer_adds_to_the_record() {
     bob.meta(&["retract", "4", "--reason", "it did not"]).ok();
     bob.meta(&["append", "verdict", "-m", "green"]).ok();
     bob.write("tests/test_tax.py", "def test_tax():\n    assert tax()\n");
+    bob.commit_all("Test the tax");
     bob.meta(&["guard", "bind", "tests"]).ok().says("1 new");
     bob.meta(&["verify"]).ok();
     bob.meta(&["push"]).ok();
@@ -60,6 +61,45 @@ fn a_writer_carries_out_approvals() {
         team.bob.meta(&["verify"]).ok();
         team.bob.meta(&["push"]).ok();
         team.ann.meta(&["fetch"]).ok();
+    }
+}
+
+#[test]
+fn a_writer_may_end_an_approval_and_then_cannot_carry_it_out() {
+    let team = Team::new();
+    for clone in [&team.ann, &team.bob] {
+        expect_total(clone, 41);
+        clone.commit_all("Change the test");
+    }
+    team.ann_shares(APPROVE);
+    let bob = &team.bob;
+    bob.meta(&["retract", "4", "--reason", "closed"]).ok();
+    assert_eq!(newest(bob)["payload"]["approvalOf"], GUARD);
+    bob.meta(&["verify"]).exits(1).says("DRIFTED");
+    writes_nothing(bob, |bob| bob.meta(&["guard", "bind", "tests"])).says("DRIFTED");
+    writes_nothing(bob, |bob| bob.meta(REBIND)).says("admin");
+}
+
+/// An earlier release wrote no `approvalOf`, and its writers went on to carry the approval out.
+#[test]
+fn only_a_retraction_that_names_the_guard_makes_carrying_out_a_breach() {
+    for (names_it, code) in [(false, 0), (true, 1)] {
+        let Team { ann, .. } = Team::new();
+        ann.write(TESTS, "");
+        ann.meta(APPROVE).ok();
+        let mut retraction = json!({"claim": newest(&ann)["claimId"], "reason": "closed"});
+        if names_it {
+            retraction["approvalOf"] = json!(GUARD);
+        }
+        let add = |kind, payload| set_tip(&ann, &Draft::new(&ann, kind, payload).signed_by("bob"));
+        add("retraction", retraction);
+        ann.meta(&["verify"]).exits(1).says("MISSING");
+        add(
+            "guard-retired",
+            json!({"name": GUARD, "reason": "approved"}),
+        );
+        let run = ann.meta(&["verify"]).exits(code);
+        assert_eq!(run.stdout.contains("bad-signature"), names_it, "{run}");
     }
 }
 

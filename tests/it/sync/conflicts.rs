@@ -5,7 +5,7 @@ use super::*;
 fn bind(clone: &Dir, expected: u32) {
     let test = format!("def test_total():\n    assert total() == {expected}\n");
     clone.write("tests/test_cart.py", test);
-    clone.meta(&["guard", "bind", "tests"]).ok();
+    clone.meta(&["guard", "bind", "--unmerged", "tests"]).ok();
 }
 
 #[test]

@@ -15,6 +15,8 @@ use crate::ledger::history::History;
 pub(super) struct Meanwhile {
     claims: HashMap<(Digest, Option<Identity>), u64>,
     contested: HashSet<Subject>,
+    /// The claims that it retracted.
+    retracted: HashSet<Digest>,
 }
 
 pub(super) enum Fate {
@@ -30,7 +32,11 @@ impl Meanwhile {
             if let Some(entry) = entry {
                 let claim = (entry.claim_id(), author);
                 *meanwhile.claims.entry(claim).or_default() += 1;
-                let setting = Act::of(&entry).ok().flatten().and_then(|act| act.setting());
+                let act = Act::of(&entry).ok().flatten();
+                if let Some(Act::Retraction { claim, .. }) = act {
+                    meanwhile.retracted.insert(claim);
+                }
+                let setting = act.and_then(|act| act.setting());
                 let subject = setting.map(|(subject, _)| subject);
                 meanwhile.contested.extend(subject);
             }
@@ -62,6 +68,11 @@ impl Meanwhile {
             (_, Some((subject, _))) if was_contested => Fate::Conflict(format!(
                 "the remote has meanwhile changed {subject} differently"
             )),
+            (_, Some((Subject::Guard(name), version))) if self.has_ended(&name, version, state) => {
+                Fate::Conflict(format!(
+                    "the remote has meanwhile retracted the approval of this change to the guard '{name}'"
+                ))
+            }
             (Some(Act::GuardApproved { name, digest, .. }), _) => {
                 self.fate_of_approval(Subject::Guard(name), digest, state)
             }
@@ -83,6 +94,15 @@ impl Meanwhile {
             }
             _ => Fate::Replay,
         }
+    }
+
+    /// Whether the other side retracted the last approval of this version of a guard.
+    fn has_ended(&self, guard: &str, version: Option<Digest>, state: &State) -> bool {
+        state.bindings.get(guard).is_some_and(|binding| {
+            let mut alike = binding.approvals.iter().filter(|it| it.digest == version);
+            alike.any(|it| self.retracted.contains(&it.claim))
+                && binding.open_approvals().all(|it| it.digest != version)
+        })
     }
 
     /// An approval lapses at the next binding, and a replay must not revive it.
