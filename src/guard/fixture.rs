@@ -57,10 +57,10 @@ fn is_beyond_cargo(snapshot: &Snapshot<'_>, path: &str, is_in_fixtures: bool) ->
         };
         match below.split('/').collect::<Vec<_>>()[..] {
             [folder, "main.rs"] if folder == name => return Ok(false),
-            [file] | [_, file @ "main.rs"] if file.ends_with(".rs") => {
-                if text(other)?.is_some_and(|source| declares(&source, name)) {
-                    return Ok(false);
-                }
+            [file] | [_, file @ "main.rs"]
+                if file.ends_with(".rs") && text(other)?.is_some_and(|it| declares(&it, name)) =>
+            {
+                return Ok(false);
             }
             [folder, .., "Cargo.toml"] if folder == name => may_be_a_crate = true,
             _ => {}
