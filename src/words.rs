@@ -56,6 +56,16 @@ pub fn meta(words: &str) -> String {
     git(&format!("meta{ledger} {words}{registry}"))
 }
 
+/// The command that protects `ref_name`. It is run on the server, so it has no `-C`.
+pub fn install_on_server(ref_name: &str) -> String {
+    let is_default = ref_name == "refs/heads/meta-ledger";
+    let ledger = (!is_default).then(|| option("--ref", ref_name));
+    format!(
+        "git meta{} hooks install --server",
+        ledger.unwrap_or_default()
+    )
+}
+
 /// A report's JSON, with its hints in words.
 #[derive(Serialize)]
 pub struct Worded<'a, T> {

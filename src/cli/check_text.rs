@@ -72,6 +72,10 @@ fn print_divergence(divergence: &Divergence, ui: &mut Ui) {
         Some(diff) => ui.line(format_args!("  differ in: {fields} (count_diff {diff})")),
         None => ui.line(format_args!("  differ in: {fields}")),
     }
+    if !divergence.columns.is_empty() {
+        let columns = divergence.columns.join(", ");
+        ui.line(format_args!("  columns whose values differ: {columns}"));
+    }
     let Some(rows) = &divergence.rows else { return };
     for ((name, ids), count) in rows.only_in.iter().zip(rows.only_in_count.values()) {
         print_ids(&format!("only in {name}"), ids, *count, ui);

@@ -34,7 +34,10 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let overview = Overview::read(&ledger, &registry, None)?;
     let (html, outcome) = (page::render(&overview), overview.verification().outcome());
     if outcome != Outcome::Holds {
-        ui.warning("`git meta verify` does not pass, and the page says so");
+        let verify = crate::words::meta("verify");
+        ui.warning(format_args!(
+            "`{verify}` does not pass, and the page says so"
+        ));
     }
     print_asides(&overview, ui);
     match args.output.filter(|path| path.as_os_str() != "-") {

@@ -76,7 +76,8 @@ fn verify_lines(
         .map(|it| (Some(Outcome::Finding), shown(&it.to_string())));
     let guards = bindings.guards.iter().filter(|guard| guard.fails).map(|guard| {
         let line = guard.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let words = html! { b { (shown(&guard.name)) } " at " code { (shown(&guard.path)) (line) } ": " (shown(&guard.detail)) };
+        let detail = guard.detail.replace(&format!(" at {}{line}", guard.path), "");
+        let words = html! { b { (shown(&guard.name)) } " at " code { (shown(&guard.path)) (line) } ": " (shown(&detail)) };
         (Some(Outcome::Finding), words)
     });
     let unverified = chain.unverified.iter().chain(&bindings.unverified);

@@ -140,7 +140,7 @@ fn it_gives_the_reason_for_every_change_to_a_guard() {
     dir.meta(&["report"])
         .exits(1)
         .says("Verify failed: a guard has changed")
-        .says("<code><bdi>test_a.py</bdi>:1</code>");
+        .says("<code><bdi>test_a.py</bdi>:1</code>: <bdi>changed</bdi>");
     dir.meta(&["guard", "bind", "--rebind", name, "--reason", "two now"])
         .ok();
     expect(3);

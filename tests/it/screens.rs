@@ -174,6 +174,8 @@ fn check_counts_what_passes_and_stops_at_a_screenful() {
             screen.contains("objects: 30 failed, 30 passed\n") && !screen.contains("o29"),
             "{screen}"
         );
+        let names_the_column = screen.contains("  columns whose values differ: n\n");
+        assert_eq!(names_the_column, words == "check", "{screen}");
         let all = terminal(&dir, &format!("{words} --all"), 1);
         assert!(all.contains("o29") && all.contains("o59"), "{all}");
     }
@@ -193,6 +195,21 @@ fn log_shows_the_newest_hundred() {
 }
 
 #[test]
+fn the_command_for_the_server_protects_this_ledger() {
+    for (words, code) in [("hooks install", 0), ("hooks status", 3)] {
+        let dir = Dir::repo();
+        dir.git(&["config", "meta.ref", "audit"]);
+        let server = dir.sibling("server.git");
+        server.git(&["init", "-q", "--bare"]);
+        let screen = terminal(&dir, words, code);
+        let command = screen.split('`').find(|it| it.ends_with("--server"));
+        Run::of(server.command("sh").args(["-c", command.unwrap()]))
+            .ok()
+            .says("hook for refs/heads/audit ");
+    }
+}
+
+#[test]
 fn a_hint_runs_as_it_is_printed() {
     let dir = Dir::empty();
     let repo = dir.at("my shop");
@@ -209,6 +226,11 @@ fn a_hint_runs_as_it_is_printed() {
     repo.write("test_a.py", suite(1, 1));
     aimed("guard bind test_a.py", 0);
     repo.write("test_a.py", suite(1, 0));
+    let report = aimed("report -o page.html", 1);
+    assert!(
+        report.contains("`git -C 'my shop' meta --ref audit verify`"),
+        "{report}"
+    );
     paste(aimed("verify", 1), "if it is meant: ");
     aimed("verify", 0);
     assert_eq!(

@@ -1,4 +1,4 @@
-use git_meta_ledger::text::counted;
+use git_meta_ledger::text::{counted, grouped};
 use git_meta_ledger::{Outcome, guard};
 
 use super::{AllArg, Context, print_changes};
@@ -33,7 +33,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let summary = format!(
         "{}, {} intact or approved already",
         counted(changes.approved.len() as u64, "new approval"),
-        changes.already_present
+        grouped(changes.already_present as u64)
     );
     Ok(print_changes(
         &mut context.ui,

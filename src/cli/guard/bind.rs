@@ -1,4 +1,4 @@
-use git_meta_ledger::text::counted;
+use git_meta_ledger::text::{counted, grouped};
 use git_meta_ledger::{Outcome, guard};
 
 use super::{AllArg, Context, print_changes};
@@ -39,14 +39,14 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let mut summary = format!(
         "{}, {} already present",
         counted(changes.bound.len() as u64, "new binding"),
-        changes.already_present
+        grouped(changes.already_present as u64)
     );
     for (count, verb) in [
         (changes.rebound.len(), "rebound"),
         (changes.retired.len(), "retired"),
     ] {
         if count > 0 {
-            summary += &format!(", {count} {verb}");
+            summary += &format!(", {} {verb}", grouped(count as u64));
         }
     }
     let outcome = print_changes(&mut context.ui, &changes, args.json, &summary);

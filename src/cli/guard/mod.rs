@@ -8,7 +8,7 @@ mod run;
 
 use git_meta_ledger::Outcome;
 use git_meta_ledger::guard::Changes;
-use git_meta_ledger::text::counted;
+use git_meta_ledger::text::{counted, grouped};
 
 use super::screen::{AllArg, labelled, list};
 use super::{Context, Ui, guard_text};
@@ -74,7 +74,7 @@ fn print_changes(ui: &mut Ui, changes: &Changes, json: bool, summary: &str) -> O
         let left = left
             .iter()
             .filter(|it| it.0 > 0)
-            .map(|(count, what)| format!(", {count} {what}"));
+            .map(|(count, what)| format!(", {} {what}", grouped(*count as u64)));
         ui.line(format_args!("{summary}{}", String::from_iter(left)));
     }
     changes.outcome()

@@ -72,9 +72,10 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         .iter()
         .for_each(|problem| ui.warning(problem));
     if !args.server {
-        ui.note(
-            "a pre-push hook is advice; `git meta hooks install --server` on the server protects",
-        );
+        let install = crate::words::install_on_server(ledger.ref_name());
+        ui.note(format_args!(
+            "a pre-push hook is advice; `{install}` on the server protects"
+        ));
     }
     Ok(if state.is_in_force() {
         Outcome::Holds

@@ -69,5 +69,6 @@ fn print_verdict(ui: &mut Ui, status: &Status, ref_name: &str) {
     if status.pre_push.installed {
         ui.note("a pre-push hook is advice, not protection: `git push --no-verify` skips it");
     }
-    ui.hint("run `git meta hooks install --server` in the server's repository");
+    let install = crate::words::install_on_server(ref_name);
+    ui.hint(&format!("run `{install}` in the server's repository"));
 }

@@ -112,8 +112,11 @@ fn a_week() {
     review(&repo, "slow")
         .ok()
         .says("2 drifted (2 excused by the base)")
-        .says(TAX)
-        .says(FEE);
+        .never_says(TAX)
+        .says(&format!("APPROVED: {FEE}"));
+    verify(&repo, &["--base", "main", "--all"])
+        .ok()
+        .says(&format!("DRIFTED: {TAX}"));
     verify(&repo, &[]).exits(1);
     squash(&repo, "slow");
     main_is_green(&repo);
