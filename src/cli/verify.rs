@@ -138,11 +138,11 @@ pub fn print_asides(ui: &mut Ui, result: &Verification) {
 }
 
 pub fn print_problems(ui: &mut Ui, chain: &ChainReport) {
-    list(
-        ui,
-        20,
-        chain.violations.iter().map(|it| vec![it.to_string()]),
-    );
+    // The last one always shows, as it may say that reading stopped there.
+    if let Some((last, earlier)) = chain.violations.split_last() {
+        list(ui, 19, earlier.iter().map(|it| vec![it.to_string()]));
+        ui.line(last);
+    }
     labelled(ui, "UNVERIFIED", &chain.unverified);
 }
 
