@@ -138,7 +138,9 @@ fn a_week() {
 
     // Others are not held up by it, and the repair passes.
     open(&repo, "other", &[("tax", 3), ("fee", 1), ("tip", 5)]);
-    review(&repo, "other").ok().says(TOTAL);
+    review(&repo, "other")
+        .ok()
+        .says("1 missing (1 excused by the base)");
     open(&repo, "repair", &[("total", 11), ("tax", 3), ("fee", 1)]);
     review(&repo, "repair").ok();
     squash(&repo, "repair");
