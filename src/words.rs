@@ -150,6 +150,32 @@ pub fn words(hint: &Hint) -> String {
                 quoted("fetch")
             )
         }
+        Hint::CatchUp {
+            remote,
+            has_unpushed: false,
+        } => {
+            format!(
+                "to take them in: {}",
+                meta(&format!("fetch {}", shell_word(remote)))
+            )
+        }
+        Hint::CatchUp { remote, .. } => format!(
+            "to replay your entries on them, and publish those: {}",
+            meta(&format!("push {}", shell_word(remote)))
+        ),
+        Hint::ChooseRemote(remote) => format!(
+            "if that is somebody's fork, say whose ledger counts: {}",
+            git(&format!("config meta.remote {}", shell_word(remote)))
+        ),
+        Hint::DeleteRef(name) => format!(
+            "delete it, here and on the remote that it came from: {}",
+            git(&format!("update-ref -d {}", shell_word(name)))
+        ),
+        Hint::UnknownKind(None) => words(&Hint::Upgrade),
+        Hint::UnknownKind(Some(commit)) => format!(
+            "upgrade git meta\nif no release wrote that entry, set it aside: {}",
+            meta(&format!("accept-damage {commit} {REASON}"))
+        ),
         Hint::JoinTheirs(remote) => format!(
             "to move this clone's entries onto the remote's ledger, keeping a backup: {}",
             push_theirs(remote)

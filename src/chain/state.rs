@@ -1,6 +1,6 @@
 //! What a chain of entries adds up to.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -168,7 +168,10 @@ pub(crate) struct State {
     pub rewrites: Vec<AcceptedRewrite>,
     pub left_out: Vec<LeftOut>,
     /// Kinds whose rules this release cannot apply.
-    pub unknown_kinds: BTreeSet<String>,
+    pub unknown_kinds: BTreeMap<String, Origin>,
+    /// Entries of such kinds that `accept-damage` names. They keep their place in the
+    /// chain, so that the links around them hold for every release, and do nothing.
+    pub set_aside: Vec<LeftOut>,
 }
 
 impl State {
@@ -184,11 +187,17 @@ impl State {
 
     /// Fails if the chain has rules that this release cannot apply.
     pub(crate) fn understood(&self) -> Result<()> {
-        let Some(kind) = self.unknown_kinds.first() else {
+        let Some((kind, origin)) = self.unknown_kinds.first_key_value() else {
             return Ok(());
         };
         let message = format!("the ledger holds the kind '{kind}', from a later release");
-        Err(Error::new(ErrorKind::Unverified, message).with_hint(Hint::Upgrade))
+        let hint = Hint::UnknownKind(origin.commit.map(|it| it.short()));
+        Err(Error::new(ErrorKind::Unverified, message).with_hint(hint))
+    }
+
+    /// Everything that an entry accepts as damage.
+    pub(crate) fn accepted_damage(&self) -> impl Iterator<Item = &LeftOut> {
+        self.left_out.iter().chain(&self.set_aside)
     }
 
     /// The commits that are no part of the chain.
@@ -320,7 +329,7 @@ impl State {
                     signer.revoked_at.get_or_insert(origin.seq);
                 }
             }
-            Act::Unknown(kind) => drop(self.unknown_kinds.insert(kind)),
+            Act::Unknown(kind) => _ = self.unknown_kinds.entry(kind).or_insert(origin),
             Act::ContractPinned { name, tools, .. } => {
                 drop(self.pins.insert(name, Pin { tools, origin }))
             }

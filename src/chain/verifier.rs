@@ -104,11 +104,16 @@ impl Verifier {
         let breach = seal
             .filter(|_| self.knows_policy)
             .and_then(|seal| self.state.breach(seal, act.as_ref()));
-        let act = act.filter(|_| breach.is_none());
+        let mut act = act.filter(|_| breach.is_none());
         faults.extend(breach.map(|why| (ViolationKind::BadSignature, why)));
-        if let Some(excuse) = excuse.filter(|_| !faults.is_empty()) {
-            self.state.left_out.push(excuse);
-            return Ok(());
+        if let Some(excuse) = excuse {
+            if !faults.is_empty() {
+                self.state.left_out.push(excuse);
+                return Ok(());
+            }
+            if act.take_if(|it| matches!(it, Act::Unknown(_))).is_some() {
+                self.state.set_aside.push(excuse);
+            }
         }
         // An edit may have hit the seq itself.
         let seq = step

@@ -27,6 +27,8 @@ pub enum ViolationKind {
     HistoryRewritten,
     /// The signer policy is not met.
     BadSignature,
+    /// Another ref takes the ledger's name in git's own commands.
+    Shadowed,
 }
 
 impl fmt::Display for ViolationKind {
@@ -39,6 +41,7 @@ impl fmt::Display for ViolationKind {
             Self::CommitShape => "commit-shape",
             Self::BadGenesis => "bad-genesis",
             Self::BadSignature => "bad-signature",
+            Self::Shadowed => "shadowed",
             Self::BadEntry => "bad-entry",
             Self::HistoryRewritten => "history-rewritten",
         })

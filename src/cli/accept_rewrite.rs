@@ -1,3 +1,5 @@
+use std::ops::ControlFlow;
+
 use git_meta_ledger::Outcome;
 use git_meta_ledger::ledger::Exchange;
 
@@ -13,14 +15,32 @@ pub struct Args {
     /// Why the loss is acceptable
     #[arg(long)]
     reason: String,
+    /// Only list the guards that would lose their protection
+    #[arg(long, conflicts_with = "json")]
+    dry_run: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
-    let accepted = Exchange::of(&context.ledger()?).accept_rewrite(&args.reason)?;
-    let ui = &mut context.ui;
+    let (ledger, ui, mut is_lost) = (context.ledger()?, &mut context.ui, false);
+    let accepted = Exchange::of(&ledger).accept_rewrite(&args.reason, |guards| {
+        is_lost = true;
+        for name in guards {
+            ui.warning(format_args!(
+                "{name} loses the binding that the lost history gave it"
+            ));
+        }
+        match args.dry_run {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    })?;
+    if args.dry_run && is_lost {
+        ui.line("a remembered head is lost; nothing was written");
+        return Ok(Outcome::Holds);
+    }
     if args.json {
         ui.json(&serde_json::json!({"accepted": accepted}));
         return Ok(Outcome::Holds);

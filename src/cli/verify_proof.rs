@@ -14,6 +14,9 @@ pub struct Args {
     /// The signer's verifier key, or a file that holds it; no proof passes without it
     #[arg(long, value_name = "VERIFIER_KEY")]
     key: Option<String>,
+    /// The ledger that the proof must be of [default: the one that the key is named after]
+    #[arg(long)]
+    origin: Option<String>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -22,7 +25,7 @@ pub struct Args {
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let key = args.key.as_deref().map(verifier_key).transpose()?;
     let proof = Proof::read(input::open(&args.file)?).map_err(input::blame(&args.file))?;
-    let report = proof.verify(key.as_ref());
+    let report = proof.verify(key.as_ref(), args.origin.as_deref());
     let ui = &mut context.ui;
     for note in &report.notes {
         ui.note(note);

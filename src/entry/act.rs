@@ -99,6 +99,9 @@ pub(crate) enum Act {
         lost_head: String,
         /// Unknown when the lost commit itself is gone.
         lost_seq: Option<Seq>,
+        /// For people to read. It decides nothing.
+        #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+        lost_guards: Vec<String>,
         reason: String,
     },
     DamageAccepted {

@@ -31,6 +31,19 @@ pub enum Hint {
     PushFirst,
     /// This clone may only be behind.
     FetchIfBehind,
+    /// Take in what this remote has.
+    CatchUp {
+        /// The remote.
+        remote: String,
+        /// Whether this clone has entries that it lacks.
+        has_unpushed: bool,
+    },
+    /// Say that only this remote's ledger counts.
+    ChooseRemote(String),
+    /// Delete this ref, here and where it came from.
+    DeleteRef(String),
+    /// Upgrade, or leave out this commit, which holds an unknown kind.
+    UnknownKind(Option<String>),
     /// Move this clone's entries onto this remote's ledger.
     JoinTheirs(String),
     /// Let this remote win a conflict.

@@ -38,10 +38,10 @@ fn holds_only_if_genuine(proof: &Proof) {
     let written = proof.to_string();
     let again = Proof::read(written.as_bytes()).unwrap();
     assert_eq!(again.checkpoint().root(), proof.checkpoint().root());
-    assert!(!proof.verify(None).ok);
+    assert!(!proof.verify(None, None).ok);
     let key = VerifierKey::parse(KEY).unwrap();
     let claim = |proof: &Proof| {
-        let report = proof.verify(Some(&key));
+        let report = proof.verify(Some(&key), None);
         let json = serde_json::to_value(&report).unwrap();
         (report.ok).then(|| ["checkpoint", "entry", "from"].map(|part| json[part].clone()))
     };

@@ -96,11 +96,12 @@ pub fn repository(ledger: &Ledger, options: &Options) -> Result<Verification> {
         .transpose()?;
     let at = at.map(|record| record.entry.seq());
     let checkpoints = options.checkpoints(Some(ledger));
-    let mut result = Verification::new(
-        Reader::of(ledger).verify_chain(options.depth, at, &checkpoints)?,
-        Some(ledger),
-        &options.scope,
-    )?;
+    let reader = Reader::of(ledger);
+    let base = options.scope.base.as_deref();
+    let base = base.and_then(|rev| ledger.repo.remote_in(rev));
+    let mut chain = reader.verify_chain(options.depth, at, &checkpoints, base.as_deref())?;
+    reader.compare_copies(&mut chain, options.depth, base.as_deref())?;
+    let mut result = Verification::new(chain, Some(ledger), &options.scope)?;
     result.bindings.notes.extend(
         at.map(|seq| {
             format!("the bindings are those as of seq {seq}; later ones were not checked")

@@ -7,7 +7,7 @@ use crate::chain::{State, refuse_any};
 use crate::entry::CommitId;
 use crate::guard::{GuardReport, check_push};
 use crate::ledger::{Auditor, Heads, History, Ledger};
-use crate::repo::{Unread, full_ref_name};
+use crate::repo::{Unread, full_ref_name, shadows_of};
 use crate::{Error, Hint, Result};
 
 /// Why one ref of a push is not allowed.
@@ -123,16 +123,24 @@ fn read_changes(
     Ok(changes)
 }
 
-/// On some file systems, two names that differ only in case are one ref.
+/// On some file systems, two names that differ only in case are one ref. And in a clone,
+/// git takes a tag or a branch called `origin/main` for that remote's branch.
 fn look_alikes(changes: &[Change], protected: &[String]) -> Vec<Refusal> {
     let refuse = |change: &Change| {
-        let real = protected
-            .iter()
-            .find(|real| **real != change.name && real.eq_ignore_ascii_case(&change.name))?;
-        Some(change.refuse(
-            vec![format!("it differs from {real} only in case")],
-            "choose another name",
-        ))
+        let why = |real: &String| {
+            let tracked = real.replacen("refs/heads/", "refs/remotes/origin/", 1);
+            let shadows = [shadows_of(real), shadows_of(&tracked)].concat();
+            match &change.name {
+                name if name == real => None,
+                name if name.eq_ignore_ascii_case(real) => {
+                    Some(format!("it differs from {real} only in case"))
+                }
+                name => shadows
+                    .contains(name)
+                    .then(|| format!("git would show it in place of {real}")),
+            }
+        };
+        Some(change.refuse(vec![protected.iter().find_map(why)?], "choose another name"))
     };
     changes
         .iter()

@@ -39,7 +39,7 @@ pub use write::{Appended, Imported, Init, Writer};
 pub(crate) use write::{Draft, Needs, required_reason};
 
 use crate::entry::Timestamp;
-use crate::repo::{Repo, WHOLE_DEPTH, full_ref_name, is_valid_ref_name};
+use crate::repo::{Repo, WHOLE_DEPTH, full_ref_name, is_valid_ref_name, remote_of};
 use crate::{Error, ErrorKind, GitFetch, Hint, Progress, Publishing, Result};
 
 /// Where the refs live that a clone keeps for itself.
@@ -128,7 +128,9 @@ impl Ledger {
     }
 
     pub(crate) fn tracking_ref(&self, remote: &str) -> String {
-        match self.branch() {
+        // Git keeps no such ref for a push URL, and a mirror's fetch would prune it.
+        let is_tracked = remote_of(remote) == remote && !self.repo.mirrors(remote, &self.name);
+        match self.branch().filter(|_| is_tracked) {
             Some(branch) => format!("refs/remotes/{remote}/{branch}"),
             None => self.private_ref(&format!("tracking/{remote}")),
         }

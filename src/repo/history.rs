@@ -1,12 +1,57 @@
 //! Questions about the history of the user's code.
 
 use super::git::{checked, run};
+use super::refs::is_valid_ref_name;
 use super::{CommitId, Repo};
 use crate::Result;
 
 impl Repo {
-    /// The commit that git takes `rev` for.
+    /// The commit that `rev` names. Unlike git, this never takes a tag for a branch, nor
+    /// either for a remote's branch: anyone who can push can make those.
     pub(crate) fn resolve(&self, rev: &str) -> Result<Option<CommitId>> {
+        let end = rev
+            .find(['~', '^', ':'])
+            .into_iter()
+            .chain(rev.find("@{"))
+            .min();
+        let (name, suffix) = rev.split_at(end.unwrap_or(rev.len()));
+        let meant = match name.starts_with("refs/") {
+            true => name.to_owned(),
+            false if self.remote_in(name).is_some() => {
+                format!("refs/remotes/{}", name.trim_start_matches("remotes/"))
+            }
+            false => format!("refs/heads/{}", name.trim_start_matches("heads/")),
+        };
+        let exists = |name: &str| !matches!(self.read_ref(name), Ok(None));
+        let is_id = CommitId::from_hex(name.as_bytes()).is_some();
+        if is_id || !is_valid_ref_name(&meant) || !shadows_of(&meant).iter().any(|it| exists(it)) {
+            return self.resolve_as_git(rev);
+        }
+        let listing = self.git(&["for-each-ref", "--format=%(refname) %(objectname)", &meant])?;
+        match listing
+            .lines()
+            .find_map(|line| line.strip_prefix(&meant)?.strip_prefix(' '))
+        {
+            Some(id) => self.resolve_as_git(&format!("{id}{suffix}")),
+            // With no branch of that name, a tag is only a tag.
+            None if meant.starts_with("refs/heads/") && meant != name => self.resolve_as_git(rev),
+            None => Ok(None),
+        }
+    }
+
+    /// The remote whose branch `rev` names.
+    pub(crate) fn remote_in(&self, rev: &str) -> Option<String> {
+        let short = rev.strip_prefix("refs/").unwrap_or(rev);
+        let short = short.strip_prefix("remotes/").unwrap_or(short);
+        let leads = |remote: &String| {
+            short
+                .strip_prefix(remote)
+                .is_some_and(|it| it.starts_with('/'))
+        };
+        self.remotes().into_iter().rfind(leads)
+    }
+
+    fn resolve_as_git(&self, rev: &str) -> Result<Option<CommitId>> {
         let name = |rev: &str| {
             self.commit_from(&["rev-parse", "--verify", "--quiet", "--end-of-options", rev])
         };
@@ -44,4 +89,19 @@ impl Repo {
         }
         Ok(CommitId::from_hex(checked(args, output)?.trim_ascii()))
     }
+}
+
+/// The refs that git prefers to the ref `name`, or falls back on, under one of its
+/// spellings. See gitrevisions(7).
+pub(crate) fn shadows_of(name: &str) -> Vec<String> {
+    let below = name.strip_prefix("refs/").unwrap_or(name);
+    let short = ["heads/", "remotes/"]
+        .iter()
+        .find_map(|it| below.strip_prefix(it));
+    let mut shadows = Vec::new();
+    for spelling in [name, below].into_iter().chain(short) {
+        shadows.extend(["refs/", "refs/tags/", "refs/heads/"].map(|it| format!("{it}{spelling}")));
+    }
+    shadows.retain(|shadow| shadow != name);
+    shadows
 }

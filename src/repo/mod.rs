@@ -23,6 +23,7 @@ mod pruning;
 mod ref_lock;
 mod ref_name;
 mod refs;
+mod remotes;
 mod signing;
 mod soundness;
 mod transport;
@@ -33,12 +34,14 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use files::Files;
 pub(crate) use git::head_of;
+pub(crate) use history::shadows_of;
 pub(crate) use id::IdHashing;
 pub(crate) use lock::Lock;
 pub(crate) use objects::{Objects, Unread};
 pub(crate) use open::{work_tree_from, work_tree_of};
 pub(crate) use ref_lock::{RefValue, Slot};
 pub(crate) use ref_name::{full_ref_name, is_valid_ref_name};
+pub(crate) use remotes::{Peer, remote_of};
 pub(crate) use signing::{ConfiguredKey, SigningKey};
 pub(crate) use transport::{Upload, WHOLE_DEPTH};
 pub(crate) use write::ObjectWriter;
@@ -93,15 +96,6 @@ impl Repo {
             .into_iter()
             .flatten()
             .map(|value| value.to_string())
-            .collect()
-    }
-
-    /// The names of the configured remotes, sorted.
-    pub(crate) fn remotes(&self) -> Vec<String> {
-        self.gix
-            .remote_names()
-            .iter()
-            .map(ToString::to_string)
             .collect()
     }
 

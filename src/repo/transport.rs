@@ -1,7 +1,5 @@
 //! Talks to remotes by running git, so users' credentials and proxies just work.
 
-use std::collections::HashSet;
-
 use super::git::{checked, run};
 use super::{CommitId, Repo};
 use crate::Result;
@@ -29,6 +27,7 @@ impl Repo {
         // Only our fetches write this ref, one at a time, so a lock on it was left by a killed one.
         let _ = std::fs::remove_file(self.common_dir().join(format!("{landing}.lock")));
         let refspec = format!("+{name}:{landing}");
+        let address = self.address(remote, false);
         let mut command = self.git_command();
         command.args(self.durable_fetch_options());
         command.args([
@@ -42,9 +41,9 @@ impl Repo {
         command
             .args(["--no-recurse-submodules", "--refmap="])
             .args(deepen.then_some(WHOLE_DEPTH));
-        let output = run(command.args(["--", remote, &refspec]))?;
+        let output = run(command.args(["--", &address, &refspec]))?;
         if !output.status.success() {
-            let listing = run(self.git_command().args(["ls-remote", "--", remote, name]))?;
+            let listing = run(self.git_command().args(["ls-remote", "--", &address, name]))?;
             let is_listed = String::from_utf8_lossy(&listing.stdout)
                 .lines()
                 .any(|line| line.split('\t').nth(1) == Some(name));
@@ -58,25 +57,22 @@ impl Repo {
         self.read_ref(landing)
     }
 
-    /// The commits that the ref `name` has pointed at, as far as its reflog tells.
-    pub(crate) fn past_values(&self, name: &str) -> Result<HashSet<CommitId>> {
-        let args = ["rev-list", "--walk-reflogs", name, "--"];
-        // A ref need not have a reflog, so a failure only means that nothing is known.
-        let output = run(self.git_command().args(args))?;
-        let lines = output.stdout.split(|&byte| byte == b'\n');
-        Ok(lines.filter_map(CommitId::from_hex).collect())
-    }
-
     /// Pushes `commit` to the ref `name`, never by force.
     pub(crate) fn upload(&self, remote: &str, commit: CommitId, name: &str) -> Result<Upload> {
         let mut command = self.git_command();
+        // A mirror would push every ref, by force.
+        command.args(["-c", &format!("remote.{remote}.mirror=false")]);
         command.args([
             "push",
             "--porcelain",
             "--no-follow-tags",
             "--recurse-submodules=no",
         ]);
-        let output = run(command.args(["--", remote, &format!("{commit}:{name}")]))?;
+        let output = run(command.args([
+            "--",
+            &self.address(remote, true),
+            &format!("{commit}:{name}"),
+        ]))?;
         let (stdout, stderr) = (
             String::from_utf8_lossy(&output.stdout),
             String::from_utf8_lossy(&output.stderr),

@@ -48,7 +48,7 @@ fn check(proof: &str, options: &[&str]) -> Run {
 
 fn holds(proof: &[u8]) -> bool {
     let key = VerifierKey::parse(VERIFIER).unwrap();
-    Proof::read(proof).is_ok_and(|proof| proof.verify(Some(&key)).ok)
+    Proof::read(proof).is_ok_and(|proof| proof.verify(Some(&key), None).ok)
 }
 
 /// RFC 6962, section 2.1, with none of the product's code.

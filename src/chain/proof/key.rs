@@ -109,6 +109,12 @@ impl VerifierKey {
         })
     }
 
+    /// The ledger that the key is named after, if it is.
+    pub(super) fn origin(&self) -> Option<&str> {
+        let name = self.text.split('+').next();
+        name.filter(|name| name.starts_with("git-meta/"))
+    }
+
     pub(crate) fn signature_on(&self, checkpoint: &Checkpoint) -> Signature {
         let known = VerifierList::new(vec![Box::new(self.verifier.clone())]);
         match checkpoint.note().map(|note| note.verify(&known)) {

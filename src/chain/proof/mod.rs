@@ -113,7 +113,9 @@ impl Proof {
     }
 
     /// Checks the proof. Without a key it cannot hold, as anyone can make a tree.
-    pub fn verify(&self, key: Option<&VerifierKey>) -> ProofReport {
+    ///
+    /// It must be of the ledger `origin`, or else of the one that the key is named after.
+    pub fn verify(&self, key: Option<&VerifierKey>, origin: Option<&str>) -> ProofReport {
         let mut report = ProofReport {
             ok: false,
             checkpoint: self.checkpoint.clone(),
@@ -129,6 +131,19 @@ impl Proof {
             Some(Signature::Absent) => report.fail("the checkpoint is not signed by this key"),
             None => (report.unverified)
                 .push("without a verifier key, anyone could have made this proof".to_owned()),
+        }
+        // A signature does not cover its key's name, and one key may sign for many ledgers.
+        let found = self.checkpoint.origin();
+        match origin.or(key.and_then(VerifierKey::origin)) {
+            Some(wanted) if wanted != found => {
+                report.fail(&format!(
+                    "the proof is of the ledger {found}, not of {wanted}"
+                ));
+            }
+            None if key.is_some() => (report.notes).push(format!(
+                "the key names no ledger, so any that it signs for would pass; this one is {found}"
+            )),
+            _ => {}
         }
         match &self.claim {
             Claim::Includes { leaf, index } => self.check_inclusion(leaf, *index, &mut report),

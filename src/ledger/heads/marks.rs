@@ -10,9 +10,7 @@ use crate::repo::Lock;
 pub(crate) enum Mark<'a> {
     /// The last head that this clone wrote or saw.
     Seen,
-    /// The last head up to which it verified every entry.
-    Verified,
-    /// The last head that it saw on this remote.
+    /// The last head that it saw on the remote with this key.
     Remote(&'a str),
     /// A head whose loss was accepted, kept as evidence.
     Lost(CommitId),
@@ -30,7 +28,6 @@ impl Marks<'_> {
     pub(crate) fn name(&self, mark: Mark<'_>) -> String {
         let name = match mark {
             Mark::Seen => "seen".to_owned(),
-            Mark::Verified => "verified".to_owned(),
             Mark::Remote(remote) => format!("remotes/{remote}"),
             Mark::Backup(commit) => format!("backup/{commit}"),
             Mark::Incoming(remote) => format!("incoming/{remote}"),

@@ -2,16 +2,18 @@
 
 mod accepted;
 mod marks;
+mod places;
 mod view;
 
 pub(crate) use self::marks::{Mark, Marks};
-pub(crate) use self::view::View;
+use self::view::Change;
+pub(crate) use self::view::{RemoteView, View};
 use super::Ledger;
 use super::audit::{Audit, Auditor, Plan};
 use super::history::History;
 use crate::chain::{State, Violation, ViolationKind};
 use crate::entry::CommitId;
-use crate::repo::Lock;
+use crate::repo::{Lock, remote_of};
 use crate::{Error, Hint, Result};
 
 /// A mark's ref, its value when it was read, and its new value.
@@ -37,7 +39,56 @@ impl<'l> Heads<'l> {
     }
 
     pub(crate) fn view(&self) -> Result<View> {
-        View::read(self.ledger, self.marks)
+        let mut view = View::read(self.ledger, self.marks)?;
+        for remote in &mut view.remotes {
+            if let Some(head) = self.forced_away(remote)? {
+                remote.remembered = Some(head);
+                (view.unsettled).push(Change::Set(
+                    self.marks.name(Mark::Remote(&remote.key)),
+                    head,
+                ));
+            }
+        }
+        Ok(view)
+    }
+
+    /// A sound head that plain git saw on `remote`, and that a forced fetch then took away.
+    fn forced_away(&self, remote: &RemoteView) -> Result<Option<CommitId>> {
+        let tracking = remote.tracking.filter(|_| remote.has_own_log);
+        let Some(tracking) = tracking else {
+            return Ok(None);
+        };
+        let (repo, holds) = (&self.ledger.repo, |tip, head| self.holds(tip, head));
+        for head in repo.forced_away(&self.ledger.tracking_ref(&remote.name))? {
+            let accepted = repo.ref_names(&self.ledger.private_ref("lost/"))?;
+            let mut accepted = accepted.iter().filter_map(|name| repo.read_ref(name).ok()?);
+            if remote
+                .remembered
+                .is_none_or(|old| old != head && holds(head, old))
+                && !holds(tracking, head)
+                && !accepted.any(|lost| holds(lost, head))
+                && (self.auditor.catch_up_to(head))
+                    .is_ok_and(|it| self.auditor.require_whole(&it).is_ok())
+            {
+                return Ok(Some(head));
+            }
+        }
+        Ok(None)
+    }
+
+    fn holds(&self, tip: CommitId, head: CommitId) -> bool {
+        (self.history.fork(tip, head)).is_ok_and(|fork| fork.behind == 0)
+    }
+
+    /// Stores what `view` had to work out: renamed remotes, and what a mirror fetched.
+    pub(crate) fn settle(&self, lock: &Lock, view: &View) -> Result<()> {
+        let repo = &self.ledger.repo;
+        view.unsettled.iter().try_for_each(|change| match change {
+            Change::Shield(remote) => repo.shield(remote, super::NAMESPACE),
+            Change::Set(name, commit) => repo.set_mark(lock, name, *commit),
+            Change::Delete(name) => repo.delete_ref(lock, name),
+            Change::Places => view.places.write(self.ledger),
+        })
     }
 
     /// Each remembered head that is gone, with the remote that lost it.
@@ -74,13 +125,13 @@ impl<'l> Heads<'l> {
     pub(crate) fn remote_losses<'v>(&self, view: &'v View) -> Result<Vec<(&'v str, CommitId)>> {
         let mut losses = Vec::new();
         for remote in &view.remotes {
-            let Some(head) = remote.remembered else {
+            let Some(head) = remote.remembered.filter(|_| remote.is_current) else {
                 continue;
             };
             let is_lost = match remote.tracking {
                 Some(tracking) => self.history.contains(tracking, head)? == Some(false),
-                // `git fetch --prune` saw the ledger deleted there.
-                None => self.ledger.repo.remotes().contains(&remote.name),
+                // A fetch saw the ledger deleted there.
+                None => true,
             };
             if is_lost {
                 losses.push((remote.name.as_str(), head));
@@ -109,7 +160,7 @@ impl<'l> Heads<'l> {
         let hint = Hint::LostHead {
             head: head.to_string(),
             ref_name: self.ledger.name.clone(),
-            remote: remote.map(str::to_owned),
+            remote: remote.map(|it| remote_of(it).to_owned()),
         };
         Ok((violation, hint))
     }
@@ -123,48 +174,57 @@ impl<'l> Heads<'l> {
     pub(crate) fn remember(&self, view: &View, tip: CommitId, audit: &Audit) -> bool {
         self.auditor.snapshots.save(tip, &audit.state);
         let moves = self.mark_moves(view, tip, audit);
-        moves.is_empty()
-            || self
-                .ledger
-                .repo
-                .try_lock()
-                .is_some_and(|lock| self.move_marks(&lock, moves))
+        let store = |lock: Lock| self.move_marks(&lock, view, moves.clone());
+        moves.is_empty() && view.unsettled.is_empty()
+            || self.ledger.repo.try_lock().is_some_and(store)
     }
 
-    pub(crate) fn mark_moves(&self, view: &View, tip: CommitId, audit: &Audit) -> Vec<MarkMove> {
-        let remotes = view.remotes.iter().filter_map(|remote| {
-            let tracking = remote
-                .tracking
-                .filter(|&tracking| Some(tracking) != remote.remembered)?;
-            let holds = |tip, head| {
-                self.history
-                    .fork(tip, head)
-                    .is_ok_and(|fork| fork.behind == 0)
-            };
-            let is_verified = audit.met.contains(&tracking)
-                || audit.resumed_after.is_some() && holds(tip, tracking);
-            (is_verified
-                && remote.remembered.is_none_or(|head| {
-                    holds(tracking, head)
+    fn mark_moves(&self, view: &View, tip: CommitId, audit: &Audit) -> Vec<MarkMove> {
+        let remotes = view
+            .remotes
+            .iter()
+            .enumerate()
+            .filter_map(|(index, remote)| {
+                let is_new =
+                    |tracking: &CommitId| remote.is_current && Some(*tracking) != remote.remembered;
+                let tracking = remote.tracking.filter(is_new)?;
+                let is_sound = || {
+                    let shares_a_genesis = self
+                        .history
+                        .fork(tip, tracking)
+                        .is_ok_and(|it| it.base.is_some());
+                    shares_a_genesis
+                        && (self.auditor.catch_up_to(tracking))
+                            .is_ok_and(|it| self.auditor.require_whole(&it).is_ok())
+                };
+                let is_verified = audit.met.contains(&tracking)
+                    || audit.resumed_after.is_some() && self.holds(tip, tracking)
+                    || index == 0 && is_sound();
+                let follows = remote.remembered.is_none_or(|head| {
+                    self.holds(tracking, head)
                         || self.is_honoured(&audit.state, view, head).unwrap_or(false)
-                }))
-            .then_some((Mark::Remote(&remote.name), remote.remembered, tracking))
-        });
-        [
-            (Mark::Seen, view.seen, tip),
-            (Mark::Verified, view.verified, tip),
-        ]
-        .into_iter()
-        .chain(remotes)
-        .filter(|(_, old, new)| *old != Some(*new))
-        .map(|(mark, old, new)| (self.marks.name(mark), old, new))
-        .collect()
+                });
+                (is_verified && follows).then_some((
+                    Mark::Remote(&remote.key),
+                    remote.remembered,
+                    tracking,
+                ))
+            });
+        let all = [(Mark::Seen, view.seen, tip)].into_iter().chain(remotes);
+        all.filter(|(_, old, new)| *old != Some(*new))
+            .map(|(mark, old, new)| (self.marks.name(mark), old, new))
+            .collect()
     }
 
-    /// A mark that another process has moved meanwhile stays where that put it.
-    pub(crate) fn move_marks(&self, lock: &Lock, moves: Vec<MarkMove>) -> bool {
-        (moves.into_iter())
-            .all(|(name, old, new)| self.ledger.repo.swap_mark(lock, &name, old, new).is_ok())
+    /// If another process has moved a mark meanwhile, the view is out of date, and all stay.
+    fn move_marks(&self, lock: &Lock, view: &View, moves: Vec<MarkMove>) -> bool {
+        let repo = &self.ledger.repo;
+        if self.marks.get(Mark::Seen).is_ok_and(|now| now != view.seen) {
+            return true;
+        }
+        self.settle(lock, view).is_ok()
+            && (moves.into_iter())
+                .all(|(name, old, new)| repo.swap_mark(lock, &name, old, new).is_ok())
     }
 
     /// The tip, for a command that only reads.
@@ -196,20 +256,39 @@ impl<'l> Heads<'l> {
         }
         self.auditor.require_whole(&audit)?;
         self.auditor.snapshots.save(tip, &audit.state);
-        self.move_marks(lock, self.mark_moves(view, tip, &audit));
+        self.move_marks(lock, view, self.mark_moves(view, tip, &audit));
         Ok(audit.state)
+    }
+
+    /// Notes what a transfer found on `remote`, and gives the key of its mark.
+    pub(crate) fn found_on(
+        &self,
+        lock: &Lock,
+        remote: &str,
+        head: Option<CommitId>,
+    ) -> Result<String> {
+        let (mut view, repo) = (self.view()?, &self.ledger.repo);
+        self.settle(lock, &view)?;
+        let place = view.places.of(remote);
+        if (place.left_over, place.is_empty) != (None, head.is_none()) {
+            (place.left_over, place.is_empty) = (None, head.is_none());
+            view.places.write(self.ledger)?;
+        }
+        match head {
+            Some(head) => repo.set_mark(lock, &self.ledger.tracking_ref(remote), head)?,
+            None => repo.delete_ref(lock, &self.ledger.tracking_ref(remote))?,
+        }
+        Ok(view.remote(remote).map_or(remote, |it| &it.key).to_owned())
     }
 
     /// Notes a verified head of a remote. The mark never runs ahead of the
     /// tracking ref, which would look like a loss.
     pub(crate) fn saw_on(&self, lock: &Lock, remote: &str, head: CommitId) -> Result<()> {
-        self.ledger
-            .repo
-            .set_mark(lock, &self.ledger.tracking_ref(remote), head)?;
-        self.marks.set(lock, Mark::Remote(remote), head)
+        let key = self.found_on(lock, remote, Some(head))?;
+        self.marks.set(lock, Mark::Remote(&key), head)
     }
 
-    /// Keeps `backup`, and takes the marks back to `common`. Both chains hold
+    /// Keeps `backup`, and takes the remembered head back to `common`. Both chains hold
     /// that, so no crash can leave what looks like a rewrite.
     pub(crate) fn step_back(
         &self,
@@ -222,14 +301,13 @@ impl<'l> Heads<'l> {
             let name = self.marks.name(Mark::Backup(tip));
             repo.swap_ref(lock, &name, repo.read_ref(&name)?, tip)?;
         }
-        for name in [Mark::Verified, Mark::Seen].map(|mark| self.marks.name(mark)) {
-            match (repo.read_ref(&name)?, common) {
-                (Some(old), Some(common)) if self.history.fork(old, common)?.ahead > 0 => {
-                    repo.swap_ref(lock, &name, Some(old), common)?;
-                }
-                (_, None) => repo.delete_ref(lock, &name)?,
-                _ => {}
+        let name = self.marks.name(Mark::Seen);
+        match (repo.read_ref(&name)?, common) {
+            (Some(old), Some(common)) if self.history.fork(old, common)?.ahead > 0 => {
+                repo.swap_ref(lock, &name, Some(old), common)?;
             }
+            (_, None) => repo.delete_ref(lock, &name)?,
+            _ => {}
         }
         Ok(())
     }

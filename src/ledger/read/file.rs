@@ -31,7 +31,8 @@ pub(crate) fn verify_file(input: impl Read, expected: &[Expected]) -> Result<Cha
     } else {
         Expected::compare_all(expected, &tree, &mut report);
     }
-    Ok(report.concluded())
+    report.conclude();
+    Ok(report)
 }
 
 /// Verifies a file, and shows `visit` each entry until the first violation.

@@ -2,6 +2,7 @@
 
 mod attribution;
 mod checkpoints;
+mod copies;
 pub(super) mod file;
 mod keys;
 mod name;

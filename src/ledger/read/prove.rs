@@ -23,7 +23,8 @@ impl Prover {
         // one. And the committed file is about the configured ledger alone.
         let expected =
             Expected::committed(ledger, Some("HEAD")).filter(|_| ledger.is_configured_one());
-        let report = Reader::of(ledger).verify_chain(Depth::Full, None, expected.as_slice())?;
+        let report =
+            Reader::of(ledger).verify_chain(Depth::Full, None, expected.as_slice(), None)?;
         let hints = report.hints;
         refuse_any(&report.violations, "the ledger")
             .map_err(|error| error.with_hints(hints.clone()))?;

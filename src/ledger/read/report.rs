@@ -73,6 +73,13 @@ impl ChainReport {
             violations,
             ..Self::default()
         };
+        report.notes.extend(state.set_aside.iter().map(|it| {
+            let (commit, seq) = (it.commit.short(), it.accepted_at);
+            format!(
+                "commit {commit} is of an unknown kind, and was set aside at seq {seq}: {}",
+                it.reason
+            )
+        }));
         if let Err(error) = state.understood() {
             report.cannot_check(&error);
         }
@@ -85,8 +92,7 @@ impl ChainReport {
         self.hints.extend(why.hints().iter().cloned());
     }
 
-    pub(super) fn concluded(mut self) -> Self {
+    pub(super) fn conclude(&mut self) {
         self.ok = self.outcome() == Outcome::Holds;
-        self
     }
 }

@@ -23,12 +23,14 @@ impl Reader<'_> {
     /// Verifies the chain. If it holds, the remembered heads move up to its tip.
     ///
     /// With `state_at`, the report carries the state as of that entry.
-    /// The chain must also extend each of `expected`.
+    /// The chain must also extend each of `expected`. If the remote `base` is ahead, its
+    /// ledger is checked instead, and not remembered.
     pub(crate) fn verify_chain(
         &self,
         depth: Depth,
         state_at: Option<Seq>,
         expected: &[Expected],
+        base: Option<&str>,
     ) -> Result<ChainReport> {
         let view = match self.heads.view() {
             Err(error) if error.kind() == ErrorKind::Unverified => return Ok(unchecked(&error)),
@@ -57,19 +59,17 @@ impl Reader<'_> {
             )
         };
         let mut audit = audit_of(tip)?;
-        let mut divergence = None;
-        if let Some((remote, theirs)) = view
-            .upstream()
-            .filter(|(_, theirs)| !audit.met.contains(theirs))
-        {
-            match self.history.fork(tip, theirs)? {
-                Fork { behind: 0, .. } => {}
-                Fork { ahead: 0, .. } => (tip, audit) = (theirs, audit_of(theirs)?),
-                Fork { ahead, behind, .. } => {
-                    divergence = Some(format!(
-                        "the local ledger and the one on '{remote}' have diverged: {ahead} unpushed, {behind} unread; the local one was checked"
-                    ))
-                }
+        let of_base = base.and_then(|name| view.remote(name)?.tracking);
+        let mut is_borrowed = false;
+        for (theirs, is_usual) in [(view.upstream().map(|it| it.1), true), (of_base, false)] {
+            if let Some(theirs) = theirs.filter(|theirs| !audit.met.contains(theirs))
+                && let Fork {
+                    ahead: 0,
+                    behind: 1..,
+                    ..
+                } = self.history.fork(tip, theirs)?
+            {
+                (tip, audit, is_borrowed) = (theirs, audit_of(theirs)?, !is_usual);
             }
         }
 
@@ -112,9 +112,11 @@ impl Reader<'_> {
         if audit.is_complete {
             Expected::check(expected, self.history, tip, &mut report)?;
         }
-        report.notes.extend(divergence);
         self.add_notes(&mut report, &view, depth)?;
-        if report.outcome() == Outcome::Holds && !self.heads.remember(&view, tip, &audit) {
+        if report.outcome() == Outcome::Holds
+            && !is_borrowed
+            && !self.heads.remember(&view, tip, &audit)
+        {
             report.notes.push(
                 "this head could not be remembered: the repository is read-only or busy".to_owned(),
             );
@@ -123,7 +125,8 @@ impl Reader<'_> {
             .state_at
             .or(report.state)
             .filter(|_| audit.is_complete);
-        Ok(report.concluded())
+        report.conclude();
+        Ok(report)
     }
 
     fn report_loss(
@@ -175,7 +178,7 @@ impl Reader<'_> {
 
     /// What the ledger adds up to, for a reader: verified from the last verified head on.
     pub(crate) fn state(&self) -> Result<State> {
-        let report = self.verify_chain(Depth::Quick, None, &[])?;
+        let report = self.verify_chain(Depth::Quick, None, &[], None)?;
         refuse_any(&report.violations, "the ledger")?;
         let kind = if report.head_commit.is_some() {
             ErrorKind::Unverified

@@ -39,7 +39,9 @@ impl Exchange<'_> {
         let tip = self.holder_of(&strays, &view, &remote)?;
 
         let state = self.state_without(tip, &strays, &reason)?;
-        let new = state.left_out.iter().filter(|it| it.accepted_at == NOT_YET);
+        let new = state
+            .accepted_damage()
+            .filter(|it| it.accepted_at == NOT_YET);
         let new: Vec<_> = new.map(|stray| stray.commit).collect();
 
         let ours = view.tip.unwrap_or(tip);
@@ -96,8 +98,12 @@ impl Exchange<'_> {
             error.with_hint("name every stray commit in one command; if entries were altered or lost, restore the ledger from a clone")
         })?;
         self.auditor.require_whole(&audit)?;
-        let left_out = &audit.state.left_out;
-        let is_sound = |named: &&CommitId| left_out.iter().all(|stray| stray.commit != **named);
+        let is_sound = |named: &&CommitId| {
+            audit
+                .state
+                .accepted_damage()
+                .all(|stray| stray.commit != **named)
+        };
         let Some(sound) = strays.iter().find(is_sound).map(CommitId::short) else {
             return Ok(audit.state);
         };

@@ -3,8 +3,9 @@
 use super::Exchange;
 use crate::chain::refuse_any;
 use crate::entry::CommitId;
-use crate::ledger::heads::Mark;
+use crate::ledger::heads::{Mark, View};
 use crate::ledger::write::move_ref;
+use crate::repo::Lock;
 use crate::{Error, Hint, Result};
 
 /// How the local ledger stands to a remote's, once that is taken in.
@@ -23,55 +24,41 @@ impl Exchange<'_> {
     /// or pushed there, counts as seen too, if it verifies.
     pub(super) fn expected_on(&self, remote: &str) -> Result<Option<CommitId>> {
         let lock = self.ledger.repo.lock()?;
-        let remembered = self.heads.marks.get(Mark::Remote(remote))?;
-        let Some(tracking) = self
-            .ledger
-            .repo
-            .read_ref(&self.ledger.tracking_ref(remote))?
-        else {
-            return Ok(remembered);
+        let view = self.heads.view()?;
+        self.heads.settle(&lock, &view)?;
+        let Some(known) = view.remote(remote) else {
+            return Ok(None);
         };
-        let head = self.once_tracked(remote, tracking)?.unwrap_or(tracking);
-        if Some(head) == remembered {
-            return Ok(remembered);
+        if self.ledger.repo.mirrors(remote, &self.ledger.name) {
+            self.take_back_from_mirror(&lock, &view)?;
         }
-        let follows = remembered.map_or(Ok(true), |old| {
-            self.history.fork(old, head).map(|fork| fork.ahead == 0)
-        })?;
-        if !follows
+        let is_news = |head: &CommitId| known.is_current && Some(*head) != known.remembered;
+        let Some(head) = known.tracking.filter(is_news) else {
+            return Ok(known.remembered);
+        };
+        let follows = |old| self.history.fork(old, head).map(|fork| fork.ahead == 0);
+        if !known.remembered.map_or(Ok(true), follows)?
             || self
                 .auditor
                 .require_whole(&self.auditor.catch_up_to(head)?)
                 .is_err()
         {
-            return Ok(remembered);
+            return Ok(known.remembered);
         }
-        self.heads.marks.set(&lock, Mark::Remote(remote), head)?;
+        self.heads
+            .marks
+            .set(&lock, Mark::Remote(&known.key), head)?;
         Ok(Some(head))
     }
 
-    /// The newest local commit that the tracking ref had, and has lost to a plain
-    /// fetch. Only its reflog can tell such a commit from an unpublished one.
-    fn once_tracked(&self, remote: &str, tracking: CommitId) -> Result<Option<CommitId>> {
-        let Some(local) = self.ledger.repo.read_ref(&self.ledger.name)? else {
-            return Ok(None);
-        };
-        let ahead = self.history.fork(local, tracking)?.ahead;
-        if ahead == 0 {
-            return Ok(None);
+    /// Puts the ledger's ref back on the head that this clone saw. What the mirror fetched
+    /// is in the tracking ref by now, and is taken in like any other remote's tip.
+    fn take_back_from_mirror(&self, lock: &Lock, view: &View) -> Result<()> {
+        match (view.seen, view.local) {
+            (Some(seen), local) => move_ref(self.ledger, lock, local, seen),
+            (None, Some(tip)) => self.heads.verified_state(lock, view, tip).map(drop),
+            (None, None) => Ok(()),
         }
-        let past = self
-            .ledger
-            .repo
-            .past_values(&self.ledger.tracking_ref(remote))?;
-        for commit in self.history.walk(local)?.take(ahead as usize) {
-            let commit = commit?;
-            if past.contains(&commit) {
-                let is_accepted = self.heads.marks.get(Mark::Lost(commit))?.is_some();
-                return Ok((!is_accepted).then_some(commit));
-            }
-        }
-        Ok(None)
     }
 
     /// Whether a shallow fetch has cut a ledger here.
@@ -106,17 +93,7 @@ impl Exchange<'_> {
             // The tracking ref is about to lose it, and this clone's copy is the evidence.
             move_ref(self.ledger, &lock, view.local, tip)?;
         }
-        match theirs {
-            Some(theirs) => {
-                self.ledger
-                    .repo
-                    .set_mark(&lock, &self.ledger.tracking_ref(remote), theirs)?
-            }
-            None => self
-                .ledger
-                .repo
-                .delete_ref(&lock, &self.ledger.tracking_ref(remote))?,
-        }
+        self.heads.found_on(&lock, remote, theirs)?;
         Err(self.heads.lost_head_error(head, Some(remote))?)
     }
 
@@ -133,15 +110,15 @@ impl Exchange<'_> {
             .upstream()
             .filter(|(name, _)| *name != remote)
             .and(view.tip);
-        let ours = view.local.or(from_elsewhere);
+        let ours = view.own.or(from_elsewhere);
         let fork = ours
             .map(|ours| self.history.fork(ours, theirs))
             .transpose()?;
 
         let mut audit = self.auditor.catch_up_to(theirs)?;
-        if let Some(ours) = ours
-            .filter(|_| !audit.violations.is_empty() && fork.is_some_and(|fork| fork.behind == 0))
-        {
+        if let Some(ours) = ours.filter(|_| {
+            self.auditor.require_whole(&audit).is_err() && fork.is_some_and(|fork| fork.behind == 0)
+        }) {
             // This clone may hold the acceptance of that damage, not yet pushed.
             audit = self.auditor.catch_up_to(ours)?;
         }
@@ -156,6 +133,11 @@ impl Exchange<'_> {
         }
 
         self.heads.saw_on(&lock, remote, theirs)?;
+        // Entries that were read from a remote stay, whatever becomes of its name.
+        let local = match ours.filter(|_| view.local != ours) {
+            Some(ours) => move_ref(self.ledger, &lock, view.local, ours).map(|()| Some(ours))?,
+            None => view.local,
+        };
         let received = match fork {
             Some(fork) if fork.ahead > 0 => Received {
                 gained: 0,
@@ -163,7 +145,7 @@ impl Exchange<'_> {
                 behind: fork.behind,
             },
             _ => {
-                move_ref(self.ledger, &lock, view.local, theirs)?;
+                move_ref(self.ledger, &lock, local, theirs)?;
                 Received {
                     gained: fork.map_or(audit.state.entries, |fork| fork.behind),
                     ..Received::default()

@@ -88,10 +88,32 @@ impl Exchange<'_> {
 
     /// Publishes this clone's entries. If someone else was first, they are replayed
     /// on the remote's tip.
+    ///
+    /// A push URL that leads elsewhere than the remote's own is a remote in its own right.
     pub fn push(&self, remote: Option<&str>, on_conflict: OnConflict) -> Result<Pushed> {
         let remote = self.remote_name(remote)?;
-        let theirs_win = on_conflict == OnConflict::Theirs;
         let _alone = self.ledger.repo.lock_transfers()?;
+        let targets = self.ledger.repo.push_targets(&remote);
+        let mut done = Pushed {
+            remote,
+            pushed: 0,
+            replay: Replay::default(),
+            accepted: Vec::new(),
+        };
+        for target in &targets {
+            let this = self.push_to(target.name.clone(), on_conflict == OnConflict::Theirs)?;
+            done.pushed = done.pushed.max(this.pushed);
+            done.replay = done.replay.then(this.replay);
+            done.accepted.extend(this.accepted);
+        }
+        // Two URLs may be one server under two names. What is wrong there, `fetch` reports.
+        if targets.iter().all(|target| target.is_push_url()) {
+            let _ = self.take_in(&done.remote, false, &mut done.accepted);
+        }
+        Ok(done)
+    }
+
+    fn push_to(&self, remote: String, theirs_win: bool) -> Result<Pushed> {
         let (mut replay, mut accepted) = (Replay::default(), Vec::new());
         let (mut refused_on, mut plain_refusals) = (None, 0);
         for attempt in 1..=MOST_ATTEMPTS {
@@ -99,9 +121,7 @@ impl Exchange<'_> {
                 .take_in(&remote, theirs_win, &mut accepted)?
                 .map(|(tip, _)| tip);
             let (ours, this_time) = self.reconcile(&remote, theirs, theirs_win)?;
-            if this_time.backup.is_some() {
-                replay = replay.then(this_time);
-            }
+            replay = replay.then(this_time);
             let pushed = match theirs {
                 Some(theirs) => self.history.fork(ours, theirs)?.ahead,
                 None => self

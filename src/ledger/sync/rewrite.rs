@@ -1,5 +1,8 @@
 //! Going on after history was lost.
 
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
 use super::Exchange;
 use super::replay::{Replay, Route};
 use crate::chain::State;
@@ -28,6 +31,8 @@ pub struct Acceptance {
     pub recorded_at: Seq,
     /// That entry, unless another clone had written it already.
     pub entry: Option<Record>,
+    /// The guards that the lost history bound, and that this one lacks or binds otherwise.
+    pub lost_guards: Vec<String>,
     /// What became of this clone's unpublished entries.
     #[serde(flatten)]
     pub replay: Replay,
@@ -38,12 +43,24 @@ impl Exchange<'_> {
     /// the ledger as it is now. If the usual remote lost it, that means the
     /// remote's ledger, with this clone's unpublished entries replayed on it. The
     /// result is empty if nothing is lost.
-    pub fn accept_rewrite(&self, reason: &str) -> Result<Vec<Acceptance>> {
-        self.accept_losses(reason, true)
+    ///
+    /// Before anything is written, `warn` is given the guards that would lose their
+    /// protection. If it breaks, nothing is.
+    pub fn accept_rewrite(
+        &self,
+        reason: &str,
+        warn: impl FnOnce(&[String]) -> ControlFlow<()>,
+    ) -> Result<Vec<Acceptance>> {
+        self.accept_losses(reason, true, warn)
     }
 
     /// Without `theirs_win`, an entry that cannot be replayed stops it.
-    fn accept_losses(&self, reason: &str, theirs_win: bool) -> Result<Vec<Acceptance>> {
+    fn accept_losses(
+        &self,
+        reason: &str,
+        theirs_win: bool,
+        warn: impl FnOnce(&[String]) -> ControlFlow<()>,
+    ) -> Result<Vec<Acceptance>> {
         let reason = required_reason(reason)?;
         let lock = self.ledger.repo.lock()?;
         let view = self.heads.view()?;
@@ -72,12 +89,21 @@ impl Exchange<'_> {
         };
 
         let mut draft = Draft::on(self.ledger, &lock, view.local, base);
+        let unprotected = lost
+            .iter()
+            .map(|&head| self.lost_guards(head, draft.state()));
+        let unprotected = unprotected.collect::<Result<Vec<_>>>()?;
+        let names = BTreeSet::from_iter(unprotected.concat());
+        if !lost.is_empty() && warn(&Vec::from_iter(names)).is_break() {
+            return Ok(Vec::new());
+        }
+        self.heads.settle(&lock, &view)?;
         if view.tip.is_none() {
             draft.start()?;
         }
         let mut accepted = Vec::new();
-        for &head in lost.iter().rev() {
-            accepted.push(self.accept_loss(&mut draft, &lock, &view, head, &reason)?);
+        for (&head, guards) in lost.iter().zip(unprotected).rev() {
+            accepted.push(self.accept_loss(&mut draft, &lock, &view, (head, guards), &reason)?);
         }
         match route.zip(accepted.last_mut()) {
             Some((route, acceptance)) => acceptance.replay = self.replay(draft, &view, &route)?.1,
@@ -85,13 +111,25 @@ impl Exchange<'_> {
         }
 
         if let Some(tip) = self.heads.view()?.tip.filter(|_| !accepted.is_empty()) {
-            self.heads.marks.forget(&lock, Mark::Verified)?;
             self.heads.marks.set(&lock, Mark::Seen, tip)?;
         }
-        for (remote, _) in remote_losses {
-            self.heads.marks.forget(&lock, Mark::Remote(remote))?;
+        for remote in remote_losses
+            .iter()
+            .filter_map(|(name, _)| view.remote(name))
+        {
+            self.heads.marks.forget(&lock, Mark::Remote(&remote.key))?;
         }
         Ok(accepted)
+    }
+
+    fn lost_guards(&self, head: CommitId, now: &State) -> Result<Vec<String>> {
+        let bound = self.auditor.catch_up_to(head)?.state.bindings.into_iter();
+        let lost = bound.filter(|(name, was)| {
+            now.bindings
+                .get(name)
+                .is_none_or(|it| it.digest != was.digest)
+        });
+        Ok(lost.map(|(name, _)| name).collect())
     }
 
     /// The local ledger, which must be whole, and the head that it has lost.
@@ -116,7 +154,7 @@ impl Exchange<'_> {
         draft: &mut Draft<'_>,
         lock: &Lock,
         view: &View,
-        head: CommitId,
+        (head, lost_guards): (CommitId, Vec<String>),
         reason: &str,
     ) -> Result<Acceptance> {
         let lost_seq = self.history.entry_at(head)?.map(|entry| entry.seq());
@@ -130,6 +168,7 @@ impl Exchange<'_> {
                     let record = draft.act(&Act::RewriteAccepted {
                         lost_head: head.to_string(),
                         lost_seq,
+                        lost_guards: recordable(&lost_guards),
                         reason: reason.to_owned(),
                     })?;
                     (record.entry.seq(), Some(record))
@@ -143,6 +182,7 @@ impl Exchange<'_> {
             kept_at: self.heads.marks.name(Mark::Lost(head)),
             recorded_at,
             entry,
+            lost_guards,
             replay: Replay::default(),
         })
     }
@@ -174,10 +214,25 @@ impl Exchange<'_> {
                 return Ok(Vec::new());
             }
         }
-        match self.accept_losses("an admin accepted this loss", false) {
+        match self.accept_losses("an admin accepted this loss", false, |_| {
+            ControlFlow::Continue(())
+        }) {
             // Dropping an entry is the user's decision, and `accept-rewrite` reports it.
             Err(conflict) if conflict.kind() == ErrorKind::Refused => Ok(Vec::new()),
             accepted => accepted,
         }
     }
+}
+
+/// As many names as leave an entry well within its size, and then how many more there are.
+fn recordable(names: &[String]) -> Vec<String> {
+    let mut room = crate::entry::Payload::MAX_BYTES / 4;
+    let fits = |name: &&String| {
+        room = room.saturating_sub(name.len() + 3);
+        room > 0
+    };
+    let mut listed: Vec<_> = names.iter().take_while(fits).cloned().collect();
+    let more = names.len() - listed.len();
+    listed.extend((more > 0).then(|| format!("and {more} more")));
+    listed
 }

@@ -147,7 +147,6 @@ impl Writer<'_> {
     fn publish_import(&self, lock: &Lock, draft: Draft<'_>, replaces_genesis: bool) -> Result<()> {
         if replaces_genesis {
             // First, so that a crash cannot leave what looks like a rewrite.
-            self.heads.marks.forget(lock, Mark::Verified)?;
             self.heads.marks.forget(lock, Mark::Seen)?;
         }
         draft.publish()

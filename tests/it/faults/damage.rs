@@ -54,7 +54,6 @@ fn an_empty_ref_or_remembered_head() {
     for end in [
         "refs/heads/meta-ledger",
         "/seen",
-        "/verified",
         "meta-ledger/remotes/origin",
     ] {
         let repo = copy(&original, "trial");

@@ -55,7 +55,10 @@ fn failures(head: &str, size: &Value, parts: &[Vec<u8>]) -> Vec<String> {
     let line = |hash| BASE64_STANDARD.encode(hash) + "\n";
     let path: String = parts[2..].iter().map(line).collect();
     let file = format!("{head}\n{path}\n{}", checkpoint(size, &parts[1]));
-    Proof::read(file.as_bytes()).unwrap().verify(None).failures
+    Proof::read(file.as_bytes())
+        .unwrap()
+        .verify(None, None)
+        .failures
 }
 
 #[test]

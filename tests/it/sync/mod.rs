@@ -3,7 +3,9 @@
 mod checkouts;
 mod conflicts;
 mod damage;
+mod forks;
 mod losses;
+mod model;
 mod recipes;
 mod replays;
 mod strictness;

@@ -86,8 +86,7 @@ impl Meanwhile {
             }
             (Some(Act::DamageAccepted { commit, .. }), _)
                 if state
-                    .left_out
-                    .iter()
+                    .accepted_damage()
                     .any(|stray| stray.commit.to_string() == commit) =>
             {
                 Fate::Redundant("that damage is accepted already".to_owned())

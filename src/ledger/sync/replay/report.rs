@@ -48,6 +48,9 @@ impl Replay {
 
     /// This replay and then `next`, told as one.
     pub(crate) fn then(self, next: Self) -> Self {
+        if next.backup.is_none() {
+            return self;
+        }
         let original = |seq: Seq| {
             let run = self
                 .moved
