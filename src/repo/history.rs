@@ -1,7 +1,7 @@
 //! Questions about the history of the user's code.
 
 use super::git::{checked, run};
-use super::refs::is_valid_ref_name;
+use super::ref_name::is_valid_ref_name;
 use super::{CommitId, Repo};
 use crate::Result;
 

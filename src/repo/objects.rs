@@ -1,6 +1,8 @@
 //! Reads raw commits: no replace refs, no grafts, and every object re-hashed.
 
+use std::io::Read;
 use std::path::PathBuf;
+use std::process::Stdio;
 use std::sync::Arc;
 
 use gix::ObjectId;
@@ -15,6 +17,10 @@ use crate::{Error, Result};
 /// The largest object that is read. An entry's commit is little over 1 MiB;
 /// the rest is room to walk past a stray commit.
 pub(super) const MAX_OBJECT_BYTES: usize = 16 << 20;
+
+/// The largest commit whose parent is still looked up, so that it can be left out.
+/// It is what the common hosts let a push bring.
+const MAX_STRAY_BYTES: u64 = 100 << 20;
 
 /// Why a commit cannot be had.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +50,20 @@ impl Repo {
     /// Unmaps the packs, so that the next read sees their files as they are now.
     pub(crate) fn forget_objects(&self) {
         self.databases.set(None);
+    }
+
+    /// The `tree` and first `parent` lines of a commit that is too large to be read whole.
+    pub(crate) fn start_of_large(&self, id: CommitId) -> Option<Vec<u8>> {
+        let id = id.to_string();
+        let size = self.git(&["cat-file", "-s", &id]).ok()?;
+        let allowed = MAX_OBJECT_BYTES as u64..=MAX_STRAY_BYTES;
+        size.trim().parse().ok().filter(|it| allowed.contains(it))?;
+        let mut command = self.git_command();
+        command.args(["cat-file", "commit", &id]);
+        let mut git = (command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()).ok()?;
+        let mut start = vec![0; "tree \nparent \n".len() + 2 * id.len()];
+        let read = git.stdout.take()?.read_exact(&mut start);
+        git.wait().and(read).ok().map(|()| start)
     }
 
     pub(crate) fn objects(&self) -> Result<Objects> {

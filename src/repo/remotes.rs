@@ -200,8 +200,8 @@ impl Repo {
             .collect())
     }
 
-    /// The values that forced updates took from the ref `name`, newest first.
-    pub(crate) fn forced_away(&self, name: &str) -> Result<Vec<CommitId>> {
+    /// The values that forced updates from `remote` took from the ref `name`, newest first.
+    pub(crate) fn forced_away(&self, remote: &str, name: &str) -> Result<Vec<CommitId>> {
         let log = self.common_dir().join("logs").join(name);
         if self.has_ref_files()
             && !fs::read(log).is_ok_and(|it| memchr::memmem::find(&it, b"forced-update").is_some())
@@ -209,7 +209,12 @@ impl Repo {
             return Ok(Vec::new());
         }
         let causes = (1..).zip(self.causes_of_moves(name)?);
-        let forced = causes.filter(|(_, cause)| cause.ends_with("forced-update"));
+        // A cause holds the fetch's arguments. Only a refspec lets another repository write here.
+        let is_from_remote =
+            |args: &str| !args.contains(':') || args.split(' ').any(|word| word == remote);
+        let forced = causes.filter(|(_, cause)| {
+            (cause.strip_suffix(": forced-update")).is_some_and(is_from_remote)
+        });
         let old = forced.map(|(back, _)| self.resolve(&format!("{name}@{{{back}}}")));
         Ok(old.flatten().flatten().collect())
     }

@@ -296,3 +296,30 @@ fn the_earlier_checkpoint_must_be_of_this_ledger_and_match_its_signature() {
     let run = check(&replace(&old), &["--key", VERIFIER]);
     run.exits(1).says("earlier checkpoint does not match");
 }
+
+#[test]
+fn a_proof_holds_only_for_its_own_ledger_though_one_key_signs_two() {
+    let other = Dir::ledger();
+    write_key(&other, 1);
+    other.meta(&["append", "claim", "-m", "it passed"]).ok();
+    let run = other.meta(&["prove", "1", "--key", "key"]).ok();
+    check(&run.stdout, &["--key", verifier_in(&run)]).ok();
+
+    // The same signature, behind the name and the key id of the frozen ledger.
+    let signature = |note: &str| {
+        let encoded = note.split_whitespace().next_back().unwrap();
+        BASE64_STANDARD.decode(encoded).unwrap()
+    };
+    let bytes = [&signature(CHECKPOINT)[..4], &signature(&run.stdout)[4..]].concat();
+    let (body, _) = run.stdout.rsplit_once("\u{2014} ").unwrap();
+    let (name, _) = VERIFIER.split_once('+').unwrap();
+    let relabelled = format!("{body}\u{2014} {name} {}\n", BASE64_STANDARD.encode(bytes));
+    let refused = check(&relabelled, &["--key", VERIFIER]).exits(1);
+    refused.says(&format!("not of {name}"));
+    check(INCLUSION, &["--key", VERIFIER, "--origin", name]).ok();
+    check(
+        INCLUSION,
+        &["--key", VERIFIER, "--origin", "git-meta/other"],
+    )
+    .exits(1);
+}

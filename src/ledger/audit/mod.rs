@@ -249,7 +249,10 @@ impl<'l> Auditor<'l> {
         let mut commits: Vec<_> = violations.iter().filter_map(|it| it.commit).collect();
         commits.dedup();
         if let Ok(mut objects) = self.ledger.repo.objects()
-            && (commits.iter()).any(|&id| !matches!(objects.commit(id), Ok(Ok(_))))
+            && commits.iter().any(|&id| {
+                !matches!(objects.commit(id), Ok(Ok(_)))
+                    && self.ledger.repo.start_of_large(id).is_none()
+            })
         {
             return Hint::DamagedDisk;
         }

@@ -59,7 +59,7 @@ impl<'l> Heads<'l> {
             return Ok(None);
         };
         let (repo, holds) = (&self.ledger.repo, |tip, head| self.holds(tip, head));
-        for head in repo.forced_away(&self.ledger.tracking_ref(&remote.name))? {
+        for head in repo.forced_away(&remote.name, &self.ledger.tracking_ref(&remote.name))? {
             let accepted = repo.ref_names(&self.ledger.private_ref("lost/"))?;
             let mut accepted = accepted.iter().filter_map(|name| repo.read_ref(name).ok()?);
             if remote
@@ -210,7 +210,14 @@ impl<'l> Heads<'l> {
                     tracking,
                 ))
             });
-        let all = [(Mark::Seen, view.seen, tip)].into_iter().chain(remotes);
+        // A tip that was read from a remote's former place is a head of that place.
+        let mut left_over = view.remotes.iter().filter(|it| it.is_left_over);
+        let former = left_over.find(|it| it.tracking == Some(tip));
+        let former = former.map(|it| places::mark_key(&it.name, "former"));
+        let former = former.as_deref().map(Mark::Remote);
+        let former = former.map(|mark| (mark, self.marks.get(mark).unwrap_or_default(), tip));
+        let seen = [(Mark::Seen, view.seen, tip)];
+        let all = former.into_iter().chain(seen).chain(remotes);
         all.filter(|(_, old, new)| *old != Some(*new))
             .map(|(mark, old, new)| (self.marks.name(mark), old, new))
             .collect()

@@ -34,6 +34,8 @@ pub(crate) struct RemoteView {
     pub tracking: Option<CommitId>,
     /// Whether `tracking` is what the remote had when it was last asked, even if that was nothing.
     pub is_current: bool,
+    /// Whether `tracking` is from a place that the remote's name no longer leads to.
+    pub(super) is_left_over: bool,
     /// Whether the tracking ref's reflog is of this remote alone.
     pub(super) has_own_log: bool,
 }
@@ -116,6 +118,7 @@ impl View {
                 name: usual,
                 remembered: None,
                 is_current: false,
+                is_left_over: false,
                 has_own_log: false,
             });
         }
@@ -158,8 +161,9 @@ impl View {
         if repo.mirrors(&peer.name, NAMESPACE) {
             self.unsettled.insert(0, Change::Shield(peer.name.clone()));
         }
+        let is_left_over = tracking.is_some() && tracking == place.left_over;
         let is_current = match tracking {
-            Some(_) if tracking == place.left_over => false,
+            Some(_) if is_left_over => false,
             // Git notes a push in the tracking ref, wherever the push went.
             Some(_) if peer.pushes_elsewhere && tracking != remembered => {
                 let causes = repo.causes_of_moves(&tracking_ref)?;
@@ -180,6 +184,7 @@ impl View {
             remembered,
             tracking,
             is_current,
+            is_left_over,
             has_own_log: !place.has_moved && !peer.pushes_elsewhere,
         });
         *self.places.of(&peer.name) = place;

@@ -1,7 +1,8 @@
 //! Follows first parents from a tip, reading each commit as an entry.
 
 use crate::Result;
-use crate::chain::{Inspected, examine, inspect};
+use crate::chain::{Inspected, Place, Step, examine, inspect};
+use crate::entry::commit::Dialect;
 use crate::entry::seal::Seal;
 use crate::entry::{CommitId, commit};
 use crate::ledger::Ledger;
@@ -26,6 +27,8 @@ pub(crate) struct Walk<'l> {
     /// The commit that comes next, and the one that named it.
     next: Option<CommitId>,
     child: Option<CommitId>,
+    /// If the last commit was too large to read: its first lines, and that reason.
+    too_large: Option<(Vec<u8>, String)>,
     pub obstacle: Option<Obstacle>,
 }
 
@@ -36,6 +39,7 @@ impl<'l> Walk<'l> {
             objects: ledger.repo.objects()?,
             next: Some(tip),
             child: None,
+            too_large: None,
             obstacle: None,
         })
     }
@@ -59,6 +63,7 @@ impl<'l> Walk<'l> {
             return Ok(None);
         };
         let child = self.child.replace(id);
+        self.too_large = None;
         let is_cut =
             || child.is_some_and(|child| self.ledger.repo.shallow_commits().contains(&child));
         self.obstacle = Some(match self.objects.commit(id)? {
@@ -71,7 +76,13 @@ impl<'l> Walk<'l> {
             Err(Unread::Missing) => {
                 Obstacle::Unreadable(id, "it is missing from the repository".to_owned())
             }
-            Err(Unread::Damaged(why)) => Obstacle::Unreadable(id, why),
+            Err(Unread::Damaged(why)) => match self.ledger.repo.start_of_large(id) {
+                Some(start) if parent_of(&start).is_some() => {
+                    self.next = parent_of(&start);
+                    return Ok(Some((id, &self.too_large.insert((start, why)).0)));
+                }
+                _ => Obstacle::Unreadable(id, why),
+            },
         });
         Ok(None)
     }
@@ -83,17 +94,23 @@ impl<'l> Walk<'l> {
     }
 
     pub(crate) fn examine_next(&mut self) -> Result<Option<Inspected>> {
-        let dialect = self.ledger.repo.dialect();
-        Ok(self
-            .read_next()?
-            .map(|(id, bytes)| examine(id, bytes, dialect)))
+        self.look_at_next(examine)
     }
 
     pub(crate) fn inspect_next(&mut self) -> Result<Option<Inspected>> {
+        self.look_at_next(inspect)
+    }
+
+    fn look_at_next(
+        &mut self,
+        look: fn(CommitId, &[u8], &Dialect) -> Inspected,
+    ) -> Result<Option<Inspected>> {
         let dialect = self.ledger.repo.dialect();
-        Ok(self
-            .read_next()?
-            .map(|(id, bytes)| inspect(id, bytes, dialect)))
+        let mut found = (self.read_next()?).map(|(id, bytes)| look(id, bytes, dialect));
+        if let (Some(found), Some((_, why))) = (&mut found, self.too_large.take()) {
+            found.step = Step::unreadable(Place::Commit(found.commit), why);
+        }
+        Ok(found)
     }
 }
 

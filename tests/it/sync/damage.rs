@@ -42,6 +42,21 @@ fn the_hint_names_every_stray_and_two_clones_may_follow_it() {
 }
 
 #[test]
+fn a_commit_that_is_too_large_to_read_can_be_left_out() {
+    let team = Team::new();
+    let server = &team.server;
+    server.write("message", "x".repeat(17 << 20));
+    let who = ["-c", "user.name=web", "-c", "user.email=web@example.com"];
+    let (tree, tip) = (server.git(&["mktree"]), server.tip());
+    let commit = ["commit-tree", &tree, "-p", &tip, "-F", "message"];
+    set_tip(server, &server.git(&[&who[..], &commit].concat()));
+    let refused = team.bob.meta(&["fetch"]).exits(1).says("limit of 16 MiB");
+    follow_hint(&team.bob, &refused, "git meta accept-damage").ok();
+    team.bob.meta(&["push"]).ok();
+    team.agrees_on(&["first"]);
+}
+
+#[test]
 fn a_stray_that_plain_git_fetched_can_be_accepted() {
     let team = Team::new();
     let stray = add_stray(&team.server);
