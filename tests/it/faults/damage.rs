@@ -51,11 +51,9 @@ fn fails_to_verify(repo: &Dir, case: &str) -> Run {
 #[test]
 fn an_empty_ref_or_remembered_head() {
     let original = ledger();
-    for end in [
-        "refs/heads/meta-ledger",
-        "/seen",
-        "meta-ledger/remotes/origin",
-    ] {
+    let remotes = "refs/git-meta/heads/meta-ledger/remotes";
+    let remote = original.git(&["for-each-ref", "--format=%(refname)", remotes]);
+    for end in ["refs/heads/meta-ledger", "/seen", &remote] {
         let repo = copy(&original, "trial");
         let path = file_ending(&repo, end);
         replace(&path, b"");
