@@ -13,8 +13,9 @@ use crate::ledger::heads::Mark;
 use crate::repo::Upload;
 use crate::{Error, ErrorKind, Hint, Result};
 
-/// How often a push may lose the race against other clones.
-const MOST_ATTEMPTS: u32 = 100;
+/// How often a push may lose the race against other clones. Each loss means that
+/// another push went through, so a busy server is no reason to give up early.
+const MOST_ATTEMPTS: u32 = 1000;
 
 /// A server also refuses while another push holds its ref, and that push may yet fail.
 const MOST_PLAIN_REFUSALS: u32 = 3;
@@ -228,7 +229,7 @@ impl Exchange<'_> {
 }
 
 fn back_off(attempt: u32) {
-    let longest = 40 * attempt.min(25);
+    let longest = 40 * attempt.min(10);
     std::thread::sleep(Duration::from_millis(
         (getrandom::u32().unwrap_or(attempt) % longest).into(),
     ));
