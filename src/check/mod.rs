@@ -1,8 +1,8 @@
 //! Whether the copies of an object agree.
 //!
 //! [`run`] probes the sources of a [`Registry`] and gives a [`Report`] for each
-//! object. It knows nothing of the ledger: the caller records
-//! [`Report::verdict`].
+//! object. It knows nothing of the ledger: [`measure`] also gives
+//! verdicts that can be recorded.
 
 mod basis;
 mod compare;
@@ -27,7 +27,7 @@ pub use environment::Environment;
 pub(crate) use finding::Drift;
 pub use finding::Finding;
 pub use listing::{Listing, ObjectListing, SourceListing, list_sources};
-pub use recorded::{Pinned, pin, read_pins};
+pub use recorded::{Pinned, measure, pin, read_pins};
 pub use report::{Basis, Disagreement, Divergence, FailOn, Report, SourceReport, Status};
 
 pub use crate::check::source::Fingerprint;

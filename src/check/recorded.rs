@@ -1,16 +1,38 @@
-//! Pins: an MCP server's tools, as they were when people approved them.
+//! What checks keep in a ledger: their verdicts, and pins of an MCP server's tools.
 
 use serde::Serialize;
 
 use crate::check::contract::pins::{Unknown, difference, digests};
 use crate::check::registry::Registry;
 use crate::check::source::Probe;
-use crate::check::{Finding, Pins, explained};
+use crate::check::{Finding, Options, Pins, Report, explained, run};
 use crate::entry::Seq;
 use crate::entry::act::Act;
-use crate::ledger::{Ledger, Needs, Reader, Writer, required_reason};
+use crate::ledger::{Ledger, Measured, Needs, Reader, Site, Writer, required_reason};
 use crate::text::printable;
 use crate::{Cancel, Error, ErrorKind, Hint, Result};
+
+/// As [`run`], with the pins of `ledger`. It also gives the verdict on each known
+/// object, for [`Writer::record_verdict`]. A failure there does not cost the reports.
+pub fn measure(
+    ledger: &Ledger,
+    registry: &Registry,
+    names: &[&str],
+    options: &Options,
+    cancel: &Cancel,
+) -> (Vec<Report>, Result<Vec<Measured>>) {
+    let site = Site::of(ledger, &registry.base);
+    let options = Options {
+        pins: read_pins(Ok(ledger), registry),
+        ..options.clone()
+    };
+    let reports = run(registry, names, &options, cancel);
+    let verdicts = site.and_then(|site| {
+        let verdict = |it: &Report| Some(site.measured(&it.object, it.verdict()?));
+        reports.iter().filter_map(verdict).collect()
+    });
+    (reports, verdicts)
+}
 
 /// What `contract pin` did.
 #[derive(Clone, Debug, Serialize)]

@@ -22,7 +22,7 @@ impl Report {
     /// It has `registryDigest`, `outcome`, `maxAge` and `summary` added. The ids of
     /// differing rows are left out, as is whatever an error says about this machine.
     /// Text from a row or a payload is replaced by its digest.
-    pub fn verdict(&self) -> Option<Value> {
+    pub(super) fn verdict(&self) -> Option<Value> {
         let digest = self.standing.registry_digest.as_ref()?;
         let mut shared = self.clone();
         for source in &mut shared.sources {

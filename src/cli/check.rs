@@ -87,7 +87,14 @@ fn compare(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
         },
         pins: git_meta_ledger::check::read_pins(opened.as_ref(), &registry),
     };
-    let reports = check::run(&registry, &names, &options, &interrupt::cancel_on_signal());
+    let cancel = interrupt::cancel_on_signal();
+    let (reports, verdicts) = match ledger {
+        Some(ledger) => check::measure(ledger, &registry, &names, &options, &cancel),
+        None => (
+            check::run(&registry, &names, &options, &cancel),
+            Ok(Vec::new()),
+        ),
+    };
     interrupt::exit_if_interrupted();
 
     // A ledger that cannot be written must not hide what was found.
@@ -106,9 +113,6 @@ fn compare(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
     results.text(ui, |ui| {
         print_reports(&reports, &registry, fail_on, is_asked_for, ui)
     });
-    let verdicts = reports
-        .iter()
-        .filter_map(|it| Some((&it.object, it.verdict()?)));
     let recorded = ledger.map_or(Ok(()), |ledger| record(ledger, verdicts, ui));
     let outcome = outcome(&reports, fail_on, results, ui);
     let counts = tally_outcomes(reports.iter().map(|it| match standing(it, fail_on) {

@@ -1,24 +1,21 @@
 //! Recording what `check` and `guard run` have measured.
 
-use git_meta_ledger::ledger::{Ledger, Writer};
+use git_meta_ledger::ledger::{Ledger, Measured, Writer};
 use git_meta_ledger::{Error, ErrorKind, Hint};
-use serde_json::Value;
 
 use super::Ui;
 use crate::words::{git, meta};
 
-/// Appends each verdict, which comes after the name of what it is about.
-pub fn record<'a>(
+/// Appends each verdict.
+pub fn record(
     ledger: &Ledger,
-    verdicts: impl Iterator<Item = (&'a String, Value)>,
+    verdicts: Result<Vec<Measured>, Error>,
     ui: &mut Ui,
 ) -> anyhow::Result<()> {
-    let mut recorded = Vec::new();
-    let result = verdicts.into_iter().try_for_each(|(name, verdict)| {
-        recorded.push((
-            name,
-            Writer::of(ledger).record_verdict(&verdict)?.entry.seq(),
-        ));
+    let (verdicts, mut recorded) = (verdicts?, Vec::new());
+    let result = verdicts.iter().try_for_each(|verdict| {
+        let record = Writer::of(ledger).record_verdict(verdict)?;
+        recorded.push((verdict.name(), record.entry.seq()));
         Ok(())
     });
     match &recorded[..] {

@@ -8,7 +8,11 @@ use super::append::print_written;
 #[derive(clap::Args)]
 pub struct Args {
     /// The entry's number (seq), or the start of a hash, claim id or commit id
-    entry: String,
+    #[arg(required_unless_present = "env")]
+    entry: Option<String>,
+    /// Withdraw every verdict so far with this label, in place of one entry
+    #[arg(long, value_name = "NAME", conflicts_with = "entry")]
+    env: Option<String>,
     /// Why it is withdrawn
     #[arg(long)]
     reason: String,
@@ -18,7 +22,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
-    let record = Writer::of(&context.ledger()?).retract(&args.entry, &args.reason)?;
+    let ledger = context.ledger()?;
+    let (writer, entry) = (Writer::of(&ledger), args.entry.unwrap_or_default());
+    let record = match &args.env {
+        Some(env) => writer.retract_environment(env, &args.reason)?,
+        None => writer.retract(&entry, &args.reason)?,
+    };
     print_written(&mut context.ui, &record, args.json);
     Ok(Outcome::Holds)
 }

@@ -65,7 +65,7 @@ fn print_items(overview: &Overview, ui: &mut Ui) {
     verify::print_problems(ui, &result.chain);
     if result.chain.ok {
         let (runs, objects, all) = (overview.run_items(), overview.object_items(), ui.lists_all);
-        let is_shown = |it: &&Item| all || it.outcome > Some(Outcome::Holds);
+        let is_shown = |it: &&Item| all || it.outcome > Some(Outcome::Holds) || it.is_retracted;
         let line = |it: &Item| vec![format!("{}: {}: {}", label(it), it.name, it.detail)];
         list(ui, 8, runs.iter().filter(is_shown).map(line));
         guard_text::print_problems(ui, &result.bindings);

@@ -177,6 +177,19 @@ impl Act {
     }
 }
 
+impl Entry {
+    /// Whether it is a verdict of the sort that only a check or a guard's run gives.
+    pub fn is_measured(&self) -> bool {
+        self.kind() == VERDICT && self.members(["object", "guard"]) != [None, None]
+    }
+
+    /// For a measured verdict: whether it calls itself a pass.
+    pub(crate) fn says_it_holds(&self) -> bool {
+        self.members(["status", "outcome"])
+            .contains(&Some("\"holds\""))
+    }
+}
+
 /// It must not be a pattern in an allowed-signers file, nor look like another name.
 pub(crate) fn is_signer_name(name: &str) -> bool {
     (1..=64).contains(&name.len())

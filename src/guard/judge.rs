@@ -207,7 +207,8 @@ fn detail(sighting: &Sighting<'_>, approval: Option<&ApprovalNote>) -> String {
         (Live::Found(_), Some(_)) => "digest matches live test".to_owned(),
         (Live::Absent, None) => format!("no spec has this name; it was in {}", binding.path),
         (Live::Absent, Some(_)) => {
-            "it is gone from its file, and has not moved to another that its runner reads".to_owned()
+            "it is gone from its file, and has not moved to another that its runner reads"
+                .to_owned()
         }
         (Live::Unreadable(file), _) => format!("cannot be read: {}", file.error),
         (Live::Unknown, scheme) => {

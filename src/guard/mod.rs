@@ -29,6 +29,7 @@ pub(crate) use judge::{check_bindings, check_push};
 pub use mainline::Admit;
 pub use report::{ApprovalNote, BindingsReport, GuardReport, OpenApproval, Status};
 pub use run::{RunPlan, RunReport, RunRow, RunStatus};
+pub(crate) use spec::NO_COMMAND;
 
 use crate::Result;
 use crate::ledger::{Ledger, Reader};

@@ -35,8 +35,8 @@ pub(crate) use read::{Expected, verify_file};
 pub use sync::{
     Acceptance, AcceptedDamage, Dropped, Exchange, Fetched, Moved, OnConflict, Pushed, Replay,
 };
-pub use write::{Appended, Imported, Init, Writer};
-pub(crate) use write::{Draft, Needs, required_reason};
+pub use write::{Appended, Imported, Init, Measured, Writer};
+pub(crate) use write::{Draft, Folder, LookedAt, Needs, Site, required_reason};
 
 use crate::entry::Timestamp;
 use crate::repo::{Repo, WHOLE_DEPTH, full_ref_name, is_valid_ref_name, remote_of};

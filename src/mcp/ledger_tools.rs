@@ -64,7 +64,8 @@ fn append(call: &mut Call) -> Result<Value> {
 pub(super) const RETRACT: Tool = Tool {
     name: "ledger_retract",
     description: "Withdraw a claim by appending a retraction. The claim stays in the ledger, \
-        marked; no binding, pin or status changes. Returns the retraction's own entry: `seq`, \
+        marked; no binding, pin or status changes, and a check's or a guard's verdict is \
+        refused. Returns the retraction's own entry: `seq`, \
         `timestamp`, `kind`, `payload`, `prevHash`, `hash`, `commit`, `retracted` and `claimId`.",
     parameters: &[
         required(
@@ -83,7 +84,17 @@ fn retract(call: &mut Call) -> Result<Value> {
     let arguments = &call.arguments;
     let seq = arguments.count("entry").map(|seq| seq.to_string());
     let entry = seq.as_deref().unwrap_or(arguments.text("entry"));
-    let retraction = Writer::of(&call.ledger()?).retract(entry, arguments.text("reason"))?;
+    let ledger = call.ledger()?;
+    if git_meta_ledger::ledger::Reader::of(&ledger)
+        .find(entry)?
+        .entry
+        .is_measured()
+    {
+        return Err(super::error::ToolError::new(
+            "this tool does not retract a measured verdict: mend the cause and check again, or ask a person",
+        ));
+    }
+    let retraction = Writer::of(&ledger).retract(entry, arguments.text("reason"))?;
     Ok(json!(retraction))
 }
 

@@ -1,9 +1,9 @@
 //! The tools that work from the registry. They need no ledger.
 
-use git_meta_ledger::check::{self, Report};
+use git_meta_ledger::check;
 use git_meta_ledger::entry::Seq;
 use git_meta_ledger::entry::json::MAX_SAFE_INTEGER;
-use git_meta_ledger::ledger::{Ledger, Writer};
+use git_meta_ledger::ledger::{Ledger, Measured, Writer};
 use serde_json::{Value, json};
 
 use super::arguments::{Shape, optional, required};
@@ -97,8 +97,16 @@ fn check_coherence(call: &mut Call) -> Result<Value> {
         pins: check::read_pins(ledger.as_ref(), &registry),
         env: check::Environment::from_variable()?,
     };
-    let report = check::run(&registry, &[name], &options, &call.cancel).pop();
-    let report = report.ok_or_else(|| ToolError::new("the check gave no report"))?;
+    let (mut reports, verdicts) = match &ledger {
+        Ok(ledger) => check::measure(ledger, &registry, &[name], &options, &call.cancel),
+        Err(_) => (
+            check::run(&registry, &[name], &options, &call.cancel),
+            Ok(Vec::new()),
+        ),
+    };
+    let report = reports
+        .pop()
+        .ok_or_else(|| ToolError::new("the check gave no report"))?;
     call.ensure_wanted()?;
     pass_on_loop(report.sources.iter().flat_map(|source| &source.error))?;
 
@@ -106,18 +114,18 @@ fn check_coherence(call: &mut Call) -> Result<Value> {
     let recorded = registry
         .ensure_object(name)
         .map_err(ToolError::from)
-        .and_then(|()| record(&report, &ledger?));
+        .and_then(|()| record(&verdicts?, &ledger?));
     let mut result = json!(report);
     result["verdict_seq"] = json!(recorded.as_ref().ok());
     result["not_recorded"] = json!(recorded.as_ref().err().map(ToolError::to_string));
     Ok(size::shortened(result, &["sources"]))
 }
 
-fn record(report: &Report, ledger: &Ledger) -> Result<Seq> {
-    let verdict = report.verdict();
+fn record(verdicts: &[Measured], ledger: &Ledger) -> Result<Seq> {
+    let verdict = verdicts.first();
     let verdict = verdict.ok_or_else(|| ToolError::new("the report has no verdict"))?;
     Writer::of(ledger).ensure_writable()?;
-    Ok(Writer::of(ledger).record_verdict(&verdict)?.entry.seq())
+    Ok(Writer::of(ledger).record_verdict(verdict)?.entry.seq())
 }
 
 pub(super) const COMPOSE: Tool = Tool {

@@ -75,6 +75,9 @@ fn card(row: &Row, axis: &Axis, now: Timestamp) -> Markup {
                 h3 { (shown(&row.object)) @if let Some(env) = &row.env { " " span.env { (shown(env)) } } }
                 p.state { (badge(outcome, word(outcome))) strong { (headline) } }
                 @if let Some(track) = &row.track { (facts(row, track, now)) }
+                @else if row.aside.retracted.is_some() || row.aside.elsewhere > 0 {
+                    p.quiet { (shown(&row.remarks().join("; "))) }
+                }
             }
             @if let Some(track) = &row.track {
                 div.history {
@@ -91,10 +94,19 @@ fn card(row: &Row, axis: &Axis, now: Timestamp) -> Markup {
 pub(super) fn headline(row: &Row, now: Timestamp) -> String {
     let period = row.track.as_ref().and_then(|track| track.periods.first());
     let Some((last, period)) = row.last().zip(period) else {
-        return "Never checked".to_owned();
+        let has_retracted = row.aside.retracted.is_some();
+        return if has_retracted {
+            "Its finding was retracted"
+        } else {
+            "Never checked"
+        }
+        .to_owned();
     };
     match (row.standing.doubts.as_slice(), last.outcome) {
         ([Doubt::LeftRegistry], _) => "No longer in the registry".to_owned(),
+        (doubts, _) if doubts.contains(&Doubt::ShallowHistory) => {
+            "The last verdict may not apply".to_owned()
+        }
         (_, Outcome::Finding) | ([], Outcome::Unverified) => period_words(period, now),
         // A pass is credited only with the time up to the last look.
         ([], _) if period.checks > 1 => period_words(period, last.at),
@@ -131,7 +143,7 @@ fn facts(row: &Row, track: &Track, now: Timestamp) -> Markup {
         p.quiet {
             "Last verdict " (ago(last.at, now)) ": " (shown(&last.status))
             @if let Some(summary) = &last.summary { " (" (shown(summary)) ")" }
-            @for doubt in &row.standing.doubts { "; " (doubt.words(row.max_age.as_ref())) }
+            @for remark in row.remarks() { "; " (shown(&remark)) }
             ". " (counted(track.checks, "check")) " in all."
         }
         @if !track.counts.is_empty() {

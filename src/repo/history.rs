@@ -1,9 +1,19 @@
 //! Questions about the history of the user's code.
 
+use std::collections::HashSet;
+
+use super::checkout::raw_changes;
 use super::git::{checked, run};
 use super::ref_name::is_valid_ref_name;
 use super::{CommitId, Repo};
 use crate::Result;
+
+/// A commit of the user's code.
+pub(crate) struct Node {
+    pub id: CommitId,
+    pub tree: String,
+    pub parents: Vec<CommitId>,
+}
 
 impl Repo {
     /// The commit that `rev` names. Unlike git, this never takes a tag for a branch, nor
@@ -79,6 +89,57 @@ impl Repo {
             .lines()
             .filter_map(|line| CommitId::from_hex(line.as_bytes()))
             .collect())
+    }
+
+    pub(crate) fn has_commit(&self, commit: CommitId) -> bool {
+        commit.0.kind() == self.gix.object_hash() && self.gix.has_object(commit.0)
+    }
+
+    /// The commits behind `head` and behind each remote's default branch, newest first.
+    pub(crate) fn graph(&self, head: CommitId) -> Result<Vec<Node>> {
+        let head = head.to_string();
+        let remotes = "--glob=refs/remotes/*/HEAD";
+        let args = [
+            "rev-list",
+            "--topo-order",
+            "--format=%H %T %P",
+            &head,
+            remotes,
+            "--",
+        ];
+        // The line `commit ID` before each starts with no id.
+        let node = |line: &str| {
+            let (mut words, id) = (line.split_whitespace(), |it: &str| {
+                CommitId::from_hex(it.as_bytes())
+            });
+            Some(Node {
+                id: id(words.next()?)?,
+                tree: words.next()?.to_owned(),
+                parents: words.filter_map(id).collect(),
+            })
+        };
+        Ok(self.git(&args)?.lines().filter_map(node).collect())
+    }
+
+    /// Each blob that a commit after `base`, up to HEAD, put at one of `paths`.
+    pub(crate) fn versions_since<'a>(
+        &self,
+        base: CommitId,
+        paths: impl Iterator<Item = &'a String>,
+    ) -> Result<HashSet<(String, Option<String>)>> {
+        let range = format!("{base}..HEAD");
+        let options = "log --format= --raw -z --no-abbrev --no-renames --no-relative \
+            --no-show-signature --no-follow --no-color --full-history";
+        let args = Vec::from_iter(options.split(' ').chain([&*range, "--"]));
+        // These paths come from the ledger, and git refuses some.
+        let is_plain = |path: &&String| {
+            !path.contains('\0') && path.split('/').all(|it| !["", ".", ".."].contains(&it))
+        };
+        let paths = paths
+            .filter(is_plain)
+            .map(|path| format!(":(top,literal){path}"));
+        let output = checked(&args, run(self.git_command().args(&args).args(paths))?)?;
+        Ok(HashSet::from_iter(raw_changes(&output)))
     }
 
     fn commit_from(&self, args: &[&str]) -> Result<Option<CommitId>> {

@@ -3,6 +3,7 @@
 //! gix finds the repository and reads configuration and objects. Objects and
 //! refs are written here, because gix does not make them durable.
 
+mod checkout;
 mod durable;
 mod files;
 #[cfg(fuzzing)]
@@ -32,6 +33,7 @@ mod write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub(crate) use checkout::{Changes, Checkout, Filters};
 pub(crate) use files::Files;
 pub(crate) use git::head_of;
 pub(crate) use history::shadows_of;

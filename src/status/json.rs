@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::timeline::Aside;
 use super::{Overview, Row, Run};
 use crate::Outcome;
 
@@ -44,10 +45,17 @@ impl Overview {
             "env": row.env,
             "outcome": row.standing.outcome,
             "doubts": row.standing.doubts,
+            "elsewhere": row.aside.elsewhere,
+            "retracted": retracted(&row.aside),
             "maxAge": row.max_age,
             "verdict": verdict,
         })
     }
+}
+
+fn retracted(aside: &Aside) -> Option<Value> {
+    let (finding, reason) = aside.retracted.as_ref()?;
+    Some(json!({"seq": finding.seq, "reason": reason}))
 }
 
 fn run(
@@ -55,12 +63,15 @@ fn run(
         name,
         verdict,
         standing,
+        aside,
     }: &Run,
 ) -> Value {
     json!({
         "name": name,
         "outcome": standing.outcome,
         "doubts": standing.doubts,
+        "elsewhere": aside.elsewhere,
+        "retracted": retracted(aside),
         "verdict": {"seq": verdict.seq, "status": verdict.status, "timestamp": verdict.at},
     })
 }

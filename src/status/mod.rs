@@ -2,28 +2,32 @@
 //!
 //! The whole chain is verified first, and only a chain that holds is read.
 
+mod deciding;
 pub(crate) mod difference;
 mod json;
+mod lineage;
+mod relevance;
 pub(crate) mod rule;
 pub(crate) mod timeline;
 pub(crate) mod track;
 pub(crate) mod verdict;
+mod withdrawn;
 pub(crate) mod words;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
 use crate::check::Environment;
-use crate::check::registry::{MaxAge, Registry};
+use crate::check::registry::{MaxAge, Object, Registry};
 use crate::entry::CommitId;
 use crate::entry::Timestamp;
 use crate::guard::GuardReport;
 use crate::guard::verify::{self, Verification};
 use crate::ledger::{self, Heads, History, Ledger};
 use crate::{Outcome, Result};
-use rule::{Definition, Standing};
-use timeline::{Fold, Timeline};
+use rule::{Definition, Doubt, Standing};
+use timeline::{Aside, Fold, Timeline};
 use track::Track;
 use verdict::Verdict;
 
@@ -63,6 +67,8 @@ pub struct Item {
     pub outcome: Option<Outcome>,
     /// Its last verdict, and any doubt about that.
     pub detail: String,
+    /// Whether its last finding was retracted, which should not go unseen.
+    pub is_retracted: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -80,6 +86,7 @@ pub(crate) struct Row {
     pub env: Option<String>,
     pub max_age: Option<MaxAge>,
     pub track: Option<Track>,
+    pub aside: Aside,
     pub standing: Standing,
 }
 
@@ -87,6 +94,7 @@ pub(crate) struct Row {
 pub(crate) struct Run {
     pub name: String,
     pub verdict: Verdict,
+    pub aside: Aside,
     pub standing: Standing,
 }
 
@@ -186,18 +194,27 @@ impl Overview {
     fn judge_objects(&mut self, registry: Option<&Registry>) {
         let objects = registry.map_or(&[][..], |registry| &registry.objects);
         let places: HashMap<_, _> = objects.iter().map(|it| &*it.name).zip(0..).collect();
+        let mut asides = std::mem::take(&mut self.timeline.object_asides);
         let tracks = std::mem::take(&mut self.timeline.tracks);
-        let is_checked = |name: &String| {
-            let mut from = tracks.range((name.clone(), None)..);
-            from.next().is_some_and(|((first, _), _)| first == name)
-        };
+        let mut last_looks = HashMap::new();
+        for ((name, _), track) in &tracks {
+            let at = track.deciding.verdict().at;
+            let last = last_looks.entry(name.clone()).or_insert(at);
+            *last = at.max(*last);
+        }
+        let mut rows = BTreeMap::from_iter(tracks.into_iter().map(|(key, it)| (key, Some(it))));
+        for (key, _) in asides.iter().filter(|(_, it)| it.retracted.is_some()) {
+            rows.entry(key.clone()).or_default();
+        }
         let env = self.env.as_ref().map(Environment::to_string);
-        let unchecked = objects.iter().filter(|object| !is_checked(&object.name));
-        let unchecked: Vec<_> = unchecked
-            .map(|it| ((it.name.clone(), env.clone()), None))
-            .collect();
-        let checked = tracks.into_iter().map(|(key, track)| (key, Some(track)));
-        for ((name, env), track) in checked.chain(unchecked) {
+        for Object { name, .. } in objects {
+            let first = rows.range((name.clone(), None)..).next();
+            if first.is_none_or(|((first, _), _)| first != name) {
+                rows.insert((name.clone(), env.clone()), None);
+            }
+        }
+        for (key, track) in rows {
+            let (aside, (name, env)) = (asides.remove(&key).unwrap_or_default(), key);
             let object = places.get(&*name).map(|&place: &usize| &objects[place]);
             let max_age = object.and_then(|object| object.max_age.clone());
             let definition = match (object, registry) {
@@ -208,13 +225,28 @@ impl Overview {
                 (None, Some(_)) => Definition::Gone,
                 (None, None) => Definition::Unknown,
             };
-            let last = track.as_ref().map(|track| track.deciding.verdict());
-            let standing = rule::of_object(last, definition, self.now);
+            let deciding = track.as_ref().map(|track| &track.deciding);
+            let standing = match (deciding, &aside.retracted) {
+                // A label with no verdict left ends, once the object is checked under another.
+                (None, Some((finding, _))) => {
+                    let has_ended = matches!(definition, Definition::Gone)
+                        || last_looks
+                            .get(&name)
+                            .is_some_and(|&last| last > finding.at || finding.is_after(self.now));
+                    Standing::only(
+                        (!has_ended).then_some(Outcome::Unverified),
+                        Doubt::Retracted,
+                    )
+                }
+                _ => rule::of_object(deciding.map(|it| it.verdict()), definition, self.now)
+                    .beside(deciding, &aside),
+            };
             self.objects.push(Row {
                 object: name,
                 env,
                 max_age,
                 track,
+                aside,
                 standing,
             });
         }
@@ -224,13 +256,30 @@ impl Overview {
 
     fn judge_runs(&mut self) {
         let run = |guard: &GuardReport| {
-            let verdict = self.timeline.runs.remove(&guard.name)?.verdict().clone();
+            let deciding = self.timeline.runs.remove(&guard.name);
+            let aside = self
+                .timeline
+                .run_asides
+                .remove(&guard.name)
+                .unwrap_or_default();
+            let retracted = aside.retracted.as_ref().map(|(finding, _)| finding);
+            let verdict = deciding
+                .as_ref()
+                .map(|it| it.verdict())
+                .or(retracted)?
+                .clone();
             let approved = guard.live_digest.filter(|_| guard.approval.is_some());
             let versions = [guard.bound_digest, approved.unwrap_or(guard.bound_digest)];
             Some(Run {
                 name: guard.name.clone(),
-                standing: rule::of_run(&verdict, &versions, self.now),
+                standing: match &deciding {
+                    Some(it) => {
+                        rule::of_run(&verdict, &versions, self.now).beside(Some(it), &aside)
+                    }
+                    None => Standing::only(Some(Outcome::Unverified), Doubt::Retracted),
+                },
                 verdict,
+                aside,
             })
         };
         self.runs = self

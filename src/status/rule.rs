@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::deciding::Deciding;
+use super::timeline::Aside;
 use super::verdict::Verdict;
 use crate::Outcome;
 use crate::entry::{Digest, Timestamp};
@@ -29,6 +31,9 @@ pub(crate) enum Doubt {
     FutureDated,
     NoRegistry,
     LeftRegistry,
+    Retracted,
+    NoCommand,
+    ShallowHistory,
 }
 
 /// How something counts, and why that may be worse than its verdict.
@@ -53,7 +58,29 @@ impl Standing {
         Self { outcome, doubts }
     }
 
-    fn only(outcome: Option<Outcome>, doubt: Doubt) -> Self {
+    /// Adds what the verdicts around the deciding one call into doubt.
+    pub(super) fn beside(mut self, deciding: Option<&Deciding>, aside: &Aside) -> Self {
+        let Some(mut outcome) = self.outcome else {
+            return self;
+        };
+        if deciding.is_some_and(Deciding::needs_history) {
+            outcome = Outcome::Unverified;
+            self.doubts.push(Doubt::ShallowHistory);
+        }
+        // To retract a finding is not to have looked again.
+        let retracted = aside.retracted.as_ref().map(|_| Doubt::Retracted);
+        for doubt in retracted
+            .into_iter()
+            .chain(aside.lacks_command.then_some(Doubt::NoCommand))
+        {
+            outcome = outcome.max(Outcome::Unverified);
+            self.doubts.push(doubt);
+        }
+        self.outcome = Some(outcome);
+        self
+    }
+
+    pub(super) fn only(outcome: Option<Outcome>, doubt: Doubt) -> Self {
         let doubts = vec![doubt];
         Self { outcome, doubts }
     }
@@ -96,7 +123,7 @@ pub(super) fn of_run(last: &Verdict, versions: &[Digest], now: Timestamp) -> Sta
 
 #[cfg(test)]
 mod tests {
-    use super::super::verdict::Deciding;
+    use super::super::lineage::Position;
     use super::Doubt::*;
     use super::*;
     use crate::Outcome::*;
@@ -117,6 +144,7 @@ mod tests {
             summary: None,
             max_age: None,
             count_diff: None,
+            position: Position::Anywhere,
         }
     }
 
@@ -210,7 +238,7 @@ mod tests {
     fn ledger_order_decides_unless_a_later_dated_verdict_is_worse() {
         let decided = |earlier: Verdict, last: Verdict| {
             let mut deciding = Deciding::new(last);
-            deciding.meet(&earlier, hour(100));
+            deciding.meet(&earlier, hour(100), &|_, _| true);
             deciding.verdict().outcome
         };
         assert_eq!(decided(verdict(Finding, 1), verdict(Holds, 2)), Holds);

@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::deciding::Deciding;
+use super::relevance::Relevance;
 use super::track::Track;
-use super::verdict::{Deciding, Subject, Verdict};
-use crate::Result;
+use super::verdict::{Subject, Verdict, text};
+use super::withdrawn::Withdrawn;
 use crate::check::registry::Registry;
 use crate::entry::act::{Act, VERDICT};
 use crate::entry::{CommitId, Digest, Entry, Seq, Timestamp};
+use crate::guard::NO_COMMAND;
 use crate::ledger::{ChainReport, History, Ledger};
 use crate::text::excerpt;
+use crate::{Outcome, Result};
 
 /// Pairs of an object and an environment.
 pub(super) const MOST_TRACKS: usize = 5000;
@@ -24,6 +28,8 @@ type Key = (String, Option<String>);
 #[derive(Default)]
 pub(crate) struct Timeline {
     pub tracks: BTreeMap<Key, Track>,
+    pub object_asides: BTreeMap<Key, Aside>,
+    pub run_asides: BTreeMap<String, Aside>,
     /// Whether there were more tracks than are kept.
     pub overflows: bool,
     pub guards: BTreeMap<String, GuardHistory>,
@@ -32,6 +38,37 @@ pub(crate) struct Timeline {
     pub recent: Vec<Recent>,
     /// Reasons, by the claim that they withdraw.
     pub retractions: HashMap<Digest, String>,
+}
+
+/// The verdicts on a subject that do not count, and came after the last that does.
+#[derive(Clone, Default)]
+pub(crate) struct Aside {
+    /// How many looked at other code or other files.
+    pub elsewhere: u64,
+    /// The last finding that was retracted, and why it was.
+    pub retracted: Option<(Verdict, String)>,
+    /// Whether a run found that the spec has no command.
+    pub lacks_command: bool,
+}
+
+/// Why a verdict does not count.
+enum Excluded<'a> {
+    Elsewhere,
+    Retracted(&'a str),
+    NoCommand,
+}
+
+impl Aside {
+    fn add(&mut self, verdict: Verdict, why: Excluded) {
+        match why {
+            Excluded::Elsewhere => self.elsewhere += 1,
+            Excluded::Retracted(reason) if verdict.outcome == Outcome::Finding => {
+                self.retracted.get_or_insert((verdict, reason.to_owned()));
+            }
+            Excluded::Retracted(_) => {}
+            Excluded::NoCommand => self.lacks_command = true,
+        }
+    }
 }
 
 /// What was decided about a guard, newest first.
@@ -81,48 +118,116 @@ pub(super) struct Fold<'a> {
 
 impl Fold<'_> {
     pub(super) fn read(&self, ledger: &Ledger, tip: CommitId) -> Result<Timeline> {
-        let mut timeline = Timeline::default();
-        History::of(ledger).backward(tip, &self.chain.left_out, |entry| {
+        let (mut timeline, history) = (Timeline::default(), History::of(ledger));
+        let mut relevance = Relevance::new(ledger, self.registry);
+        let (mut withdrawn, mut read) = (Withdrawn::default(), Ok(()));
+        history.backward(tip, &self.chain.left_out, |entry, commit| {
             if timeline.recent.len() < MOST_RECENT {
                 timeline.add_recent(entry);
             }
-            if entry.kind() == VERDICT {
-                self.add_verdict(&mut timeline, entry);
-            } else if entry.kind() != "retraction" {
-                timeline.add_decision(entry);
+            match entry.kind() {
+                _ if read.is_err() => {}
+                VERDICT => {
+                    read = self.add_verdict(&mut timeline, entry, &mut relevance, &withdrawn)
+                }
+                "retraction" => read = withdrawn.add(entry, commit, self.chain, history),
+                _ => timeline.add_decision(entry),
             }
         })?;
+        read?;
         timeline.tracks.values_mut().for_each(Track::finish);
+        for run in timeline.runs.values_mut() {
+            run.prefer_newer_code(&|a, b| relevance.includes(a, b));
+        }
         Ok(timeline)
     }
 
-    fn add_verdict(&self, timeline: &mut Timeline, entry: &Entry) {
-        match Verdict::read(entry) {
-            Some((Subject::Object { name, env }, verdict))
-                if self.env.is_none() || self.env == env.as_deref() =>
-            {
-                self.add_check(timeline, (name, env), &verdict, entry);
+    fn add_verdict(
+        &self,
+        timeline: &mut Timeline,
+        entry: &Entry,
+        relevance: &mut Relevance,
+        withdrawn: &Withdrawn,
+    ) -> Result<()> {
+        let is_wanted = |(subject, _): &(Subject, Verdict)| match subject {
+            Subject::Object { env, .. } => self.env.is_none() || self.env == env.as_deref(),
+            Subject::Guard(name) => self.is_bound(name),
+        };
+        let Some((subject, mut verdict)) = Verdict::read(entry).filter(is_wanted) else {
+            return Ok(());
+        };
+        let is_prose = verdict.status == "not_run"
+            && text(entry.members(["reason"])[0]).is_some_and(|it| it == NO_COMMAND);
+        let excluded = match relevance.place(entry, &subject, (verdict.outcome, verdict.digest))? {
+            None => Some(Excluded::Elsewhere),
+            Some(position) => {
+                verdict.position = position;
+                let retracted = withdrawn.reason(entry, &subject, &verdict);
+                (retracted.map(Excluded::Retracted)).or(is_prose.then_some(Excluded::NoCommand))
             }
-            Some((Subject::Guard(name), verdict)) if self.is_bound(&name) => {
+        };
+        if let Some(why) = &excluded {
+            let deciding = match &subject {
+                Subject::Object { name, env } => {
+                    (timeline.tracks.get(&(name.clone(), env.clone()))).map(|it| &it.deciding)
+                }
+                Subject::Guard(name) => timeline.runs.get(name),
+            };
+            let is_past = |it: &Deciding| {
+                !matches!(why, Excluded::Retracted(_))
+                    || it.replaces(&verdict, self.now, &|a, b| relevance.includes(a, b))
+            };
+            if deciding.is_some_and(is_past) {
+                return Ok(());
+            }
+        }
+        match (subject, excluded) {
+            (Subject::Object { name, env }, excluded) => {
+                self.add_check(timeline, (name, env), (verdict, excluded), entry, relevance);
+            }
+            (Subject::Guard(name), None) => {
                 (timeline.runs.entry(name))
-                    .and_modify(|deciding| deciding.meet(&verdict, self.now))
+                    .and_modify(|run| {
+                        run.meet(&verdict, self.now, &|a, b| relevance.includes(a, b))
+                    })
                     .or_insert_with(|| Deciding::new(verdict));
             }
-            _ => {}
+            (Subject::Guard(name), Some(why)) => {
+                timeline
+                    .run_asides
+                    .entry(name)
+                    .or_default()
+                    .add(verdict, why);
+            }
         }
+        Ok(())
     }
 
-    fn add_check(&self, timeline: &mut Timeline, key: Key, verdict: &Verdict, entry: &Entry) {
-        if timeline.tracks.len() >= MOST_TRACKS && !timeline.tracks.contains_key(&key) {
-            timeline.overflows = true;
-            return;
+    fn add_check(
+        &self,
+        timeline: &mut Timeline,
+        key: Key,
+        (verdict, excluded): (Verdict, Option<Excluded>),
+        entry: &Entry,
+        relevance: &Relevance,
+    ) {
+        let (tracks, asides) = (&timeline.tracks, &mut timeline.object_asides);
+        let is_full = match excluded {
+            Some(_) => asides.len() >= MOST_TRACKS && !asides.contains_key(&key),
+            None => tracks.len() >= MOST_TRACKS && !tracks.contains_key(&key),
+        };
+        match excluded {
+            _ if is_full => timeline.overflows = true,
+            Some(why) => asides.entry(key).or_default().add(verdict, why),
+            None => {
+                let track = timeline.tracks.entry(key).or_insert_with_key(|(name, _)| {
+                    let object = self.registry.and_then(|registry| registry.find(name));
+                    let max_age = object.and_then(|object| Some(object.max_age.as_ref()?.millis));
+                    Track::new(&verdict, max_age, self.now)
+                });
+                track.add(&verdict, entry, &|a, b| relevance.includes(a, b));
+            }
         }
-        let track = timeline.tracks.entry(key).or_insert_with_key(|(name, _)| {
-            let object = self.registry.and_then(|registry| registry.find(name));
-            let max_age = object.and_then(|object| Some(object.max_age.as_ref()?.millis));
-            Track::new(verdict, max_age, self.now)
-        });
-        track.add(verdict, entry);
     }
 
     fn is_bound(&self, guard: &str) -> bool {

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::deciding::{Deciding, Includes};
 use super::difference::Difference;
-use super::verdict::{Deciding, Verdict, record_counts};
+use super::verdict::{Verdict, record_counts};
 use crate::Outcome;
 use crate::entry::{Entry, Timestamp};
 
@@ -97,8 +98,8 @@ impl Track {
     }
 
     /// Takes the verdict before those that it has.
-    pub(super) fn add(&mut self, verdict: &Verdict, entry: &Entry) {
-        self.deciding.meet(verdict, self.now);
+    pub(super) fn add(&mut self, verdict: &Verdict, entry: &Entry, includes: Includes) {
+        self.deciding.meet(verdict, self.now, includes);
         if self.deciding.verdict().seq == verdict.seq {
             self.counts = record_counts(entry);
             self.difference = Difference::read(entry);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::lineage::Position;
 use crate::Outcome;
 use crate::entry::{Digest, Entry, Seq, Timestamp};
 use crate::text::age_millis;
@@ -34,6 +35,7 @@ pub(crate) struct Verdict {
     /// The `max_age` that was in force, in milliseconds.
     pub max_age: Option<i64>,
     pub count_diff: Option<u64>,
+    pub position: Position,
 }
 
 impl Verdict {
@@ -87,6 +89,7 @@ impl Verdict {
             summary,
             max_age: text(max_age).and_then(|age| age_millis(&age)),
             count_diff: parse::<Divergence>(divergence).map(|it| it.count_diff),
+            position: Position::Anywhere,
         };
         Some((subject, verdict))
     }
@@ -157,40 +160,8 @@ fn parse<T: DeserializeOwned>(json: Option<&str>) -> Option<T> {
     serde_json::from_str(json.filter(|json| *json != "null")?).ok()
 }
 
-fn text(json: Option<&str>) -> Option<String> {
+pub(super) fn text(json: Option<&str>) -> Option<String> {
     Some(excerpt(&parse::<String>(json)?, MAX_CHARS).into_owned())
-}
-
-/// The verdict that counts among those on one subject, which come newest first.
-///
-/// That is the ledger's last. But a replay can put an older verdict after a newer
-/// one, and an old pass must not clear what was found since.
-#[derive(Clone, Debug)]
-pub(crate) struct Deciding {
-    last: Verdict,
-    latest: Option<Verdict>,
-}
-
-impl Deciding {
-    pub(super) fn new(last: Verdict) -> Self {
-        Self { last, latest: None }
-    }
-
-    pub(super) fn meet(&mut self, earlier: &Verdict, now: Timestamp) {
-        if earlier.at > self.latest.as_ref().unwrap_or(&self.last).at && !earlier.is_after(now) {
-            self.latest = Some(earlier.clone());
-        }
-    }
-
-    /// The verdict that counts in place of the ledger's last, if one does.
-    pub(super) fn overruling(&self) -> Option<&Verdict> {
-        let latest = self.latest.as_ref();
-        latest.filter(|latest| latest.outcome > self.last.outcome)
-    }
-
-    pub(crate) fn verdict(&self) -> &Verdict {
-        self.overruling().unwrap_or(&self.last)
-    }
 }
 
 #[cfg(test)]

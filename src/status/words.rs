@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::rule::Doubt;
+use super::rule::{Doubt, Standing};
+use super::timeline::Aside;
 use super::{Item, Overview, Row, Run};
 use crate::Outcome;
 use crate::check::registry::MaxAge;
@@ -36,8 +37,35 @@ pub(crate) fn minute(time: Timestamp) -> String {
     format!("{:.16}", time.to_string()).replace('T', " ")
 }
 
+/// Each doubt about a subject, and what became of its later verdicts.
+fn remarks(standing: &Standing, aside: &Aside, max_age: Option<&MaxAge>) -> Vec<String> {
+    let words = |doubt: &Doubt| match (doubt, &aside.retracted) {
+        (Doubt::Retracted, Some((finding, reason))) => {
+            let next = standing
+                .outcome
+                .map_or("", |_| ", and nothing has looked again");
+            format!(
+                "the finding at seq {} was retracted ({reason}){next}",
+                finding.seq
+            )
+        }
+        _ => doubt.words(max_age),
+    };
+    let elsewhere = (aside.elsewhere > 0).then(|| {
+        let count = counted(aside.elsewhere, "later verdict");
+        format!("{count} looked at other code or files")
+    });
+    standing.doubts.iter().map(words).chain(elsewhere).collect()
+}
+
+impl Row {
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        remarks(&self.standing, &self.aside, self.max_age.as_ref())
+    }
+}
+
 impl Doubt {
-    pub(crate) fn words(self, max_age: Option<&MaxAge>) -> String {
+    fn words(self, max_age: Option<&MaxAge>) -> String {
         match (self, max_age) {
             (Self::Stale, Some(age)) => return format!("older than max_age {}", age.written),
             (Self::Stale, None) => "too old",
@@ -46,6 +74,11 @@ impl Doubt {
             (Self::FutureDated, _) => "dated in the future",
             (Self::NoRegistry, _) => "no registry to compare it with",
             (Self::LeftRegistry, _) => "not in the registry, so it does not count",
+            (Self::Retracted, _) => "a finding was retracted",
+            (Self::NoCommand, _) => "its spec has lost its 'run' command since",
+            (Self::ShallowHistory, _) => {
+                "this shallow clone cannot tell if that holds here, until `git fetch --unshallow`"
+            }
         }
         .to_owned()
     }
@@ -60,6 +93,7 @@ impl Overview {
                 name: format!("{}{}", row.object, env.unwrap_or_default()),
                 outcome: row.standing.outcome,
                 detail: self.row_words(row),
+                is_retracted: row.aside.retracted.is_some(),
             }
         };
         self.worst_first().into_iter().map(item).collect()
@@ -71,6 +105,7 @@ impl Overview {
             name: run.name.clone(),
             outcome: run.standing.outcome,
             detail: self.run_words(run),
+            is_retracted: run.aside.retracted.is_some(),
         }));
         items.sort_by_key(|item| Reverse(item.outcome));
         items
@@ -107,13 +142,15 @@ impl Overview {
     pub(crate) fn run_words(
         &self,
         Run {
-            verdict, standing, ..
+            verdict,
+            standing,
+            aside,
+            ..
         }: &Run,
     ) -> String {
-        let doubts = standing
-            .doubts
-            .iter()
-            .map(|it| format!("; {}", it.words(None)));
+        let doubts = remarks(standing, aside, None)
+            .into_iter()
+            .map(|it| format!("; {it}"));
         let (status, when) = (&verdict.status, ago(verdict.at, self.now));
         format!("last run {when}: {status}{}", doubts.collect::<String>())
     }
@@ -137,14 +174,9 @@ impl Overview {
                 ago(last.at, self.now)
             )
         });
-        let doubts = row
-            .standing
-            .doubts
-            .iter()
-            .map(|it| it.words(row.max_age.as_ref()));
         verdict
             .into_iter()
-            .chain(doubts)
+            .chain(row.remarks())
             .collect::<Vec<_>>()
             .join("; ")
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Map, Value, json};
 
-use super::{Contract, Declared, MaxAge, Object, unknown};
+use super::{Contract, Declared, MaxAge, Object, Reads, unknown};
 use crate::check::source::secrets::{self, Secrets};
 use crate::check::source::{KINDS, Kind, Rules, Template};
 use crate::entry::json::digest;
@@ -120,7 +120,9 @@ impl<'a> Loader<'a> {
             let problem = format!("an object can have at most {MAX_SOURCES} sources");
             return Err(node.error(problem).with_hint("split the object"));
         }
+        let written = node.to_json_lossless();
         draft.object.sources.push(Declared {
+            reads: reads(&written["config"]),
             name: name.to_owned(),
             kind: kind.name,
             source: self
@@ -130,7 +132,6 @@ impl<'a> Loader<'a> {
             input_schema: config.get("input_schema").map(Node::to_json).transpose()?,
             output_schema: config.get("output_schema").map(Node::to_json).transpose()?,
         });
-        let written = node.to_json_lossless();
         draft.written_sources.insert(name.to_owned(), written);
         self.warnings.extend(secrets::written_out(node, name));
         for map in [fields, config, freshness] {
@@ -154,6 +155,14 @@ impl<'a> Loader<'a> {
         let known = self.drafts.iter().map(|draft| draft.object.name.as_str());
         let index = self.draft_index.get(name).copied();
         index.ok_or_else(|| unknown("object", name, known).at(format_args!("line {line}")))
+    }
+}
+
+fn reads(config: &Value) -> Reads {
+    match (&config["command"], &config["path"]) {
+        (Value::Null, Value::Null) => Reads::Server,
+        (Value::Null, Value::String(path)) => Reads::File(Template::new(path)),
+        _ => Reads::Anything,
     }
 }
 

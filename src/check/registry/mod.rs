@@ -58,9 +58,18 @@ pub(crate) struct Declared {
     pub(crate) name: String,
     pub(crate) kind: &'static str,
     pub(crate) source: Box<dyn Source>,
+    pub(crate) reads: Reads,
     pub(crate) git_repo: Option<Template>,
     pub(crate) input_schema: Option<Value>,
     pub(crate) output_schema: Option<Value>,
+}
+
+/// What on this machine decides a source's answer.
+pub(crate) enum Reads {
+    Server,
+    File(Template),
+    /// A program may read any file.
+    Anything,
 }
 
 impl Registry {
@@ -124,6 +133,28 @@ impl Registry {
     /// Fails, with a suggestion, unless an object is called `name`.
     pub fn ensure_object(&self, name: &str) -> Result<()> {
         self.object(name).map(drop)
+    }
+
+    /// The names under `base` of the file at `path`: as written, and with links
+    /// followed. `None` if it is not known which files it stands for.
+    pub(crate) fn paths_inside(&self, path: &Template) -> Option<Vec<String>> {
+        let written = path.path(&self.base).ok()?;
+        let base = crate::platform::path::real(&self.base).ok()?;
+        let followed = crate::platform::path::real(&written).ok();
+        let inside = [
+            written.strip_prefix(&self.base).ok(),
+            followed.as_ref().and_then(|it| it.strip_prefix(base).ok()),
+        ];
+        let name = |path: &Path| {
+            Vec::from_iter(
+                path.iter()
+                    .filter(|it| *it != ".")
+                    .map(|it| it.to_string_lossy()),
+            )
+            .join("/")
+        };
+        let names = Vec::from_iter(inside.into_iter().flatten().map(name));
+        (!names.iter().any(|name| name.contains(['*', '?', '[']))).then_some(names)
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<&Object> {

@@ -40,7 +40,7 @@ impl Template {
         Ok(Self::new(text))
     }
 
-    pub(super) fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         Self(text.to_owned())
     }
 

@@ -99,7 +99,7 @@ fn run_specs(args: &Args, context: &mut Context, results: &mut Results) -> anyho
         Outcome::Unverified
     });
     // Last, since a ledger that cannot be written must not hide what was found.
-    let verdicts = reports.iter().map(|it| (&it.name, it.verdict()));
+    let verdicts = reports.iter().map(RunReport::verdict).collect();
     let recorded = if args.no_record {
         Ok(())
     } else {

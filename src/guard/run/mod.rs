@@ -15,7 +15,7 @@ pub use self::report::{RunReport, RunRow, RunStatus};
 use self::sweep::{Sweep, as_text};
 use super::spec::Spec;
 use super::{GuardReport, LiveSpec, Scope, Status, list, live_specs};
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Site};
 use crate::process::{Cancel, Failure};
 use crate::secrets::{self, Mask, Text};
 use crate::text::{excerpt, nearest};
@@ -28,6 +28,7 @@ pub struct RunPlan {
     /// Each bound spec, by name.
     bindings: BTreeMap<String, GuardReport>,
     missing: Vec<String>,
+    site: Result<Site>,
 }
 
 impl RunPlan {
@@ -53,6 +54,7 @@ impl RunPlan {
             specs,
             bindings,
             missing,
+            site: Site::of(ledger, root),
         })
     }
 
@@ -75,6 +77,8 @@ impl RunPlan {
             if let Err(reason) = measure(&live.spec, &self.root, cancel, &mut report) {
                 report.reason = Some(reason);
             }
+            let site = self.site.as_ref().map_err(Error::clone);
+            report.verdict = site.and_then(|site| site.measured(&report.name, report.payload()));
             report
         })
     }

@@ -6,10 +6,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::sweep::as_text;
-use crate::Outcome;
 use crate::entry::Digest;
 use crate::guard::{LiveSpec, Status};
+use crate::ledger::Measured;
 use crate::secrets::recordable;
+use crate::{Error, Outcome, Result};
 
 /// Whether a spec's invariant holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -54,6 +55,8 @@ pub struct RunReport {
     pub correct_shape: Option<String>,
     /// Oddities in the spec's file.
     pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub(super) verdict: Result<Measured>,
 }
 
 /// One run of a spec's command.
@@ -90,6 +93,7 @@ impl RunReport {
             pathology_shape: spec.fields.get("pathologyShape").map(as_text),
             correct_shape: spec.fields.get("correctShape").map(as_text),
             warnings: warnings.map(|it| format!("{path}: {it}")).collect(),
+            verdict: Err(Error::input("the spec has not run yet")),
         }
     }
 
@@ -107,9 +111,14 @@ impl RunReport {
         }
     }
 
+    /// The verdict as the run reached it, whatever was done to this report since.
+    pub fn verdict(&self) -> Result<Measured> {
+        self.verdict.clone()
+    }
+
     /// The payload of this run's `verdict` entry. Of the program's output it holds
     /// only numbers, truth values and times; any other value is a digest.
-    pub fn verdict(&self) -> Value {
+    pub(super) fn payload(&self) -> Value {
         let observed = self.rows.iter().map(|row| row.observed.as_ref());
         let observed: Vec<_> = observed.map(|value| value.map(recordable::value)).collect();
         let mut payload = json!({

@@ -6,6 +6,9 @@ use serde_json::Value;
 
 use super::Draft;
 
+/// Why a spec that is only prose is not run. Verdicts hold these words, so they stay.
+pub(crate) const NO_COMMAND: &str = "the spec has no 'run' command";
+
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug)]
@@ -21,8 +24,7 @@ pub(in crate::guard) struct Driver {
 impl Driver {
     pub(super) fn of(draft: &Draft) -> Result<Self, String> {
         let wanted = "a list of a program and its arguments";
-        let (program, args) =
-            read(draft, "run", wanted, command)?.ok_or("the spec has no 'run' command")?;
+        let (program, args) = read(draft, "run", wanted, command)?.ok_or(NO_COMMAND)?;
         let extract = read(
             draft,
             "extract",

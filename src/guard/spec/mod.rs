@@ -9,6 +9,7 @@ mod driver;
 mod module;
 mod rules;
 
+pub(crate) use driver::NO_COMMAND;
 use serde_json::{Map, Value};
 
 use self::draft::Draft;

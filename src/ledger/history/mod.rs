@@ -51,7 +51,7 @@ impl<'l> History<'l> {
         Ok(author.map(|author| author.0))
     }
 
-    pub(super) fn seal_of(self, commit: CommitId) -> Result<Seal> {
+    pub(crate) fn seal_of(self, commit: CommitId) -> Result<Seal> {
         self.walk(commit)?.seal_of(commit)
     }
 
@@ -130,14 +130,14 @@ impl<'l> History<'l> {
         self,
         tip: CommitId,
         left_out: &[LeftOut],
-        mut visit: impl FnMut(&Entry),
+        mut visit: impl FnMut(&Entry, CommitId),
     ) -> Result<()> {
         let strays: HashSet<_> = left_out.iter().map(|stray| stray.commit).collect();
         let mut walk = self.walk(tip)?;
         while let Some((id, bytes)) = walk.read_next()? {
             if !strays.contains(&id) {
                 let decoded = commit::decode(bytes, self.0.repo.dialect());
-                visit(&decoded.map_err(|_| vanished())?.entry);
+                visit(&decoded.map_err(|_| vanished())?.entry, id);
             }
         }
         walk.obstacle.map_or(Ok(()), |_| Err(vanished()))

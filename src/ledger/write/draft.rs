@@ -101,6 +101,16 @@ impl<'l> Draft<'l> {
         breach.map_or(Ok(()), |why| Err(breach_error(&why)))
     }
 
+    /// Fails if the ledger has signers, and this clone's key is not an admin's.
+    pub(crate) fn ensure_admin(&mut self, what: &str) -> Result<()> {
+        self.ensure_may_add()?;
+        let key = self.pen.seal_for(act::VERDICT, &self.verifier.state)?.key();
+        if self.state().has_policy() && !key.is_some_and(|key| self.state().is_admin(key)) {
+            return Err(breach_error(&format!("only an admin may {what}")));
+        }
+        Ok(())
+    }
+
     /// For entries that others wrote: no name and no key of this clone goes on them.
     pub(crate) fn anonymous(mut self) -> Self {
         self.people = People::fallback();

@@ -31,13 +31,16 @@ pub struct Imported {
 
 impl Writer<'_> {
     /// Creates or extends the ledger from a file, keeping every hash. Nothing is
-    /// written unless the whole file verifies.
+    /// written unless the whole file verifies. A ledger that is in use takes no
+    /// measured verdict from a file, as anyone can write one there.
     pub fn import(&self, input: impl Read) -> Result<Imported> {
         let lock = self.ledger.repo.lock()?;
         let view = self.heads.view()?;
         let mut draft = self.import_draft(&lock, &view)?;
         let mut ours = draft.state().head;
         let (mut imported, mut replaces, mut conflict) = (0, false, None);
+        let is_in_use = ours.is_some_and(|head| !is_lone_genesis(head, &view));
+        let mut unmeasured = None;
         let verified = file::read(input, |entry| {
             if entry.kind() == act::SIGNER_ADDED {
                 return Err(file::unsigned_error());
@@ -52,6 +55,9 @@ impl Writer<'_> {
                 }
             }
             if conflict.is_none() && ours.is_none_or(|head| entry.seq() > head.seq) {
+                if is_in_use && entry.is_measured() {
+                    unmeasured.get_or_insert(entry.seq());
+                }
                 draft.write(entry)?;
                 imported += 1;
             }
@@ -76,6 +82,14 @@ impl Writer<'_> {
             let message =
                 format!("the file does not extend this ledger: they differ at seq {seq} or before");
             return Err(Error::refused(message).with_hint(Hint::ImportElsewhere));
+        }
+        if let Some(seq) = unmeasured {
+            let message = format!(
+                "seq {seq} of the file is a verdict, and a file cannot show that a check produced it"
+            );
+            return Err(
+                Error::refused(message).with_hints(vec![Hint::ImportElsewhere, Hint::Bundle])
+            );
         }
         self.publish_import(&lock, draft, replaces)?;
         Ok(Imported {

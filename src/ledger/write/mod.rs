@@ -6,15 +6,18 @@ mod import;
 mod pen;
 mod publish;
 mod signers;
+mod verdicts;
 
 use std::io::Read;
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub(crate) use self::draft::{Draft, Needs};
 pub use self::import::Imported;
 pub(super) use self::publish::move_ref;
+pub use self::verdicts::Measured;
+pub(crate) use self::verdicts::{Folder, LookedAt, Site};
 use super::heads::{Heads, View};
 use super::history::{History, Record};
 use super::read::Reader;
@@ -121,12 +124,6 @@ impl<'l> Writer<'l> {
         })
     }
 
-    /// Records a measured result, which [`append`](Self::append) refuses.
-    pub fn record_verdict(&self, report: &Value) -> Result<Record> {
-        let (kind, payload) = (act::VERDICT.parse()?, Payload::from_value(report)?);
-        self.write(Needs::Head, |draft| draft.add(now()?, &kind, &payload))
-    }
-
     /// Withdraws the claim of `entry`, named as for [`find`](Reader::find). The
     /// claim stays in the ledger, marked. An approval ends.
     pub fn retract(&self, entry: &str, reason: &str) -> Result<Record> {
@@ -139,6 +136,7 @@ impl<'l> Writer<'l> {
                         .with_hint(Hint::NameAnEntry),
                 );
             }
+            verdicts::ensure_may_retract(draft, &entry)?;
             let claim = entry.claim_id();
             if let Ok(Some(Act::GuardApproved { name, .. })) = Act::of(&entry) {
                 let payload = json!({"claim": claim, "reason": reason, act::APPROVAL_OF: name});

@@ -26,6 +26,7 @@ fn the_verdict_is_the_report_and_its_subject_shows_a_weak_basis() {
     );
     let payload = last_payload(&dir);
     report["registryDigest"] = payload["registryDigest"].clone();
+    report["lookedAt"] = json!({"folder": ["."]});
     report["minBasis"] = "content".into();
     report["outcome"] = "unverified".into();
     report["summary"] = "count only, 1 unchecked".into();

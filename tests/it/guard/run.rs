@@ -75,7 +75,8 @@ specs: 1 failed
     let program = "if [ $N = 3 ]; then echo oh no >&2; exit 9; fi; echo 2";
     assert_eq!(run(&repo, program).exits(1).stdout, table);
     let guard = json!({"specDigest": digest, "observed": [2, 2, null]});
-    let verdict = json!({"name": "window", "status": "violated", "guard": guard});
+    let mut verdict = json!({"name": "window", "status": "violated", "guard": guard});
+    verdict["lookedAt"] = json!({"folder": ["."]});
     assert_eq!(last_payload(&repo), verdict);
     repo.meta(&["verify"]).ok();
 }

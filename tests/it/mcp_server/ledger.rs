@@ -82,3 +82,11 @@ fn damage_shows_in_a_query_and_fails_verification() {
     assert_eq!(page["problems"][0]["commit"], stray.trim(), "{page}");
     assert_eq!(client.call("ledger_verify", json!({}))["ok"], false);
 }
+
+#[test]
+fn an_agent_cannot_retract_a_verdict() {
+    let dir = crate::status::checked(json!({}), &[(1, false)]);
+    let arguments = json!({"entry": 1, "reason": "red"});
+    Client::open(&dir).refuses("ledger_retract", arguments, "measured verdict");
+    dir.meta(&["status"]).exits(1);
+}

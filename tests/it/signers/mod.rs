@@ -9,6 +9,7 @@ mod replays;
 mod roles;
 mod strictness;
 mod transfer;
+mod verdicts;
 
 use serde_json::Value;
 

@@ -1,8 +1,10 @@
 //! `status`: what the ledger says of the present.
 
+mod branches;
 mod guards;
 mod ledger;
 mod objects;
+mod origins;
 mod strictness;
 
 use serde_json::{Value, json};
@@ -35,6 +37,36 @@ pub fn project(object: Value) -> Dir {
     let dir = Dir::ledger();
     declare(&dir, object);
     hold(&dir, 5, 5);
+    dir
+}
+
+const ROWS: &str = "id,v\n1,a\n";
+
+/// The object `o`, whose `a.csv` holds [`ROWS`] and whose `b.csv` does not.
+fn two_files_that_differ() -> Dir {
+    let dir = Dir::ledger();
+    let source =
+        |it| format!("- {{name: {it}, object: o, kind: csv, config: {{path: {it}.csv}}}}\n");
+    let sources = ["a", "b"].map(source).concat();
+    dir.write(
+        "config/sources.yaml",
+        format!("objects: {{o: {{}}}}\nsources:\n{sources}"),
+    );
+    dir.write("a.csv", ROWS);
+    dir.write("b.csv", "id,v\n1,b\n");
+    dir
+}
+
+/// The spec `s`, committed and bound at seq 1, which holds if the file `v` says 1.
+fn spec_that_wants_one(value: &str) -> Dir {
+    let dir = Dir::ledger();
+    dir.write(
+        "s.guard.yaml",
+        "name: s\ninvariantKind: equals\ninvariantExpected: 1\nrun: [cat, v]\n",
+    );
+    dir.write("v", value);
+    dir.commit_all("a spec");
+    dir.meta(&["guard", "bind"]).ok();
     dir
 }
 

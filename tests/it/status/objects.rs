@@ -127,13 +127,14 @@ fn a_lenient_check_does_not_make_status_lenient() {
 }
 
 #[test]
-fn no_claim_retraction_or_replayed_older_pass_clears_a_finding() {
+fn no_claim_or_replayed_older_pass_clears_a_finding() {
     let dir = checked(json!({}), &[(2, false), (3, true)]);
     let claim = r#"{"name": "catalog", "status": "coherent", "outcome": "holds"}"#;
     dir.meta(&["append", "verdict", claim]).ok();
-    dir.meta(&["retract", "1", "--reason", "unwelcome"]).ok();
     let report = dir.meta(&["status", "--json"]).exits(1).json();
     assert_eq!(report["objects"][0]["verdict"]["seq"], 1);
+    dir.meta(&["retract", "1", "--reason", "unwelcome"]).ok();
+    dir.meta(&["status"]).exits(3);
     hold(&dir, 5, 5);
     dir.meta(&["check"]).ok();
     dir.meta(&["status"]).ok();
