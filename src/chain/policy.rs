@@ -93,8 +93,16 @@ impl State {
                 digest,
                 scheme,
                 source_module_path,
+                obstacles,
                 ..
-            } => rebinds(name, *digest, Some((scheme, source_module_path))),
+            } => rebinds(name, *digest, Some((scheme, source_module_path))).or_else(|| {
+                let old = self.bindings.get(name)?;
+                let is_allowed = match obstacles {
+                    Some(ids) => ids.iter().all(|id| old.permits_obstacle(id)),
+                    None => true,
+                };
+                (!is_allowed).then_some("accept what keeps a test from running without an approval")
+            }),
             Act::GuardRetired { name, .. } => {
                 let is_approved = self.bindings.get(name).is_some_and(|it| it.permits(None));
                 (!is_approved).then_some("retire a guard without an approval")

@@ -52,6 +52,8 @@ pub(crate) struct Binding {
     /// How a test was digested. A guard spec has no scheme.
     pub scheme: Option<String>,
     pub path: String,
+    /// The ids of what stood in a test's way when it was bound, if that was recorded.
+    pub obstacles: Option<Vec<String>>,
     pub origin: Origin,
     /// Those since the binding, retracted or not.
     pub approvals: Vec<Approval>,
@@ -67,6 +69,15 @@ impl Binding {
     pub(crate) fn permits(&self, digest: Option<Digest>) -> bool {
         (self.approvals.iter()).any(|it| it.digest == digest && !it.is_barred)
     }
+
+    /// Whether a writer may bind the test anew with this obstacle. Where none
+    /// were recorded, the chain cannot tell which are new.
+    pub(crate) fn permits_obstacle(&self, id: &String) -> bool {
+        self.obstacles
+            .as_ref()
+            .is_none_or(|known| known.contains(id))
+            || (self.approvals.iter()).any(|it| it.obstacles.contains(id) && !it.is_barred)
+    }
 }
 
 /// Another version of a guard that is acceptable too.
@@ -74,6 +85,8 @@ impl Binding {
 pub(crate) struct Approval {
     /// `None` approves removal.
     pub digest: Option<Digest>,
+    /// The ids of the new obstacles that it allows.
+    pub obstacles: Vec<String>,
     pub reason: String,
     pub origin: Origin,
     pub claim: Digest,
@@ -256,10 +269,11 @@ impl State {
         origin: Origin,
         signed_by: Option<KeyId>,
     ) {
-        let binding = |digest, scheme, path| Binding {
+        let binding = |digest, scheme, path, obstacles| Binding {
             digest,
             scheme,
             path,
+            obstacles,
             origin,
             approvals: Vec::new(),
         };
@@ -272,26 +286,31 @@ impl State {
                 ..
             } => {
                 self.bindings
-                    .insert(name, binding(spec_digest, None, source_module_path));
+                    .insert(name, binding(spec_digest, None, source_module_path, None));
             }
             Act::TestBound {
                 name,
                 scheme,
                 digest,
+                obstacles,
                 source_module_path,
                 ..
             } => {
-                self.bindings
-                    .insert(name, binding(digest, Some(scheme), source_module_path));
+                self.bindings.insert(
+                    name,
+                    binding(digest, Some(scheme), source_module_path, obstacles),
+                );
             }
             Act::GuardApproved {
                 name,
                 digest,
+                obstacles,
                 reason,
             } => {
                 if let Some(binding) = self.bindings.get_mut(&name) {
                     binding.approvals.push(Approval {
                         digest,
+                        obstacles,
                         reason,
                         origin,
                         claim,

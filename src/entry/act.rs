@@ -60,6 +60,9 @@ pub(crate) enum Act {
         name: String,
         scheme: String,
         digest: Digest,
+        /// The ids of what stood in the test's way already. Early releases did not look.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        obstacles: Option<Vec<String>>,
         source_module_path: String,
         bound_at: String,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,6 +73,9 @@ pub(crate) enum Act {
         /// Null approves removal, so it must not be implied by absence.
         #[serde(deserialize_with = "Option::deserialize")]
         digest: Option<Digest>,
+        /// The ids of the new obstacles that it allows too.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        obstacles: Vec<String>,
         reason: String,
     },
     GuardRetired {

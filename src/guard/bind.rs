@@ -16,7 +16,7 @@ use super::{GuardReport, Scope, Status, spec};
 use crate::entry::Seq;
 use crate::entry::act::Act;
 use crate::ledger::{Draft, Ledger, Needs, Writer, now};
-use crate::syntax::Language;
+use crate::syntax::{Language, Obstacle};
 use crate::{Error, Hint, Outcome, Result};
 
 /// An entry that a guard command wrote.
@@ -48,6 +48,8 @@ pub struct Changes {
     pub failing: Vec<GuardReport>,
     /// What was passed over, and why.
     pub skipped: Vec<String>,
+    /// Files that look like tests, and in which none was found.
+    pub without_tests: Vec<String>,
     /// Oddities in the specs that were bound.
     pub warnings: Vec<String>,
     /// Files that cannot be read, and that no runner collects.
@@ -166,7 +168,7 @@ fn bind_new(
             let warnings = guard.spec().into_iter().flat_map(|spec| &spec.warnings);
             let warnings = warnings.map(|warning| format!("{path}: {warning}"));
             changes.warnings.extend(warnings);
-            let change = write_binding(draft, name, path, guard, None)?;
+            let change = write_binding(draft, name, path, guard, None, None)?;
             changes.bound.push(change);
         }
     }
@@ -200,6 +202,15 @@ fn candidates(
             .filter(|path| selector.covers_path(path) && holds_guards(path))
         {
             match &*snapshot.guards_in(path)? {
+                Ok(guards) if guards.is_empty() => {
+                    let promises = Language::of(path).filter(|_| !spec::is_spec_path(path));
+                    if let Some(language) = promises
+                        && snapshot.ask(path, language.promises_tests)? == Some(true)
+                        && !is_fixture(snapshot, path)?
+                    {
+                        changes.without_tests.push(path.to_owned());
+                    }
+                }
                 Ok(guards) => {
                     for guard in guards
                         .iter()
@@ -246,6 +257,7 @@ pub(super) fn settle(
                 sighting.name,
                 path,
                 guard,
+                sighting.binding.scheme.as_deref(),
                 Some(reason),
             )?);
         }
@@ -267,11 +279,13 @@ pub(super) fn write_retirement(draft: &mut Draft<'_>, name: &str, reason: &str) 
     )
 }
 
+/// A test that is bound anew keeps its `scheme`, as a writer must not choose one.
 fn write_binding(
     draft: &mut Draft<'_>,
     name: &str,
     path: &str,
     guard: &Guard,
+    scheme: Option<&str>,
     reason: Option<&str>,
 ) -> Result<Change> {
     let (source_module_path, bound_at, reason) = (
@@ -288,10 +302,11 @@ fn write_binding(
             bound_at,
             reason,
         },
-        Form::Test { scheme, .. } => Act::TestBound {
+        Form::Test { scheme: own, .. } => Act::TestBound {
             name: name.to_owned(),
-            scheme: (*scheme).to_owned(),
+            scheme: scheme.unwrap_or(own).to_owned(),
             digest: guard.digest,
+            obstacles: Some(Obstacle::ids(&guard.obstacles)),
             source_module_path,
             bound_at,
             reason,

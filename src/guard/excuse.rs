@@ -9,6 +9,7 @@ use super::survey::{Live, Sighting, survey};
 use super::{Changes, Status};
 use crate::entry::act::Act;
 use crate::ledger::{Draft, Ledger, Needs, Writer, required_reason};
+use crate::syntax::Obstacle;
 use crate::{Error, ErrorKind, Hint, Result};
 
 /// Binds the work tree's version of each guard that `names` select. Away
@@ -78,7 +79,7 @@ pub fn approve(
         names,
         reason,
         |draft, snapshot, chosen, changes| {
-            let mut past = Past::of(ledger, snapshot)?;
+            let mut past = Past::new(snapshot);
             for Chosen { sighting, by_name } in chosen {
                 let (name, digest) = (sighting.name, require_version(&sighting)?);
                 if matches!(sighting.status(), Status::Intact | Status::Approved) {
@@ -87,6 +88,9 @@ pub fn approve(
                     let act = Act::GuardApproved {
                         name: name.to_owned(),
                         digest,
+                        obstacles: sighting
+                            .guard()
+                            .map_or(Vec::new(), |it| Obstacle::ids(&it.new_obstacles)),
                         reason: reason.to_owned(),
                     };
                     changes.approved.push(write(draft, name, &act)?);

@@ -2,7 +2,6 @@
 //! and the file.
 
 use std::collections::HashSet;
-use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -43,11 +42,11 @@ pub fn finders(data: &[u8]) {
         return;
     };
     let find = |text: &str| {
-        let neighbour = &|name: &str| name.ends_with("/mod.rs").then(|| Rc::from(text));
+        let project = &vec![("tests/a/mod.rs", text), ("tests/conftest.py", text)];
         (language.tests)(&SourceFile {
             path,
             text,
-            neighbour,
+            project,
         })
     };
     let Ok(tests) = find(&text) else { return };

@@ -145,7 +145,7 @@ pub(super) fn describe(
         .filter(|(guard, _)| guard.status == Status::Drifted);
     let changed: Vec<_> = changed.take(MOST_DIFFS).collect();
     if !changed.is_empty() {
-        let mut past = Past::of(ledger, snapshot)?;
+        let mut past = Past::new(snapshot);
         for (report, sighting) in changed {
             // The old version only serves the diff, so a failure to read it is ignored.
             if let (Some(new), Ok(Some(old))) =
@@ -199,6 +199,9 @@ fn detail(sighting: &Sighting<'_>, approval: Option<&ApprovalNote>) -> String {
     match (&sighting.live, &binding.scheme) {
         (Live::Found(guard), _) if guard.digest != binding.digest => {
             format!("changed at {}:{}", guard.path, guard.line)
+        }
+        (Live::Found(guard), _) if !guard.new_obstacles.is_empty() => {
+            format!("it may no longer run: {}", guard.new_obstacles[0].text)
         }
         (Live::Found(guard), _) if guard.name != sighting.name => {
             format!("moved unchanged to {}", guard.name)

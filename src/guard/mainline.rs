@@ -100,8 +100,13 @@ impl<'l> Mainline<'l> {
         Ok(match &self.content {
             Content::WorkTree => true,
             Content::Unknown => false,
-            Content::Commit(snapshot) => (snapshot.guards_in(&guard.path)?.iter().flatten())
-                .any(|it| it.name == guard.name && it.digest == guard.digest),
+            Content::Commit(snapshot) => {
+                (snapshot.guards_in(&guard.path)?.iter().flatten()).any(|it| {
+                    it.name == guard.name
+                        && it.digest == guard.digest
+                        && it.obstacles == guard.obstacles
+                })
+            }
         })
     }
 

@@ -138,6 +138,15 @@ impl Files<'_> {
         self.listed.keys().map(String::as_str)
     }
 
+    /// The listed paths that start with `prefix`.
+    pub(crate) fn paths_from<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        let paths = self
+            .listed
+            .range(prefix.to_owned()..)
+            .map(|(it, _)| it.as_str());
+        paths.take_while(move |path| path.starts_with(prefix))
+    }
+
     /// The first `limit` bytes of a file, if the tree has it.
     pub(crate) fn read(&self, path: &str, limit: usize) -> Result<Option<Vec<u8>>> {
         let failed = |cause| Error::io(format_args!("read {path}"), cause);

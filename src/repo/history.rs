@@ -73,6 +73,45 @@ impl Repo {
         self.commit_from(&["merge-base", &a.to_string(), &b.to_string()])
     }
 
+    /// Where the line of first parents from `tip` stood at a time, in Unix seconds.
+    pub(crate) fn commit_as_of(&self, tip: CommitId, time: i64) -> Result<Option<CommitId>> {
+        let until = format!("--min-age={time}");
+        self.commit_from(&[
+            "rev-list",
+            "-1",
+            "--first-parent",
+            &until,
+            &tip.to_string(),
+            "--",
+        ])
+    }
+
+    /// The first parents of the newest commits on that line that changed `path`.
+    pub(crate) fn before_changes_to(
+        &self,
+        tip: CommitId,
+        path: &str,
+        most: usize,
+    ) -> Result<Vec<CommitId>> {
+        let (most, path) = (
+            format!("--max-count={most}"),
+            format!(":(top,literal){path}"),
+        );
+        let tip = tip.to_string();
+        let args = [
+            "rev-list",
+            "--first-parent",
+            "--no-commit-header",
+            "--format=%P",
+            &most,
+            &tip,
+            "--",
+            &path,
+        ];
+        let first = |line: &str| CommitId::from_hex(line.split(' ').next()?.as_bytes());
+        Ok(self.git(&args)?.lines().filter_map(first).collect())
+    }
+
     /// The newest commits up to `tip` that changed `path`.
     pub(crate) fn changes_to(
         &self,

@@ -263,6 +263,7 @@ impl Timeline {
                 name,
                 digest,
                 reason,
+                ..
             })) => match digest {
                 Some(_) => (name, Decision::ChangeApproved, Some(reason)),
                 None => (name, Decision::RemovalApproved, Some(reason)),

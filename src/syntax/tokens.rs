@@ -32,6 +32,10 @@ impl Tokens {
         self.0.extend_from_slice(&other.0);
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub(super) fn digest(&self) -> Digest {
         Digest(Sha256::digest(&self.0).into())
     }

@@ -11,7 +11,7 @@ use crate::ledger::Ledger;
 use crate::ledger::history::History;
 
 /// Changes whenever the verifier's rules or its state do.
-const RULES: &str = concat!("7 ", env!("CARGO_PKG_VERSION"));
+const RULES: &str = concat!("8 ", env!("CARGO_PKG_VERSION"));
 
 /// Pushes that race on a server each leave one, and only one of them wins.
 const KEPT: usize = 16;

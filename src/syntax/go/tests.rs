@@ -1,11 +1,11 @@
 use super::*;
 
 fn read(path: &str, text: &str) -> Result<Vec<Test>, SyntaxError> {
-    let neighbour = &|_: &str| None;
+    let project = &Vec::new();
     tests(&SourceFile {
         path,
         text,
-        neighbour,
+        project,
     })
 }
 
@@ -13,6 +13,7 @@ fn digests(path: &str, text: &str) -> Vec<String> {
     let tests = read(path, text).unwrap_or_else(|error| panic!("{error:?} in {text}"));
     tests
         .iter()
+        .filter(|test| !test.needs_second_scheme)
         .map(|test| format!("{} {}", test.name, test.digest))
         .collect()
 }

@@ -40,7 +40,7 @@ pub(super) struct Callee<'s> {
     pub is_group: bool,
     /// Whether it is anything but the plain function.
     pub is_marked: bool,
-    is_focused: bool,
+    pub is_focused: bool,
 }
 
 impl<'s> Callee<'s> {
@@ -63,7 +63,7 @@ impl<'s> Callee<'s> {
         }
     }
 
-    fn named(root: &'s str) -> Option<Self> {
+    pub(super) fn named(root: &'s str) -> Option<Self> {
         is_runner_name(root).then(|| Self {
             root,
             is_group: GROUPS.contains(&root),

@@ -6,63 +6,143 @@ use tree_sitter::Node;
 
 use super::call::Declaration;
 use super::canonical::Writer;
+use super::derived::Derived;
 use super::marker::Marker;
+use super::obstacles::Obstacles;
 use super::surroundings::Surroundings;
 use super::walk;
-use crate::syntax::Test;
 use crate::syntax::tree::{line_of, text_of};
+use crate::syntax::{Obstacle, Room, SyntaxError, Test};
 
-pub(super) fn tests(root: Node<'_>, source: &str) -> Vec<Test> {
-    let (mut found, mut focused) = (Vec::new(), Vec::new());
-    walk(root, |node, path| {
-        let Some(declaration) = Declaration::read(node, source) else {
-            return true;
-        };
-        if declaration.is_focused(source) {
-            focused.push(node);
-        }
-        if !declaration.callee.is_group {
-            found.push((node, path.to_vec()));
-        }
-        // Subtests are part of their parent.
-        declaration.callee.is_group
-    });
-    let paths = found.iter().map(|(_, path)| &path[..]);
-    let mut surroundings = Surroundings::new(root, source, paths);
-    let (mut tests, mut names) = (Vec::new(), Names::default());
-    for (call, path) in &found {
-        let Some(mut markers) = surroundings.of(path) else {
-            continue;
-        };
-        if is_eclipsed(path, &focused) {
-            markers.push(Marker::word("only", "another test in this file is focused"));
-        }
-        let declarations = path.iter().filter_map(|n| Declaration::read(*n, source));
-        let titles: Vec<String> = declarations.map(|each| each.name(source)).collect();
-        tests.push(test(
-            names.unique(titles.join("::")),
-            *call,
-            &markers,
-            source,
-        ));
-    }
-    tests
+/// The calls that one scheme takes for tests.
+#[derive(Default)]
+struct Calls<'t> {
+    /// The way from the root to each.
+    paths: Vec<Vec<Node<'t>>>,
+    /// The tests and groups that are focused, in source order.
+    focused: Vec<Node<'t>>,
 }
 
-fn test(name: String, call: Node<'_>, markers: &[Marker], source: &str) -> Test {
-    let (mut writer, mut text) = (Writer::new(source), String::new());
-    writer.tokens.open();
-    for marker in markers {
-        writer.tokens.string(marker.digest);
-        text += &format!("// {}\n", marker.text);
+pub(super) struct Finder<'t, 's> {
+    root: Node<'t>,
+    source: &'s str,
+    derived: Derived<'t, 's>,
+    room: Room,
+    names: Names,
+}
+
+impl<'t, 's> Finder<'t, 's> {
+    pub(super) fn new(root: Node<'t>, source: &'s str) -> Self {
+        Self {
+            root,
+            source,
+            derived: Derived::read(root, source),
+            room: Room::new(),
+            names: Names::default(),
+        }
     }
-    writer.tokens.close();
-    writer.code(call);
-    Test {
-        name,
-        line: line_of(call),
-        digest: writer.tokens.digest(),
-        text: text + text_of(call, source),
+
+    /// The first scheme's tests are found, named and digested as if there were no others.
+    pub(super) fn tests(mut self, waits_for_groups: bool) -> Result<Vec<Test>, SyntaxError> {
+        let first = self.calls(None)?;
+        let all = self.calls(Some(&first.paths.iter().flatten().copied().collect()))?;
+        let obstacles = Obstacles::read(self.root, self.source, &self.derived, waits_for_groups);
+        let mut tests = Vec::new();
+        for (calls, is_second) in [(&first, false), (&all, true)] {
+            let paths = calls.paths.iter().map(Vec::as_slice);
+            let mut surroundings = Surroundings::new(self.root, self.source, paths);
+            for path in &calls.paths {
+                let call = path[path.len() - 1];
+                if is_second && Declaration::read(call, self.source).is_some() {
+                    continue;
+                }
+                let Some(mut markers) = surroundings.of(path) else {
+                    continue;
+                };
+                let (focus, mut obstacles) =
+                    ("another test in this file is focused", obstacles.of(path));
+                if is_eclipsed(path, &calls.focused) {
+                    markers.push(Marker::word("only", focus));
+                } else if is_eclipsed(path, &all.focused) {
+                    obstacles.push(Obstacle::fact("only", focus));
+                }
+                let test = Test {
+                    obstacles,
+                    ..self.test(path, markers, is_second)
+                };
+                self.room.take_for(&test)?;
+                tests.push(test);
+            }
+        }
+        tests.sort_by_key(|test| test.line);
+        Ok(tests)
+    }
+
+    /// With the nodes that hold the first scheme's tests, the calls of both schemes.
+    fn calls(&mut self, holders: Option<&HashSet<Node<'t>>>) -> Result<Calls<'t>, SyntaxError> {
+        let (mut calls, mut fits) = (Calls::default(), Ok(()));
+        walk(self.root, |node, path| {
+            let Some(declaration) = self.declaration(node, holders.is_some()) else {
+                return fits.is_ok();
+            };
+            if declaration.is_focused(self.source) {
+                calls.focused.push(node);
+            }
+            let wraps_others = holders.is_some_and(|it| it.contains(&node))
+                && Declaration::read(node, self.source).is_none();
+            // Subtests are part of their parent.
+            let is_group = declaration.callee.is_group || wraps_others;
+            if !is_group && fits.is_ok() {
+                fits = self.room.take(size_of_val(path) / 4, line_of(node));
+                calls.paths.push(path.to_vec());
+            }
+            is_group
+        });
+        fits.map(|()| calls)
+    }
+
+    fn declaration(&self, node: Node<'t>, is_second: bool) -> Option<Declaration<'t, 's>> {
+        let derived = || self.derived.declaration(node).map(|(it, _)| it);
+        Declaration::read(node, self.source).or_else(|| is_second.then(derived)?)
+    }
+
+    fn test(&mut self, path: &[Node<'t>], mut markers: Vec<Marker>, is_second: bool) -> Test {
+        let (source, call) = (self.source, path[path.len() - 1]);
+        let declarations = path
+            .iter()
+            .filter_map(|&it| self.declaration(it, is_second));
+        let declarations: Vec<_> = declarations.collect();
+        if is_second {
+            let origins = path
+                .iter()
+                .filter_map(|&it| self.derived.declaration(it)?.1);
+            markers.extend(origins.map(|origin| Marker::code(&[origin], source)));
+        }
+        let (mut writer, mut text) = (Writer::new(source), String::new());
+        writer.tokens.open();
+        for marker in markers {
+            writer.tokens.string(marker.digest);
+            text += &format!("// {}\n", marker.text);
+        }
+        writer.tokens.close();
+        writer.code(call);
+        text += text_of(call, source);
+
+        let first_digest = writer.tokens.digest();
+        let arguments = declarations.last().into_iter().flat_map(|it| &it.rest);
+        let bodies = arguments.filter_map(|&it| self.derived.functions.get(text_of(it, source)));
+        let bodies: Vec<_> = bodies.flatten().collect();
+        for &&body in &bodies {
+            writer.code(body);
+            text.extend(["\n", text_of(body, source)]);
+        }
+        let titles: Vec<_> = declarations.iter().map(|it| it.name(source)).collect();
+        let name = self.names.unique(titles.join("::"));
+        Test {
+            needs_second_scheme: is_second || !bodies.is_empty(),
+            first_digest: (!is_second && !bodies.is_empty()).then_some(first_digest),
+            ..Test::new(name, line_of(call), &writer.tokens, text)
+        }
     }
 }
 

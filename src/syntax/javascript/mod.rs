@@ -6,6 +6,7 @@
 
 mod call;
 mod canonical;
+mod derived;
 mod find;
 mod grouping;
 mod infix;
@@ -13,23 +14,37 @@ mod interruptions;
 mod jsx;
 pub(crate) mod literal;
 mod marker;
+mod obstacles;
+mod outline;
+mod runner;
 mod surroundings;
 #[cfg(test)]
 mod tests;
 mod typescript;
 
-use tree_sitter::{Node, Tree};
+use tree_sitter::Node;
 use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
 
+use self::runner::Runner;
+use super::mend::{Grammar, Parsed};
 use super::tree::parts;
-use super::{Language, SourceFile, SyntaxError, tree};
+use super::{Language, SourceFile, SyntaxError, Test, tree};
 
 pub(super) const LANGUAGE: Language = Language {
-    scheme: "javascript-1",
+    schemes: ["javascript-1", "javascript-2"],
     extensions: &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"],
-    is_test_path,
-    tests: |file| Ok(find::tests(parse(file)?.root_node(), file.text)),
+    is_test_path: runner::is_test_path,
+    promises_tests: runner::promises_tests,
+    stays_in_sight: runner::stays_in_sight,
+    tests,
 };
+
+fn tests(file: &SourceFile<'_>) -> Result<Vec<Test>, SyntaxError> {
+    let parsed = parse(file)?;
+    let waits_for_groups = matches!(Runner::of(file), Some(Runner::Vitest | Runner::Node));
+    let finder = find::Finder::new(parsed.tree.root_node(), &parsed.text);
+    Ok(parsed.restore(finder.tests(waits_for_groups)?))
+}
 
 /// The value of a string literal, or of a template without substitutions.
 /// Half a surrogate pair is not text, so a string that holds one has no value.
@@ -37,25 +52,22 @@ pub(crate) fn string_value(node: Node<'_>, source: &str) -> Option<String> {
     String::from_utf16(&literal::string(node, source)?).ok()
 }
 
-fn parse(file: &SourceFile<'_>) -> Result<Tree, SyntaxError> {
-    match file.path.rsplit('.').next() {
-        Some("ts" | "mts" | "cts") => typescript::parse(LANGUAGE_TYPESCRIPT.into(), file.text),
-        Some("tsx") => typescript::parse(LANGUAGE_TSX.into(), file.text),
-        _ => tree::parse(tree_sitter_javascript::LANGUAGE, file.text),
-    }
-}
-
-fn is_test_path(path: &str) -> bool {
-    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
-    let is_under = |name: &str| folders.split('/').any(|folder| folder == name);
-    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    let is_named_so = matches!(stem.rsplit('.').next(), Some("test" | "spec"))
-        || stem.starts_with("test-")
-        || stem.ends_with("-test")
-        || stem.ends_with("_test");
-    (is_named_so || is_under("test") || is_under("__tests__"))
-        && !is_under("node_modules")
-        && !stem.ends_with(".d")
+fn parse<'s>(file: &SourceFile<'s>) -> Result<Parsed<'s>, SyntaxError> {
+    let extension = file.path.rsplit('.').next().unwrap_or_default();
+    let grammar = Grammar {
+        parse: &|text| match extension {
+            "ts" | "mts" | "cts" => typescript::parse(LANGUAGE_TYPESCRIPT.into(), text),
+            "tsx" => typescript::parse(LANGUAGE_TSX.into(), text),
+            _ => tree::parse(tree_sitter_javascript::LANGUAGE, text),
+        },
+        outline: &|text| outline::of(extension, text),
+        lead_in: |_| String::new(),
+        terminator: ";",
+        may_skip: |word| {
+            call::is_runner_name(word) || matches!(word, "only" | "skip" | "exit" | "pending")
+        },
+    };
+    Parsed::of(file.text, &grammar)
 }
 
 fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {

@@ -1,12 +1,13 @@
+use super::runner::is_test_path;
 use super::*;
 use crate::syntax::Test;
 
 fn read(path: &str, text: &str) -> Result<Vec<Test>, SyntaxError> {
-    let neighbour = &|_: &str| None;
+    let project = &Vec::new();
     (LANGUAGE.tests)(&SourceFile {
         path,
         text,
-        neighbour,
+        project,
     })
 }
 
@@ -280,7 +281,7 @@ fn the_scheme_is_frozen() {
     };
     let script = digests("a.js", FROZEN_SCRIPT);
     assert_eq!(script, digests("a.tsx", FROZEN_SCRIPT));
-    assert_eq!(LANGUAGE.scheme, "javascript-1");
+    assert_eq!(LANGUAGE.schemes[0], "javascript-1");
     assert_eq!(
         [script, digests("a.ts", FROZEN_TYPES)].concat(),
         [

@@ -4,9 +4,9 @@
 use tree_sitter::{Language, Tree};
 
 use super::walk;
-use crate::syntax::{SyntaxError, tree};
+use crate::syntax::tree::{self, Refusal};
 
-pub(super) fn parse(grammar: Language, original: &str) -> Result<Tree, SyntaxError> {
+pub(super) fn parse(grammar: Language, original: &str) -> Result<Tree, Refusal> {
     let (first, text) = match tree::parse(grammar.clone(), original) {
         Ok(first) => (first, original.to_owned()),
         Err(error) => {

@@ -2,22 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::super::tree::{error_at, line_of, text_of};
-use super::super::{SyntaxError, Test, Tokens};
+use super::super::tree::{line_of, text_of};
+use super::super::{Obstacle, Room, SyntaxError, Test, Tokens};
 use super::canonical;
 use super::marker::Marker;
 use super::namespace::{Definition, Module, Namespace};
 
-/// The most bytes that inheritance and markers may expand a file's tests to.
-const MAX_TEXT: usize = 64 << 20;
-
 /// `only_unittest` says that pytest, unconfigured, passes over a file of this name.
-pub(super) fn tests(module: &Module<'_>, only_unittest: bool) -> Result<Vec<Test>, SyntaxError> {
+/// `obstacles` are in the way of all its tests.
+pub(super) fn tests(
+    module: &Module<'_>,
+    only_unittest: bool,
+    obstacles: &[Obstacle],
+) -> Result<Vec<Test>, SyntaxError> {
     let mut collector = Collector {
         module,
         only_unittest,
         found: BTreeMap::new(),
-        size: 0,
+        obstacles: obstacles.to_vec(),
+        room: Room::new(),
     };
     collector.namespace(0, "", &[])?;
     let mut tests: Vec<_> = collector.found.into_iter().map(finish).collect();
@@ -30,14 +33,14 @@ struct Found {
     line: usize,
     tokens: Tokens,
     text: String,
+    obstacles: Vec<Obstacle>,
 }
 
 fn finish((name, found): (String, Found)) -> Test {
+    let text = found.text.trim_end().to_owned();
     Test {
-        name,
-        line: found.line,
-        digest: found.tokens.digest(),
-        text: found.text.trim_end().to_owned(),
+        obstacles: found.obstacles,
+        ..Test::new(name, found.line, &found.tokens, text)
     }
 }
 
@@ -45,7 +48,9 @@ struct Collector<'m, 't> {
     module: &'m Module<'t>,
     only_unittest: bool,
     found: BTreeMap<String, Found>,
-    size: usize,
+    /// Those of the namespace that is being read.
+    obstacles: Vec<Obstacle>,
+    room: Room,
 }
 
 impl<'m, 't> Collector<'m, 't> {
@@ -92,7 +97,10 @@ impl<'m, 't> Collector<'m, 't> {
                         Some(class) if depth == 0 => {
                             if let Some(own) = self.class_markers(name, class) {
                                 let markers: Vec<_> = markers.cloned().chain(own).collect();
+                                let outer = self.obstacles.len();
+                                self.obstacles.extend(self.uncollected(class));
                                 self.namespace(class, &format!("{full}::"), &markers)?;
+                                self.obstacles.truncate(outer);
                             }
                         }
                         None if name.starts_with("test") && !definition.is_fixture => {
@@ -134,6 +142,32 @@ impl<'m, 't> Collector<'m, 't> {
         (!bases.is_empty()).then_some(markers)
     }
 
+    /// Why runners pass over a class that looks like one of tests.
+    fn uncollected(&self, class: usize) -> Option<Obstacle> {
+        let (lineage, source) = (self.lineage(class), self.module.source);
+        let mut seen = BTreeSet::new();
+        let members = lineage.iter().flat_map(|namespace| &namespace.names);
+        let members = members.filter(|(name, _)| seen.insert(**name));
+        let is_abstract = |it: &Definition<'_>| {
+            let mut decorators = super::parts(it.node)
+                .into_iter()
+                .filter(|it| it.kind() == "decorator");
+            decorators.any(|it| text_of(it, source).contains("abstract"))
+        };
+        if members.flat_map(|(_, all)| all).any(is_abstract) {
+            return Some(Obstacle::fact("abstract", "its class is abstract"));
+        }
+        // `TestCase = object`, in place of the import.
+        let module = &self.module.namespaces[0];
+        let is_replaced =
+            |base: &&str| base.ends_with("TestCase") && module.assigned.contains(base);
+        let replaced = foreign_bases(&lineage).into_iter().find(is_replaced)?;
+        Some(Obstacle::fact(
+            "base",
+            &format!("its base {replaced} is assigned another value"),
+        ))
+    }
+
     fn test<'a>(
         &mut self,
         name: String,
@@ -141,10 +175,12 @@ impl<'m, 't> Collector<'m, 't> {
         markers: impl Iterator<Item = &'a Marker>,
     ) -> Result<(), SyntaxError> {
         let (node, source) = (definition.node, self.module.source);
+        let beside = name.len() + size_of_val(&self.obstacles[..]);
         let found = self.found.entry(name).or_insert_with(|| Found {
             line: line_of(node),
             tokens: Tokens::default(),
             text: String::new(),
+            obstacles: self.obstacles.clone(),
         });
         let before = found.text.len();
         for marker in markers {
@@ -158,12 +194,8 @@ impl<'m, 't> Collector<'m, 't> {
         found
             .text
             .extend([&indentation, text_of(node, source), "\n"]);
-        self.size += found.text.len() - before;
-        if self.size > MAX_TEXT {
-            let problem = format!("the tests come to more than the limit of {MAX_TEXT} bytes");
-            return Err(error_at(node, &problem));
-        }
-        Ok(())
+        self.room
+            .take(found.text.len() - before + beside, found.line)
     }
 }
 

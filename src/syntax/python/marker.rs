@@ -30,7 +30,7 @@ const SET_UP: &[&str] = &[
     "setup_module",
 ];
 
-const SKIPS: &[&str] = &[
+pub(super) const SKIPS: &[&str] = &[
     "SkipTest",
     "exit",
     "_exit",

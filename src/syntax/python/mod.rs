@@ -2,9 +2,12 @@
 
 mod canonical;
 mod collect;
+mod discovery;
+mod hooks;
 mod literal;
 mod marker;
 mod namespace;
+mod outline;
 mod precedence;
 #[cfg(test)]
 mod tests;
@@ -12,50 +15,51 @@ mod validity;
 
 use tree_sitter::Node;
 
-use super::tree::parts;
+use super::mend::{Grammar, Parsed};
+use super::tree::{Refusal, parts};
 use super::{Language, SourceFile, SyntaxError, Test, tree};
 
 pub(super) const LANGUAGE: Language = Language {
-    scheme: "python-1",
+    schemes: ["python-1", "python-2"],
     extensions: &["py"],
-    is_test_path,
+    is_test_path: discovery::is_test_path,
+    promises_tests: discovery::promises_tests,
+    stays_in_sight: discovery::stays_in_sight,
     tests,
 };
 
-/// Folders that pytest does not enter, beside hidden ones and eggs.
-const UNVISITED: &[&str] = &[
-    "_darcs",
-    "build",
-    "CVS",
-    "dist",
-    "node_modules",
-    "venv",
-    "{arch}",
-];
-
-fn is_test_path(path: &str) -> bool {
-    let mut parts = path.rsplit('/');
-    let file = parts.next().unwrap_or_default();
-    let unvisited =
-        |name: &str| name.starts_with('.') || name.ends_with(".egg") || UNVISITED.contains(&name);
-    (pytest_reads(file) || unittest_reads(file)) && !parts.any(unvisited)
-}
-
-fn pytest_reads(file: &str) -> bool {
-    file.ends_with("_test.py") || (file.starts_with("test_") && file.ends_with(".py"))
-}
-
-fn unittest_reads(file: &str) -> bool {
-    file.starts_with("test") && file.ends_with(".py")
-}
-
 fn tests(file: &SourceFile<'_>) -> Result<Vec<Test>, SyntaxError> {
-    validity::check_line_ends(file.text)?;
-    let tree = tree::parse(tree_sitter_python::LANGUAGE, file.text)?;
-    validity::check(tree.root_node(), file.text)?;
-    let module = namespace::Module::read(tree.root_node(), file.text)?;
-    let name = file.path.rsplit('/').next().unwrap_or_default();
-    collect::tests(&module, unittest_reads(name) && !pytest_reads(name))
+    // Python ends a line at a lone CR. The grammar does not, so code could hide in a comment.
+    let text = file.text.replace('\r', "\n");
+    let parsed = parse(&text)?;
+    let module = namespace::Module::read(parsed.tree.root_node(), &parsed.text)?;
+    let name = file.name();
+    let only_unittest = discovery::is_for_unittest(name) && !discovery::pytest_reads(name);
+    let mut tests = collect::tests(&module, only_unittest, &hooks::above(file))?;
+    let has_lone_cr = file.text.contains('\r');
+    for test in &mut tests {
+        test.needs_second_scheme = has_lone_cr;
+    }
+    Ok(parsed.restore(tests))
+}
+
+fn parse(source: &str) -> Result<Parsed<'_>, SyntaxError> {
+    let grammar = Grammar {
+        parse: &|text| {
+            let tree = tree::parse(tree_sitter_python::LANGUAGE, text)?;
+            validity::check(tree.root_node(), text).map_err(Refusal::Unknown)?;
+            Ok(tree)
+        },
+        outline: &outline::of,
+        lead_in: outline::lead_in,
+        terminator: "",
+        may_skip: |word| {
+            marker::SKIPS.contains(&word)
+                || marker::SWITCHES.contains(&word)
+                || word.starts_with("test")
+        },
+    };
+    Parsed::of(source, &grammar)
 }
 
 /// What is inside any number of wrapping parentheses.

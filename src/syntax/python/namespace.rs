@@ -30,6 +30,8 @@ pub(super) struct Namespace<'t> {
     pub member_markers: BTreeMap<&'t str, Vec<Marker>>,
     /// The last value that `__test__` is sure to get.
     pub enabled: Option<bool>,
+    /// The names that an assignment gives a value.
+    pub assigned: Vec<&'t str>,
     /// The namespaces of its ancestors in this file, nearest first.
     pub ancestors: Vec<usize>,
     /// Its direct bases that come from other files.
@@ -157,6 +159,9 @@ impl<'t> Module<'t> {
             self.change(place.namespace, &path, markers);
             if let [name] = path[..] {
                 self.rebind(name, statement, place);
+                if statement.kind() == "expression_statement" {
+                    self.namespaces[place.namespace].assigned.push(name);
+                }
             }
         }
     }

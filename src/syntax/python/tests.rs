@@ -1,11 +1,12 @@
+use super::discovery::is_test_path;
 use super::*;
 
 fn read(path: &str, text: &str) -> Result<Vec<Test>, SyntaxError> {
-    let neighbour = &|_: &str| None;
+    let project = &Vec::new();
     tests(&SourceFile {
         path,
         text,
-        neighbour,
+        project,
     })
 }
 
@@ -179,10 +180,4 @@ fn the_return_that_keeps_a_skip_from_firing_counts() {
     let skip = "self.skipTest('x')";
     assert_ne!(with(&format!("if a: return\n    {skip}")), with(skip));
     assert_eq!(with("if a: return"), with("pass"));
-}
-
-#[test]
-fn a_lone_carriage_return_cannot_hide_code_in_a_comment() {
-    let hidden = "def test_a():\n    # note\r    return\n    assert a\n";
-    assert!(read("test_a.py", hidden).is_err_and(|error| error.line == 2));
 }

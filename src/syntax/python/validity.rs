@@ -20,17 +20,6 @@ pub(super) fn check(node: Node<'_>, source: &str) -> Result<(), SyntaxError> {
     parts.into_iter().try_for_each(|part| check(part, source))
 }
 
-/// Python ends a comment at a lone CR. The grammar does not, so code could hide there.
-pub(super) fn check_line_ends(source: &str) -> Result<(), SyntaxError> {
-    let lone = source.lines().position(|line| line.contains('\r'));
-    lone.map_or(Ok(()), |index| {
-        Err(SyntaxError {
-            line: index + 1,
-            problem: "a line ends in CR alone".to_owned(),
-        })
-    })
-}
-
 /// `print >> f, x` and `print (x), y` are expressions in Python 3.
 fn is_python_2(arguments: &[Node<'_>], source: &str) -> bool {
     let first = arguments.first().map(|first| text_of(*first, source));

@@ -9,7 +9,7 @@ use crate::syntax::SyntaxError;
 const MAX_DEPTH: usize = 200;
 
 /// A token takes about a hundred bytes of memory.
-const MAX_TOKENS: usize = 1_000_000;
+const MAX_TOKENS: usize = 3_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Token {

@@ -1,4 +1,4 @@
-//! Rust tests. The grammar only decides whether a file parses: tests are found
+//! Rust tests. The grammar and `syn` only decide whether a file parses: tests are found
 //! and digested from its tokens.
 
 mod attributes;
@@ -10,6 +10,7 @@ mod literal;
 mod reach;
 mod roots;
 mod surroundings;
+mod targets;
 #[cfg(test)]
 mod tests;
 
@@ -19,12 +20,19 @@ use items::{Item, Shape};
 use lex::TokenTree;
 use surroundings::Surroundings;
 
-use super::{Language, SourceFile, SyntaxError, Test, Tokens, tree};
+use super::tree::Refusal;
+use super::{Language, Room, SourceFile, SyntaxError, Test, Tokens, tree};
 
 pub(super) const LANGUAGE: Language = Language {
-    scheme: "rust-1",
+    schemes: ["rust-1", "rust-2"],
     extensions: &["rs"],
     is_test_path: |_| true,
+    promises_tests: |file| {
+        file.text
+            .lines()
+            .any(|line| matches!(line.trim(), "#[test]" | "#[tokio::test]"))
+    },
+    stays_in_sight: |_, _| true,
     tests: find,
 };
 
@@ -34,7 +42,7 @@ fn find(file: &SourceFile<'_>) -> Result<Vec<Test>, SyntaxError> {
     if !file.text.contains("test") && !file.text.contains("quickcheck") {
         return Ok(Vec::new());
     }
-    let Some(surroundings) = reach::scope_of(file)? else {
+    let Some((root, surroundings)) = reach::scope_of(file)? else {
         return Ok(Vec::new());
     };
     let mut finder = Finder {
@@ -42,12 +50,27 @@ fn find(file: &SourceFile<'_>) -> Result<Vec<Test>, SyntaxError> {
         line_ends: memchr::memchr_iter(b'\n', file.text.as_bytes()).collect(),
         uses: HashMap::new(),
         tests: Vec::new(),
+        room: Room::new(),
     };
     finder.visit(&lex::trees(file.text)?, "", surroundings)?;
     if !finder.tests.is_empty() {
-        tree::parse(tree_sitter_rust::LANGUAGE, file.text)?;
+        let (is_newer, obstacles) = (check(file.text)?, targets::obstacles(file, &root));
+        for test in &mut finder.tests {
+            (test.needs_second_scheme, test.obstacles) = (is_newer, obstacles.clone());
+        }
     }
     Ok(finder.tests)
+}
+
+/// Fails for a file that is not Rust. Says whether it is newer than the grammar.
+fn check(source: &str) -> Result<bool, SyntaxError> {
+    match tree::parse(tree_sitter_rust::LANGUAGE, source) {
+        Ok(_) => Ok(false),
+        Err(Refusal::Final(error)) => Err(error),
+        Err(Refusal::Unknown(error)) => {
+            tree::with_deep_stack(|| syn::parse_file(source).map(|_| true).map_err(|_| error))
+        }
+    }
 }
 
 struct Finder<'a> {
@@ -56,6 +79,7 @@ struct Finder<'a> {
     /// How often each name was met. Under different `cfg`s, one can repeat.
     uses: HashMap<String, usize>,
     tests: Vec<Test>,
+    room: Room,
 }
 
 impl Finder<'_> {
@@ -71,7 +95,7 @@ impl Finder<'_> {
             let inside = |head| surroundings.entering(item, head, source);
             match item.shape() {
                 Shape::Function(name) if item.attributes().any(attributes::makes_test) => {
-                    self.add(format!("{prefix}{name}"), item, &surroundings);
+                    self.add(format!("{prefix}{name}"), item, &surroundings)?;
                 }
                 Shape::Module(name, Some(inner)) => {
                     self.visit(inner, &format!("{prefix}{name}::"), inside(&[]))?;
@@ -83,7 +107,12 @@ impl Finder<'_> {
         Ok(())
     }
 
-    fn add(&mut self, mut name: String, item: &Item<'_>, surroundings: &Surroundings) {
+    fn add(
+        &mut self,
+        mut name: String,
+        item: &Item<'_>,
+        surroundings: &Surroundings,
+    ) -> Result<(), SyntaxError> {
         let uses = self.uses.entry(name.clone()).or_default();
         *uses += 1;
         if *uses > 1 {
@@ -101,11 +130,15 @@ impl Finder<'_> {
         let indent = self.source[..span.start]
             .trim_end_matches([' ', '\t'])
             .len();
-        self.tests.push(Test {
+        let line = self.line_ends.partition_point(|end| *end < start) + 1;
+        let test = Test::new(
             name,
-            line: self.line_ends.partition_point(|end| *end < start) + 1,
-            digest: tokens.digest(),
-            text: markers + &self.source[indent..span.end],
-        });
+            line,
+            &tokens,
+            markers + &self.source[indent..span.end],
+        );
+        self.room.take_for(&test)?;
+        self.tests.push(test);
+        Ok(())
     }
 }

@@ -5,40 +5,47 @@ use std::collections::{HashSet, VecDeque};
 use super::attributes;
 use super::items::{self, Item, Shape};
 use super::lex::{self, TokenTree};
-use super::roots::{self, join, parent};
+use super::roots;
 use super::surroundings::Surroundings;
+use crate::syntax::project::{join, parent};
 use crate::syntax::{SourceFile, SyntaxError};
 
 /// A file that a crate may compile.
 struct Module {
     path: String,
+    /// The root of its crate.
+    root: String,
     /// Where the files of its own `mod` declarations are.
     folder: String,
     surroundings: Surroundings,
 }
 
-/// The markers on the way from a crate root to `file`, if there is a way.
-pub(super) fn scope_of(file: &SourceFile<'_>) -> Result<Option<Surroundings>, SyntaxError> {
+/// A crate root that leads to `file`, and the markers on the way.
+pub(super) fn scope_of(
+    file: &SourceFile<'_>,
+) -> Result<Option<(String, Surroundings)>, SyntaxError> {
     let (roots, surroundings) = roots::of(file);
     if roots.iter().any(|root| root == file.path) {
-        return Ok(Some(surroundings));
+        return Ok(Some((file.path.to_owned(), surroundings)));
     }
     let module = |path: String| Module {
         folder: parent(&path).to_owned(),
+        root: path.clone(),
         path,
         surroundings: surroundings.clone(),
     };
     let mut search = Search {
         target: file.path,
+        root: String::new(),
         queue: roots.into_iter().map(module).collect(),
     };
     let (mut seen, mut failure) = (HashSet::new(), None);
     while let Some(module) = search.queue.pop_front() {
         if module.path == file.path {
-            return Ok(Some(module.surroundings));
+            return Ok(Some((module.root, module.surroundings)));
         }
         if seen.insert(module.path.clone())
-            && let Some(source) = (file.neighbour)(&module.path)
+            && let Some(source) = file.project.text(&module.path)
             && let Err(error) = search.read(&module, &source)
         {
             let SyntaxError { line, problem } = error;
@@ -52,6 +59,8 @@ pub(super) fn scope_of(file: &SourceFile<'_>) -> Result<Option<Surroundings>, Sy
 
 struct Search<'a> {
     target: &'a str,
+    /// That of the module that is being read.
+    root: String,
     queue: VecDeque<Module>,
 }
 
@@ -68,6 +77,7 @@ struct Place<'a> {
 
 impl Search<'_> {
     fn read(&mut self, module: &Module, source: &str) -> Result<(), SyntaxError> {
+        self.root.clone_from(&module.root);
         let place = Place {
             file: &module.path,
             source,
@@ -126,6 +136,7 @@ impl Search<'_> {
         let is_near = path == self.target || self.target.starts_with(&format!("{folder}/"));
         let module = Module {
             path,
+            root: self.root.clone(),
             folder,
             surroundings,
         };

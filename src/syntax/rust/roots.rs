@@ -2,6 +2,7 @@
 
 use super::surroundings::Surroundings;
 use crate::syntax::SourceFile;
+use crate::syntax::project::{folders, join};
 
 /// Each file in one of these folders, and each `*/main.rs`, is a crate.
 const TARGET_FOLDERS: &[&str] = &["tests/", "src/bin/", "examples/", "benches/"];
@@ -13,9 +14,7 @@ const NO_ROOT: &str = "in a module whose crate root is not known";
 
 /// Roots that may or may not exist, and the markers that they start with.
 pub(super) fn of(file: &SourceFile<'_>) -> (Vec<String>, Surroundings) {
-    let read = |folder, name| (file.neighbour)(&join(folder, name));
-    let mut manifests = folders(file.path).filter_map(|it| Some((it, read(it, "Cargo.toml")?)));
-    let Some((package, manifest)) = manifests.next() else {
+    let Some((package, manifest)) = file.above("Cargo.toml").next() else {
         return (loose(file), Surroundings::noting(NO_PACKAGE));
     };
     let named: Vec<_> = named_in(&manifest).map(|it| join(package, it)).collect();
@@ -34,7 +33,7 @@ pub(super) fn of(file: &SourceFile<'_>) -> (Vec<String>, Surroundings) {
         return (vec![file.path.to_owned()], Surroundings::default());
     };
     let folder = join(package, &format!("{folder}{name}"));
-    let exists = |path: &String| (file.neighbour)(path).is_some();
+    let exists = |path: &String| file.project.text(path).is_some();
     let own = [format!("{folder}/main.rs"), format!("{folder}.rs")];
     let is_named = named
         .iter()
@@ -53,7 +52,7 @@ pub(super) fn of(file: &SourceFile<'_>) -> (Vec<String>, Surroundings) {
 
 /// Without a manifest: the nearest `lib.rs` and `main.rs`, or the file itself.
 fn loose(file: &SourceFile<'_>) -> Vec<String> {
-    let exists = |path: &String| (file.neighbour)(path).is_some();
+    let exists = |path: &String| file.project.text(path).is_some();
     let mut candidates =
         folders(file.path).map(|it| ["lib.rs", "main.rs"].map(|name| join(it, name)));
     let nearest = candidates.find(|pair| pair.iter().any(exists));
@@ -67,32 +66,4 @@ fn named_in(manifest: &str) -> impl Iterator<Item = &str> {
     let values = values.filter_map(|rest| rest.trim_start().strip_prefix('='));
     let paths = values.filter_map(|value| value.split(['"', '\'']).nth(1));
     paths.filter(|path| path.ends_with(".rs"))
-}
-
-/// The folders above `path`, nearest first.
-fn folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(parent(path)), |it| {
-        (!it.is_empty()).then(|| parent(it))
-    })
-}
-
-pub(super) fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// A path that leaves the project comes back empty, which names no file.
-pub(super) fn join(folder: &str, path: &str) -> String {
-    if path.starts_with('/') {
-        return String::new();
-    }
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(path.split(['/', '\\'])) {
-        match part {
-            "" | "." => {}
-            ".." if parts.pop().is_none() => return String::new(),
-            ".." => {}
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
 }

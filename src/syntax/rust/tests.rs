@@ -1,5 +1,3 @@
-use std::rc::Rc;
-
 use super::*;
 
 const MANIFEST: (&str, &str) = ("Cargo.toml", "[package]\nname = \"a\"");
@@ -7,15 +5,11 @@ const TEST: &str = "#[test] fn t() { assert!(f()); }";
 
 /// The tests of the first file, in a package that holds the others too.
 fn read(files: &[(&str, &str)]) -> Result<Vec<Test>, SyntaxError> {
-    let neighbour = |path: &str| {
-        let file = files.iter().chain([&MANIFEST]).find(|file| file.0 == path);
-        file.map(|file| Rc::from(file.1))
-    };
-    let ((path, text), neighbour) = (files[0], &neighbour);
+    let ((path, text), project) = (files[0], &[files, &[MANIFEST]].concat());
     find(&SourceFile {
         path,
         text,
-        neighbour,
+        project,
     })
 }
 
@@ -238,7 +232,7 @@ fn the_scheme_is_frozen() {
     let lone = SourceFile {
         path: "a.rs",
         text: TEST,
-        neighbour: &|_| None,
+        project: &Vec::new(),
     };
     let mut all = digests(&[("tests/a.rs", FROZEN)]);
     all.extend(digests(&[("tests/a/b.rs", TEST)]));

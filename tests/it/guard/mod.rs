@@ -4,6 +4,7 @@ mod bind;
 mod fixtures;
 mod mainline;
 mod moves;
+mod obstacles;
 mod retractions;
 mod revisions;
 mod run;

@@ -209,7 +209,12 @@ fn is_unrestricted(certificate: &Certificate, names_hold: bool) -> bool {
 fn may_issue(certificate: &Certificate, below: usize, is_root: bool) -> bool {
     let fields = &certificate.tbs_certificate;
     let is_authority = match fields.get::<BasicConstraints>() {
-        Ok(Some((_, it))) => it.ca && it.path_len_constraint.is_none_or(|n| below <= n.into()),
+        Ok(Some((_, it))) => {
+            it.ca
+                && it
+                    .path_len_constraint
+                    .is_none_or(|n| below <= usize::from(n))
+        }
         _ => is_root && fields.extensions.is_none(),
     };
     let usage = fields.get::<KeyUsage>();

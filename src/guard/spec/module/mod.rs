@@ -19,7 +19,8 @@ use crate::yaml::error_at;
 use crate::{Error, Result};
 
 pub(super) fn read(grammar: impl Into<Language>, source: &str) -> Result<Vec<Draft>> {
-    let tree = tree::parse(grammar, source).map_err(|it| error_at(it.line, it.problem))?;
+    let tree = tree::parse(grammar, source).map_err(crate::syntax::SyntaxError::from);
+    let tree = tree.map_err(|it| error_at(it.line, it.problem))?;
     let top_level = TopLevel::of(tree.root_node(), source);
     let mutations = mutation::find(tree.root_node(), &top_level, source);
     let mut evaluator = Evaluator::new(&top_level, &mutations, source);

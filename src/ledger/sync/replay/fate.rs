@@ -73,9 +73,15 @@ impl Meanwhile {
                     "the remote has meanwhile retracted the approval of this change to the guard '{name}'"
                 ))
             }
-            (Some(Act::GuardApproved { name, digest, .. }), _) => {
-                self.fate_of_approval(Subject::Guard(name), digest, state)
-            }
+            (
+                Some(Act::GuardApproved {
+                    name,
+                    digest,
+                    obstacles,
+                    ..
+                }),
+                _,
+            ) if obstacles.is_empty() => self.fate_of_approval(Subject::Guard(name), digest, state),
             (Some(Act::RewriteAccepted { lost_head, .. }), _)
                 if state
                     .rewrites

@@ -1,35 +1,47 @@
 //! The guards in a snapshot: the files of one commit, or of the work tree.
 //! Each file is parsed at most once.
 
+mod project;
+
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
+use self::project::Neighbours;
 use super::spec::{self, Spec};
 use crate::entry::CommitId;
 use crate::entry::Digest;
 use crate::ledger::Ledger;
 use crate::repo::Files;
-use crate::syntax::{Language, SourceFile};
+use crate::syntax::{self, Language, Obstacle, SourceFile};
 use crate::{Error, Hint, Result, text};
 
-/// The largest spec or test file that is read.
-const MAX_FILE_BYTES: usize = 4 << 20;
+/// The largest file of specs that is read.
+const MAX_SPEC_BYTES: usize = 4 << 20;
 
 /// A guard as a file has it now.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Guard {
     pub name: String,
     pub path: String,
     pub line: usize,
     pub digest: Digest,
+    /// What stands in a test's way.
+    pub obstacles: Vec<Obstacle>,
+    /// Those of them that its binding does not allow. A survey fills this in.
+    pub new_obstacles: Vec<Obstacle>,
     pub form: Form,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Form {
     Spec(Box<Spec>),
-    Test { scheme: &'static str, text: String },
+    Test {
+        scheme: &'static str,
+        /// Its digest under its language's first scheme, if that is another.
+        first_digest: Option<Digest>,
+        text: Rc<str>,
+    },
 }
 
 impl Guard {
@@ -38,6 +50,12 @@ impl Guard {
             Form::Spec(spec) => Some(spec),
             Form::Test { .. } => None,
         }
+    }
+
+    /// Whether `digest` is its digest, under either scheme.
+    pub(super) fn has_digest(&self, digest: Digest) -> bool {
+        self.digest == digest
+            || matches!(self.form, Form::Test { first_digest, .. } if first_digest == Some(digest))
     }
 
     /// What its digest covers, in lines that people can compare.
@@ -67,9 +85,11 @@ pub(super) type Parsed = Rc<Result<Vec<Rc<Guard>>, Unreadable>>;
 pub(crate) struct Snapshot<'l> {
     files: Files<'l>,
     /// The commit that the files are from, or that the work tree stands on.
-    head: Option<CommitId>,
+    head: OnceCell<Option<CommitId>>,
     pub(super) ledger: &'l Ledger,
     texts: RefCell<HashMap<String, Option<Rc<str>>>>,
+    /// What each file puts in the way of the tests in others.
+    obstacles: RefCell<HashMap<String, Vec<Obstacle>>>,
     parsed: RefCell<HashMap<String, Parsed>>,
     specs: OnceCell<Specs>,
 }
@@ -101,17 +121,21 @@ impl<'l> Snapshot<'l> {
     pub(super) fn new(ledger: &'l Ledger, files: Files<'l>, head: Option<CommitId>) -> Self {
         Self {
             files,
-            head,
+            head: head.map_or_else(OnceCell::new, |it| Some(it).into()),
             ledger,
             texts: RefCell::default(),
+            obstacles: RefCell::default(),
             parsed: RefCell::default(),
             specs: OnceCell::new(),
         }
     }
 
     pub(super) fn head(&self) -> Result<Option<CommitId>> {
-        self.head
-            .map_or_else(|| self.ledger.repo.resolve("HEAD"), |head| Ok(Some(head)))
+        if let Some(head) = self.head.get() {
+            return Ok(*head);
+        }
+        let head = self.ledger.repo.resolve("HEAD")?;
+        Ok(*self.head.get_or_init(|| head))
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
@@ -119,7 +143,7 @@ impl<'l> Snapshot<'l> {
     }
 
     pub(super) fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        self.files.read(path, MAX_FILE_BYTES + 1)
+        self.files.read(path, limit_for(path) + 1)
     }
 
     pub(super) fn guards_in(&self, path: &str) -> Result<Parsed> {
@@ -141,16 +165,18 @@ impl<'l> Snapshot<'l> {
 
     /// The outer error is a failure of I/O; the inner one is a fault in the file.
     fn parse(&self, path: &str, bytes: &[u8]) -> Result<Result<Vec<Rc<Guard>>>> {
-        let text = match decode(bytes) {
+        let text = match decode(path, bytes) {
             Ok(text) => text,
             Err(error) => return Ok(Err(error)),
         };
-        let guard = |name, line, digest, form| {
+        let guard = |name, line, digest, obstacles, form| {
             Rc::new(Guard {
                 name,
                 path: path.to_owned(),
                 line,
                 digest,
+                obstacles,
+                new_obstacles: Vec::new(),
                 form,
             })
         };
@@ -160,6 +186,7 @@ impl<'l> Snapshot<'l> {
                     spec.name.clone(),
                     spec.line,
                     spec.digest,
+                    Vec::new(),
                     Form::Spec(Box::new(spec)),
                 )
             };
@@ -170,47 +197,43 @@ impl<'l> Snapshot<'l> {
         let Some(language) = Language::of(path) else {
             return Ok(Ok(Vec::new()));
         };
-        let failure = RefCell::new(None);
-        let neighbour = |path: &str| {
-            self.text(path)
-                .unwrap_or_else(|error| failure.replace(Some(error)).and(None))
-        };
-        let tests = (language.tests)(&SourceFile {
-            path,
-            text: &text,
-            neighbour: &neighbour,
+        let tests = Neighbours::with(self, path, &text, language.tests)?.map_err(|error| {
+            Error::input(format!("line {}: {}", error.line, error.problem))
+                .with_hint("fix the syntax, or split the file if it is past a limit")
         });
-        if let Some(error) = failure.take() {
-            return Err(error);
-        }
-        let tests = tests.map_err(|error| {
-            Error::input(format!("line {}: {}", error.line, error.problem)).with_hint(
-                "fix the syntax; if the file is valid, move the tests to one that can be read",
-            )
-        });
-        let of_test = |test: crate::syntax::Test| {
+        let of_test = |test: syntax::Test| {
             let form = Form::Test {
-                scheme: language.scheme,
-                text: test.text,
+                scheme: language.scheme_of(&test),
+                first_digest: test.first_digest,
+                text: test.text.into(),
             };
-            guard(
-                format!("{path}::{}", test.name),
-                test.line,
-                test.digest,
-                form,
-            )
+            let name = format!("{path}::{}", test.name);
+            guard(name, test.line, test.digest, test.obstacles, form)
         };
         Ok(tests.map(|tests| tests.into_iter().map(of_test).collect()))
     }
 
+    /// What `question` says of the file at `path`, if it is there and is text.
+    pub(super) fn ask<T>(
+        &self,
+        path: &str,
+        question: impl FnOnce(&SourceFile<'_>) -> T,
+    ) -> Result<Option<T>> {
+        let text = self.read_text(path)?;
+        text.map(|text| Neighbours::with(self, path, &text, question))
+            .transpose()
+    }
+
+    fn read_text(&self, path: &str) -> Result<Option<String>> {
+        Ok(self.bytes(path)?.and_then(|it| decode(path, &it).ok()))
+    }
+
+    /// The text of a file that others depend on. It is kept.
     fn text(&self, path: &str) -> Result<Option<Rc<str>>> {
         if let Some(text) = self.texts.borrow().get(path) {
             return Ok(text.clone());
         }
-        let text = self
-            .bytes(path)?
-            .and_then(|bytes| decode(&bytes).ok())
-            .map(Rc::from);
+        let text = self.read_text(path)?.map(Rc::from);
         self.texts
             .borrow_mut()
             .insert(path.to_owned(), text.clone());
@@ -242,10 +265,17 @@ impl<'l> Snapshot<'l> {
     }
 }
 
+fn limit_for(path: &str) -> usize {
+    match spec::is_spec_path(path) {
+        true => MAX_SPEC_BYTES,
+        false => syntax::MAX_FILE_BYTES,
+    }
+}
+
 /// A checkout may turn LF into CRLF, which must not change a digest.
-fn decode(bytes: &[u8]) -> Result<String> {
-    let bytes = text::uncut(bytes, MAX_FILE_BYTES)?;
-    text::read_text(bytes, MAX_FILE_BYTES).map(|text| without_carriage_returns(&text))
+fn decode(path: &str, bytes: &[u8]) -> Result<String> {
+    let bytes = text::uncut(bytes, limit_for(path))?;
+    text::read_text(bytes, limit_for(path)).map(|text| without_carriage_returns(&text))
 }
 
 fn without_carriage_returns(text: &str) -> String {
