@@ -23,6 +23,7 @@ mod progress;
 mod repo;
 mod secrets;
 pub mod status;
+pub mod suite;
 mod syntax;
 pub mod text;
 mod yaml;

@@ -11,7 +11,7 @@ const PLUMBING: &str = "error outcome progress text platform entry process yaml 
 
 /// Each folder of `src`, and the others that it may use.
 fn may_use(folder: &str) -> Option<String> {
-    let library = "repo chain ledger syntax check guard";
+    let library = "repo chain ledger syntax check guard suite";
     let above_plumbing = match folder {
         "text" | "platform" | "error" | "outcome" | "progress" => return Some("error".into()),
         "entry" => return Some("error text".into()),
@@ -21,6 +21,7 @@ fn may_use(folder: &str) -> Option<String> {
         "ledger" => "repo chain",
         "check" => "repo chain ledger",
         "guard" => "repo chain ledger syntax",
+        "suite" => "repo chain ledger syntax guard",
         "status" | "hook" => library,
         "page" => &format!("{library} status"),
         "words" | "mcp" | "cli" => &format!("{library} status page hook words mcp"),
