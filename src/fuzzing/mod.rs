@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 pub use crate::check::source::fuzzing::rows;
 pub use crate::guard::fuzzing::{finders, spec};
 pub use crate::repo::fuzzing::pack;
+pub use crate::suite::fuzzing::reports;
 pub use entry::entry;
 pub use json::json;
 pub use registry::registry;

@@ -20,8 +20,9 @@ type Pipes = (ChildStdin, ChildStdout, ChildStderr);
 
 #[cfg(unix)]
 mod unix {
-    use std::io;
-    use std::process::ExitStatus;
+    use std::io::{self, Write};
+    use std::path::Path;
+    use std::process::{ExitStatus, Stdio};
 
     use rustix::process::{Pid, Signal, kill_process_group, setsid, test_kill_process_group};
     use tokio::process::{Child, Command};
@@ -29,6 +30,38 @@ mod unix {
     pub(crate) struct Group {
         leader: Child,
         id: Pid,
+        _watchdog: Option<Watchdog>,
+    }
+
+    /// A shell that waits on a pipe from us, which closes however we end.
+    struct Watchdog(std::process::Child);
+
+    impl Watchdog {
+        const SCRIPT: &str = r#"if read -r id; then
+            read -r _
+            kill -s TERM -- "-$id" && sleep 1 && kill -s KILL -- "-$id"
+        fi
+        rm -rf -- "$1""#;
+
+        fn start(temporary: &Path) -> io::Result<Self> {
+            let mut shell = std::process::Command::new("/bin/sh");
+            shell
+                .args(["-c", Self::SCRIPT, "git-meta-watchdog"])
+                .arg(temporary);
+            shell
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            super::detach(&mut shell);
+            shell.spawn().map(Self)
+        }
+    }
+
+    impl Drop for Watchdog {
+        fn drop(&mut self) {
+            let _ = self.0.kill();
+            let _ = self.0.wait();
+        }
     }
 
     impl Group {
@@ -42,7 +75,25 @@ mod unix {
                 .id()
                 .and_then(|id| Pid::from_raw(id.try_into().ok()?));
             let id = id.ok_or_else(|| io::Error::other("it has no process id"))?;
-            Ok(Self { leader, id })
+            Ok(Self {
+                leader,
+                id,
+                _watchdog: None,
+            })
+        }
+
+        /// Should we be killed, the group is stopped too, and `temporary` is removed.
+        pub(crate) fn spawn_watched(command: Command, temporary: &Path) -> io::Result<Self> {
+            // A container may have no shell. The program can run there all the same.
+            let mut watchdog = Watchdog::start(temporary).ok();
+            let group = Self::spawn(command)?;
+            if let Some(pipe) = watchdog.as_mut().and_then(|it| it.0.stdin.as_mut()) {
+                let _ = pipe.write_all(format!("{}\n", group.id.as_raw_nonzero()).as_bytes());
+            }
+            Ok(Self {
+                _watchdog: watchdog,
+                ..group
+            })
         }
 
         pub(crate) fn take_pipes(&mut self) -> Option<super::Pipes> {
@@ -107,6 +158,10 @@ mod windows {
     impl Group {
         pub(crate) fn spawn(command: Command) -> io::Result<Self> {
             CommandWrap::from(command).wrap(JobObject).spawn().map(Self)
+        }
+
+        pub(crate) fn spawn_watched(command: Command, _: &std::path::Path) -> io::Result<Self> {
+            Self::spawn(command)
         }
 
         pub(crate) fn take_pipes(&mut self) -> Option<super::Pipes> {

@@ -5,6 +5,7 @@ mod child;
 mod failure;
 mod launch;
 mod output;
+mod stream;
 
 pub use cancel::Cancel;
 pub(crate) use cancel::Deadline;
@@ -12,6 +13,7 @@ pub(crate) use child::{Child, Ending};
 pub(crate) use failure::Failure;
 pub(crate) use launch::{Launch, REPOSITORY_VARIABLES};
 pub(crate) use output::{output, output_text};
+pub(crate) use stream::{Finished, Listener, stream};
 
 /// Runs `work` to its end on this thread.
 pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {

@@ -2,3 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod config;
+mod runner;
+
+#[cfg(fuzzing)]
+pub(crate) use runner::fuzzing;

@@ -68,6 +68,21 @@ pub fn excerpt(text: &str, max_chars: usize) -> Cow<'_, str> {
     }
 }
 
+/// A program's output without the sequences that colour it.
+pub(crate) fn without_colours(text: &str) -> Cow<'_, str> {
+    let Some((plain, rest)) = text.split_once('\x1b') else {
+        return Cow::Borrowed(text);
+    };
+    let mut plain = plain.to_owned();
+    for piece in rest.split('\x1b') {
+        let end = piece
+            .strip_prefix(['[', '('])
+            .and_then(|it| it.split_once(|c| matches!(c, '@'..='~')));
+        plain.push_str(end.map_or(piece, |(_, after)| after));
+    }
+    Cow::Owned(plain)
+}
+
 /// Replaces each absolute path, for text that leaves this machine.
 pub(crate) fn without_paths(text: &str) -> String {
     let path_start = |word: &str| {

@@ -11,6 +11,6 @@ pub(crate) use age::age_millis;
 pub use count::{counted, grouped};
 pub(crate) use decode::{read_file, read_text, starts_with_nul, to_utf8, uncut};
 pub use escape::{excerpt, printable, shell_word};
-pub(crate) use escape::{hide_paths, without_paths};
+pub(crate) use escape::{hide_paths, without_colours, without_paths};
 pub(crate) use lines::{Lines, read_line};
 pub(crate) use suggest::nearest;

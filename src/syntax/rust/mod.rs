@@ -7,6 +7,7 @@ mod imports;
 mod items;
 mod lex;
 mod literal;
+pub(super) mod modules;
 mod reach;
 mod roots;
 mod surroundings;

@@ -66,13 +66,13 @@ struct Search<'a> {
 
 /// Where a declaration stands.
 #[derive(Clone, Copy)]
-struct Place<'a> {
-    file: &'a str,
-    source: &'a str,
+pub(super) struct Place<'a> {
+    pub file: &'a str,
+    pub source: &'a str,
     /// What `mod x;` is relative to.
-    folder: &'a str,
+    pub folder: &'a str,
     /// What `#[path]` is relative to.
-    base: &'a str,
+    pub base: &'a str,
 }
 
 impl Search<'_> {
@@ -104,10 +104,7 @@ impl Search<'_> {
                     }
                 }
                 Shape::Module(name, Some(inner)) => {
-                    let folder = &match item.attributes().flat_map(attributes::paths).next() {
-                        Some(path) => join(place.base, path),
-                        None => join(place.folder, name.trim_start_matches("r#")),
-                    };
+                    let folder = &folder_of(item, name, place);
                     let base = folder;
                     self.visit(
                         inner,
@@ -148,8 +145,16 @@ impl Search<'_> {
     }
 }
 
+/// The folder of the modules inside `mod name { … }`.
+pub(super) fn folder_of(item: &Item<'_>, name: &str, place: Place<'_>) -> String {
+    match item.attributes().flat_map(attributes::paths).next() {
+        Some(path) => join(place.base, path),
+        None => join(place.folder, name.trim_start_matches("r#")),
+    }
+}
+
 /// The files that `mod name;` may mean, each with the folder of its modules.
-fn files(item: &Item<'_>, name: &str, place: Place<'_>) -> Vec<(String, String)> {
+pub(super) fn files(item: &Item<'_>, name: &str, place: Place<'_>) -> Vec<(String, String)> {
     let (mut files, mut is_moved) = (Vec::new(), false);
     for attribute in item.attributes() {
         for path in attributes::paths(attribute) {
