@@ -5,3 +5,4 @@ pub(crate) mod launcher;
 pub(crate) mod path;
 pub(crate) mod process;
 pub(crate) mod running;
+pub(crate) mod scratch;

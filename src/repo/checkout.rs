@@ -93,7 +93,7 @@ pub(super) fn raw_changes(output: &[u8]) -> Vec<(String, Option<String>)> {
 }
 
 /// A copy of the index, and a folder for the objects that git makes from it.
-struct Scratch<'r> {
+pub(super) struct Scratch<'r> {
     repo: &'r Repo,
     root: &'r Path,
     folder: tempfile::TempDir,
@@ -101,7 +101,7 @@ struct Scratch<'r> {
 }
 
 impl<'r> Scratch<'r> {
-    fn new(repo: &'r Repo, root: &'r Path, filters: Filters) -> Result<Self> {
+    pub(super) fn new(repo: &'r Repo, root: &'r Path, filters: Filters) -> Result<Self> {
         let folder = Self::fill(repo).map_err(|cause| Error::io("copy git's index", cause))?;
         // A monitor and a hook are programs. A split index would leave a file behind.
         let mut settings = vec![
@@ -147,7 +147,7 @@ impl<'r> Scratch<'r> {
         Ok(folder)
     }
 
-    fn command(&self, args: &[&str]) -> Command {
+    pub(super) fn command(&self, args: &[&str]) -> Command {
         let mut command = self.repo.git_command();
         command.current_dir(self.root);
         command.env("GIT_INDEX_FILE", self.folder.path().join("index"));
@@ -157,12 +157,12 @@ impl<'r> Scratch<'r> {
         command
     }
 
-    fn git(&self, args: &[&str]) -> Result<Vec<u8>> {
+    pub(super) fn git(&self, args: &[&str]) -> Result<Vec<u8>> {
         checked(args, run(&mut self.command(args))?)
     }
 
     /// Brings the files that `filter` selects up to date in the index, without storing them.
-    fn update(&self, filter: &str, how: &str) -> Result<()> {
+    pub(super) fn update(&self, filter: &str, how: &str) -> Result<()> {
         let paths = self.git(&[
             "diff-files",
             "-z",
@@ -180,7 +180,7 @@ impl<'r> Scratch<'r> {
         checked(&args, run(self.command(&args).stdin(list))?).map(drop)
     }
 
-    fn changes_since(&self, head: CommitId) -> Result<Vec<(String, Option<String>)>> {
+    pub(super) fn changes_since(&self, head: CommitId) -> Result<Vec<(String, Option<String>)>> {
         let head = head.to_string();
         let args = ["diff-index", "--cached", "--raw", "-z", &head, "--"];
         Ok(raw_changes(&self.git(&args)?))

@@ -3,8 +3,10 @@
 //! gix finds the repository and reads configuration and objects. Objects and
 //! refs are written here, because gix does not make them durable.
 
+mod changed;
 mod checkout;
 mod durable;
+mod export;
 mod files;
 #[cfg(fuzzing)]
 pub(crate) mod fuzzing;
@@ -34,6 +36,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub(crate) use checkout::{Changes, Checkout, Filters};
+pub(crate) use export::Stored;
 pub(crate) use files::Files;
 pub(crate) use git::head_of;
 pub(crate) use history::shadows_of;

@@ -6,3 +6,5 @@ mod runner;
 
 #[cfg(fuzzing)]
 pub(crate) use runner::fuzzing;
+mod scratch;
+mod side;

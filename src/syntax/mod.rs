@@ -28,6 +28,7 @@ pub(crate) mod tree;
 
 pub(crate) use obstacle::Obstacle;
 pub(crate) use project::{FindObstacles, Project, SourceFile};
+pub(crate) use rust::inline as rust_inline;
 pub(crate) use rust::modules::Crate;
 pub(crate) use tokens::Tokens;
 

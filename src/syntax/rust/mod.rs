@@ -4,6 +4,7 @@
 mod attributes;
 mod canonical;
 mod imports;
+pub(crate) mod inline;
 mod items;
 mod lex;
 mod literal;

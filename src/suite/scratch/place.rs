@@ -1,0 +1,106 @@
+//! Where copies are: outside the work tree, since runners look for settings in the folders
+//! above them, and at the same path each time, since build caches go by paths.
+
+use std::fs::{self, File, TryLockError};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::platform::fs::path_from_bytes;
+use crate::platform::path::real;
+use crate::platform::scratch::{own_folder, remove};
+
+/// A kept copy is removed when it has not been used for this long.
+const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// In a place that is kept, this file names the work tree.
+const KEPT: &str = "kept";
+
+/// A folder that no other process uses. The lock ends with the process, however that ends.
+pub(super) struct Place {
+    pub folder: PathBuf,
+    _lock: File,
+}
+
+pub(super) fn number(of: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    of.hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Place {
+    /// Places of one `kind` are reused for each other.
+    pub(super) fn take(work_tree: &Path, kind: impl Hash) -> io::Result<Self> {
+        let temporary = real(std::env::temp_dir())?;
+        if temporary.starts_with(work_tree) {
+            return Err(io::Error::other(
+                "the folder for temporary files is inside the work tree",
+            ));
+        }
+        let all = own_folder(&temporary, "git-meta-replay")?;
+        // Whoever holds this may make and remove places and their locks.
+        let turn = File::create(all.join("turn"))?;
+        turn.lock()?;
+        for entry in all.read_dir()?.flatten() {
+            let folder = entry.path();
+            if folder.is_dir() && !is_wanted(&folder) && matches!(Self::lock(&folder), Ok(Some(_)))
+            {
+                let _ = remove(&folder);
+            }
+        }
+        let key = number((work_tree, kind));
+        let mut count = 0;
+        loop {
+            if let Some(place) = Self::lock(&all.join(format!("{key:016x}-{count}")))? {
+                return Ok(place);
+            }
+            count += 1;
+        }
+    }
+
+    fn lock(folder: &Path) -> io::Result<Option<Self>> {
+        fs::create_dir_all(folder)?;
+        let lock = File::create(folder.join("lock"))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Some(Self {
+                folder: folder.to_owned(),
+                _lock: lock,
+            })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    /// Lets the place outlive this run.
+    pub(super) fn keep(&self, work_tree: &Path) -> io::Result<()> {
+        fs::write(
+            self.folder.join(KEPT),
+            work_tree.as_os_str().as_encoded_bytes(),
+        )
+    }
+}
+
+fn is_wanted(folder: &Path) -> bool {
+    let mark = folder.join(KEPT);
+    let used = mark.metadata().and_then(|it| it.modified());
+    used.is_ok_and(|it| it.elapsed().unwrap_or_default() < KEPT_FOR)
+        && fs::read(mark).is_ok_and(|it| path_from_bytes(&it).is_dir())
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        if is_wanted(&self.folder) {
+            return;
+        }
+        // What cannot be removed now is tried again by the next run.
+        let entries = self.folder.read_dir().into_iter().flatten().flatten();
+        for entry in entries.filter(|it| it.file_name() != "lock") {
+            let _ = remove(&entry.path());
+        }
+        let turn = File::create(self.folder.with_file_name("turn"));
+        if turn.as_ref().is_ok_and(|it| it.lock().is_ok()) {
+            let _ = remove(&self.folder);
+        }
+    }
+}

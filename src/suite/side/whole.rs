@@ -1,0 +1,327 @@
+//! Whether a whole file is on the test side, where its path does not settle that.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use super::paths::{among, below, extension, folders, join, name_of, parent, stem};
+use super::role::{self, DATA_EXTENSIONS, Language, Role};
+use super::shadows::Shadows;
+use super::versions::Versions;
+use super::words::{Words, module_name};
+use super::{inline, named, sections};
+use crate::suite::config::Suite;
+use crate::syntax::rust_inline::Parts;
+
+const MANIFESTS: &str = "pyproject.toml setup.cfg package.json Cargo.toml";
+
+/// Data files that tools read, whether or not a test does too.
+const TOOL_FILES: &str = "package package-lock pnpm-lock pnpm-workspace tsconfig jsconfig pom \
+    requirements constraints CMakeLists LICENSE VERSION version";
+
+/// What the reference's source files name.
+#[derive(Default)]
+struct Reference {
+    by_tests: OnceCell<Words>,
+    by_code: OnceCell<Words>,
+}
+
+pub(super) struct Judge<'a> {
+    pub suite: &'a Suite,
+    pub versions: &'a Versions<'a>,
+    pub shadows: Shadows<'a>,
+    named: OnceCell<BTreeSet<String>>,
+    reference: Reference,
+    by_changed_code: OnceCell<Words>,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(suite: &'a Suite, versions: &'a Versions<'a>) -> Self {
+        Self {
+            suite,
+            versions,
+            shadows: Shadows::new(suite, versions),
+            named: OnceCell::new(),
+            reference: Reference::default(),
+            by_changed_code: OnceCell::new(),
+        }
+    }
+
+    /// The reference decides for its own files, so a change cannot turn one into code.
+    pub(super) fn is_test_side(&self, path: &str) -> bool {
+        let role = role::of(self.suite, path);
+        if role == Role::Settings {
+            return true;
+        }
+        let is_rust = Language::of(self.suite) == Language::Rust && path.ends_with(".rs");
+        if is_rust && inline::is_test_module(self.versions, path) {
+            return true;
+        }
+        match self.versions.was(path) {
+            true => self.was_test_side(path, role),
+            false => self.is_added_to_test_side(path, role),
+        }
+    }
+
+    fn was_test_side(&self, path: &str, role: Role<'_>) -> bool {
+        let is_named = || {
+            let named = self
+                .named
+                .get_or_init(|| named::files(self.suite, self.versions));
+            named.contains(path) && !self.by_code().imports(module_name(path))
+        };
+        let text = || self.versions.old(path).unwrap_or_default();
+        match role {
+            Role::Test if path.ends_with(".py") && !path.contains("tests/") => {
+                let text = text();
+                has_tests(&text) || uses_runner(path, &text) || !self.by_code().reach(path)
+            }
+            Role::Test | Role::Support | Role::Settings => true,
+            Role::Section => false,
+            Role::Likely(word) => !self.is_likely_code(path, word) || is_named(),
+            Role::Code if Language::of_file(path).is_none() => {
+                is_named() || self.is_test_data(path)
+            }
+            Role::Code => {
+                self.serves_tests(path, &text()) && !self.by_code().reach(path) || is_named()
+            }
+        }
+    }
+
+    fn is_added_to_test_side(&self, path: &str, role: Role<'_>) -> bool {
+        if self.shadows.is_one(path, || self.by_changed_code()) {
+            return true;
+        }
+        let text = || self.versions.now(path).unwrap_or_default();
+        let is_for_tests = match role {
+            Role::Test if !path.ends_with(".py") || has_tests(&text()) => {
+                return !self.is_in_new_member(path);
+            }
+            Role::Test | Role::Support | Role::Settings => true,
+            Role::Section => false,
+            Role::Likely(word) => {
+                let code = self.by_changed_code();
+                !code.imports(word) && !code.quotes(word) && !self.is_likely_code(path, word)
+            }
+            Role::Code if Language::of_file(path).is_none() => self.is_test_data(path),
+            Role::Code => self.serves_tests(path, &text()),
+        };
+        is_for_tests && !self.is_needed_by_code(path, role) && !self.is_in_new_member(path)
+    }
+
+    /// In a test folder, a common name such as `utils` proves nothing without the folder's.
+    fn is_needed_by_code(&self, path: &str, role: Role<'_>) -> bool {
+        let (code, folder) = (self.by_changed_code(), name_of(parent(path)));
+        let is_placed = role != Role::Support || code.imports(folder) || code.quotes(folder);
+        code.reach(path) && is_placed && !self.has_test_tag(path)
+    }
+
+    /// Whether it belongs to a new crate that a manifest lists. Cargo stops if that is gone.
+    fn is_in_new_member(&self, path: &str) -> bool {
+        let is_new = |it: &str| !self.versions.was(it) && self.versions.is(it);
+        Language::of(self.suite) == Language::Rust
+            && folders(path).any(|folder| {
+                role::of(self.suite, &join(folder, "Cargo.toml")) == Role::Support
+                    && is_new(&join(folder, "Cargo.toml"))
+                    && self.by_changed_code().quotes(name_of(folder))
+            })
+    }
+
+    fn is_likely_code(&self, path: &str, word: &str) -> bool {
+        let code = self.by_code();
+        match Language::of_file(path) {
+            // The code may not import a public module, such as a library's `mock`.
+            Some(_) => {
+                let is_public = word == stem(path) && !word.to_lowercase().contains("test");
+                let text = || self.versions.old(path).or_else(|| self.versions.now(path));
+                (code.imports(word) || is_public && path.contains('/'))
+                    && !text().is_some_and(|it| has_tests(&it))
+            }
+            None => code.quotes(word) || code.quotes(name_of(path)),
+        }
+    }
+
+    /// Data that tests name, itself or by a folder that holds no code, and the code does not.
+    fn is_test_data(&self, path: &str) -> bool {
+        let is_for_tools = path
+            .split('/')
+            .any(|it| it.starts_with('.') || it == "requirements")
+            || among(
+                TOOL_FILES,
+                name_of(path).split('.').next().unwrap_or_default(),
+            );
+        if is_for_tools
+            || !among(DATA_EXTENSIONS, extension(path))
+            || path == crate::suite::config::SUITES_PATH
+        {
+            return false;
+        }
+        let (name, folder, tests) = (name_of(path), name_of(parent(path)), self.by_tests());
+        let is_folder_named = !folder.is_empty()
+            && tests.quotes(folder)
+            && !self
+                .versions
+                .under(parent(path))
+                .any(|it| Language::of_file(it).is_some());
+        (tests.quotes(name) || is_folder_named) && {
+            let code = self.by_code();
+            !code.quotes(name) && (folder.is_empty() || !code.quotes(folder))
+        }
+    }
+
+    /// Whether a source file outside the test folders reads like tests, or like their helper.
+    fn serves_tests(&self, path: &str, text: &str) -> bool {
+        let language = Language::of(self.suite);
+        if Language::of_file(path) != Some(language) || among("__init__ index", stem(path)) {
+            return false;
+        }
+        let is_helper = among(
+            "helper helpers support asserts assertions checks",
+            stem(path),
+        ) && text.lines().any(|it| it.trim_start().starts_with("assert"));
+        let is_inside = below(&self.suite.dir, path).is_some();
+        match language {
+            Language::Rust | Language::Other => false,
+            Language::Go => {
+                self.has_test_tag(path) || uses_runner(path, text) && self.is_go_helper(path)
+            }
+            _ if text.contains("import.meta.vitest") => false,
+            _ => {
+                is_inside && has_tests(text)
+                    || (is_helper || uses_runner(path, text)) && self.by_tests().reach(path)
+            }
+        }
+    }
+
+    /// A Go package is used as a whole, so each of its files must be for tests.
+    fn is_go_helper(&self, path: &str) -> bool {
+        let files = self
+            .versions
+            .under(parent(path))
+            .filter(|it| parent(it) == parent(path));
+        let mut code = files.filter(|it| it.ends_with(".go") && !it.ends_with("_test.go"));
+        code.all(|it| {
+            self.versions
+                .old(it)
+                .is_some_and(|text| uses_runner(it, &text))
+        })
+    }
+
+    /// Whether a Go file is built only with a tag such as `testing`, which the suite sets.
+    fn has_test_tag(&self, path: &str) -> bool {
+        let text = path
+            .ends_with(".go")
+            .then(|| self.versions.old(path).or_else(|| self.versions.now(path)));
+        let text = text.flatten().unwrap_or_default();
+        let line = text.lines().find_map(|it| it.strip_prefix("//go:build "));
+        let arguments = self
+            .suite
+            .run
+            .iter()
+            .skip(2)
+            .chain(self.suite.env.iter().map(|it| &it.1));
+        let set = Vec::from_iter(arguments.flat_map(|it| it.split([' ', ',', '='])));
+        let signs = ["test", "mock", "fake", "unit", "integration", "e2e"];
+        line.is_some_and(|line| {
+            let is_for_tests =
+                |tag: &str| set.contains(&tag) && signs.iter().any(|it| tag.contains(it));
+            !line.contains("||") && line.split(' ').any(is_for_tests)
+        })
+    }
+
+    pub(super) fn by_tests(&self) -> &Words {
+        let paths = self.versions.stored.keys().map(String::as_str);
+        (self.reference.by_tests)
+            .get_or_init(|| self.words(paths, true, |it| self.versions.old(it)))
+    }
+
+    pub(super) fn by_code(&self) -> &Words {
+        let paths = self.versions.stored.keys().map(String::as_str);
+        (self.reference.by_code)
+            .get_or_init(|| self.words(paths, false, |it| self.versions.old(it)))
+    }
+
+    fn by_changed_code(&self) -> &Words {
+        let paths = self.versions.changed.iter().copied();
+        (self.by_changed_code).get_or_init(|| self.words(paths, false, |it| self.versions.now(it)))
+    }
+
+    fn words<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p str>,
+        of_tests: bool,
+        read: impl Fn(&str) -> Option<String>,
+    ) -> Words {
+        let mut words = Words::default();
+        let is_manifest = |path: &str| among(MANIFESTS, name_of(path));
+        for path in paths.filter(|it| Language::of_file(it).is_some() || is_manifest(it)) {
+            let role = role::of(self.suite, path);
+            let is_code = matches!(role, Role::Code | Role::Section);
+            let is_mixed = is_code && path.ends_with(".rs");
+            let Some(text) = (is_mixed || is_code != of_tests)
+                .then(|| read(path))
+                .flatten()
+            else {
+                continue;
+            };
+            if is_manifest(path) {
+                let rest = sections::put_back(self.suite, path, "", &text, &|_| true);
+                words.add_manifest(&rest.unwrap_or(text));
+            } else if !is_mixed {
+                // Tests under a name of the project's own are not code.
+                if of_tests || !has_tests(&text) {
+                    words.add(&text);
+                }
+            } else if inline::is_test_module(self.versions, path) {
+                words.add(if of_tests { &text } else { "" });
+            } else if let Some(parts) = Parts::of(&text) {
+                words.add(&if of_tests {
+                    parts.test_items().join("\n")
+                } else {
+                    parts.code()
+                });
+            }
+        }
+        words
+    }
+}
+
+/// Whether a Python or JavaScript file declares tests.
+pub(super) fn has_tests(text: &str) -> bool {
+    let calls = [
+        "describe(",
+        "it(",
+        "test(",
+        "suite(",
+        "describe.each",
+        "test.each",
+        "it.each",
+    ];
+    let checks = || text.contains("assert") || text.contains("expect") || text.contains("should");
+    let declares = |line: &str| {
+        calls.iter().any(|it| line.starts_with(it))
+            || line.starts_with("def test_")
+            || line.starts_with("async def test_")
+            || line.trim_start().starts_with("def test_") && text.contains("class Test")
+            || line.trim_start().starts_with("def test") && text.contains("TestCase)")
+    };
+    text.lines().any(declares) && checks()
+}
+
+fn uses_runner(path: &str, text: &str) -> bool {
+    let scripts = "vitest @jest/globals node:test chai mocha sinon";
+    text.lines().any(|line| match Language::of_file(path) {
+        Some(Language::Python) => {
+            let mut words = line.split([' ', '.']);
+            among("import from", words.next().unwrap_or_default())
+                && among("pytest unittest", words.next().unwrap_or_default())
+        }
+        Some(Language::Go) => line.trim().trim_start_matches("import ") == "\"testing\"",
+        _ => {
+            (line.contains("from ") || line.contains("require("))
+                && line
+                    .split(['"', '\''])
+                    .nth(1)
+                    .is_some_and(|it| among(scripts, it))
+        }
+    })
+}
