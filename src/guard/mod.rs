@@ -6,6 +6,7 @@
 
 mod approvals;
 mod bind;
+mod change;
 mod excuse;
 mod fixture;
 #[cfg(fuzzing)]
@@ -24,6 +25,7 @@ pub mod verify;
 
 pub(crate) use approvals::open_approvals;
 pub use bind::{Change, Changes, bind};
+pub use change::ChangeKind;
 pub use excuse::{approve, rebind, retire};
 pub(crate) use judge::{check_bindings, check_push};
 pub use mainline::Admit;

@@ -13,6 +13,7 @@
 //! or digests less of, so that a release which knows only the first says "upgrade".
 //! What keeps a test from running and is in neither is an [`Obstacle`].
 
+pub(crate) mod checks;
 mod go;
 pub(crate) mod javascript;
 mod mend;

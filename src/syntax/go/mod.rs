@@ -4,7 +4,7 @@ mod canonical;
 mod constraint;
 mod example;
 mod literal;
-mod newer;
+pub(super) mod newer;
 mod package;
 #[cfg(test)]
 mod tests;

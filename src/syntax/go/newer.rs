@@ -10,7 +10,7 @@ use crate::syntax::tree;
 const REACH: usize = 2000;
 
 /// The tree, and whether it needed a repair.
-pub(super) fn parse(source: &str) -> Result<(Tree, bool), SyntaxError> {
+pub(in crate::syntax) fn parse(source: &str) -> Result<(Tree, bool), SyntaxError> {
     let parse = |text: &str| tree::parse(tree_sitter_go::LANGUAGE, text);
     let refusal = match parse(source) {
         Ok(tree) => return Ok((tree, false)),

@@ -52,7 +52,7 @@ pub(crate) fn string_value(node: Node<'_>, source: &str) -> Option<String> {
     String::from_utf16(&literal::string(node, source)?).ok()
 }
 
-fn parse<'s>(file: &SourceFile<'s>) -> Result<Parsed<'s>, SyntaxError> {
+pub(super) fn parse<'s>(file: &SourceFile<'s>) -> Result<Parsed<'s>, SyntaxError> {
     let extension = file.path.rsplit('.').next().unwrap_or_default();
     let grammar = Grammar {
         parse: &|text| match extension {

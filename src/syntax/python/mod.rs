@@ -43,7 +43,7 @@ fn tests(file: &SourceFile<'_>) -> Result<Vec<Test>, SyntaxError> {
     Ok(parsed.restore(tests))
 }
 
-fn parse(source: &str) -> Result<Parsed<'_>, SyntaxError> {
+pub(super) fn parse(source: &str) -> Result<Parsed<'_>, SyntaxError> {
     let grammar = Grammar {
         parse: &|text| {
             let tree = tree::parse(tree_sitter_python::LANGUAGE, text)?;
