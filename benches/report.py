@@ -69,7 +69,8 @@ def targets(row: Row, ours: Result, peer: Result | None) -> dict[str, bool]:
     if row.faster:
         met[f"{row.faster}× faster"] = bool(peer and peer.seconds >= row.faster * ours.seconds)
     if row.at_most:
-        met[f"at most {row.at_most}×"] = bool(peer and ours.seconds <= row.at_most * peer.seconds)
+        words = f"at most {row.at_most}×" + (f" + {row.plus} s" if row.plus else "")
+        met[words] = bool(peer and ours.seconds <= row.at_most * peer.seconds + row.plus)
     if row.megabytes:
         met[f"{row.megabytes} MB"] = ours.megabytes <= row.megabytes
     return met

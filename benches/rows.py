@@ -9,6 +9,7 @@ from pathlib import Path
 from data import BRANCH, CHANGED_ROWS, RARE_SEQS, Data, payload, row_id
 from measure import Job, run
 from postgres import PEER, peer_python, serve_copy
+from suites import TESTS_PER_FILE, project, pytest
 
 THOUSAND, LARGE, MILLION = 1_000, 100_000, 1_000_000
 
@@ -22,6 +23,7 @@ class Row:
     faster: float | None = None  # the least that the peer's time over ours may be
     at_most: float | None = None  # the most that our time over the peer's may be
     megabytes: int | None = None
+    plus: float = 0  # seconds that are allowed on top of `at_most`
 
 
 ROWS: dict[str, Callable[[Data], Row]] = {}
@@ -128,6 +130,44 @@ def verify_signed(data: Data) -> Row:
     work = f"`verify`, {n:,} signed entries"
     ours = verifying(data, repo, n + 1, 10)
     return Row(work, ours, "`git log --format=%G?`", peer, faster=20)
+
+
+@row
+def test(data: Data) -> Row:
+    n = data.size(2_000)
+    repo = project(data, n, 0)
+    ours = Job(
+        repo,
+        data.meta("test --json"),
+        lambda out: json.loads(out)["suites"][0]["counts"] == {"passed": n},
+        5,
+    )
+    peer = Job(repo, shlex.join(pytest(data)), lambda out: f"{n} passed" in out, 5)
+    work = f"`test`, {n:,} tests, none changed"
+    return Row(work, ours, "pytest alone", peer, at_most=1.05, plus=0.3)
+
+
+@row
+def test_replay(data: Data) -> Row:
+    n, files = data.size(2_000), data.size(50_000)
+    repo, changed = project(data, n, files), "tests/test_part0.py"
+    ours = Job(
+        repo,
+        data.meta("test --no-record --json"),
+        lambda out: json.loads(out)["suites"][0]["counts"] == {"passed": n - 1, "cleared": 1},
+        5,
+        prepare=f"sed -i 's/assert total(1) /value = total(1); assert value /' {changed}",
+    )
+    command = pytest(data)
+    peer = Job(
+        repo,
+        f"{shlex.join(command)}; {shlex.join([*command[:-1], changed])}",
+        lambda out: f" {n} passed" in out and f" {TESTS_PER_FILE} passed" in out,
+        5,
+        shell=True,
+    )
+    work = f"`test`, one test file changed, beside {files:,} other files"
+    return Row(work, ours, "pytest, then pytest on that file", peer, at_most=1.05, plus=1.3)
 
 
 def appending(data: Data, n: int) -> Job:

@@ -44,6 +44,19 @@ objects:
     <<: *enforced
     expected_fields: {composable: bool, from: str, to: str, reason: str, adapter_needed: bool}
 
+  meta_run_tests:
+    <<: *enforced
+    expected_fields:
+      ok: bool
+      outcome: str
+      chain: dict
+      bindings: dict
+      changedSuites: list
+      suites: list
+      bound: dict?
+      hints: list
+      not_recorded: str?
+
   ledger_append: &returns-an-entry
     <<: *enforced
     expected_fields: &entry
@@ -91,6 +104,11 @@ sources:
       <<: &scratch {command: sh, args: [scripts/scratch-server]}
       tool: meta_check_coherence
       tool_args: {object_name: sample}
+
+  - name: tests
+    object: meta_run_tests
+    kind: mcp_stdio
+    config: {<<: *scratch, tool: meta_run_tests}
 
   - name: append
     object: ledger_append

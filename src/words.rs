@@ -9,7 +9,8 @@ use git_meta_ledger::guard::BindingsReport;
 use git_meta_ledger::guard::verify::Verification;
 use git_meta_ledger::ledger::ChainReport;
 use git_meta_ledger::text::shell_word;
-use git_meta_ledger::{GitFetch, Hint};
+use git_meta_ledger::suite::{Phase, Report, SuiteReport};
+use git_meta_ledger::{GitFetch, Hint, Outcome};
 use serde::Serialize;
 
 static DIRECTORIES: OnceLock<String> = OnceLock::new();
@@ -92,6 +93,34 @@ pub fn verified(result: &Verification) -> Verified<'_> {
         ok: result.ok,
         chain: worded(&result.chain, &result.chain.hints),
         bindings: worded(&result.bindings, &result.bindings.hints),
+    }
+}
+
+/// A run of the suites as `test --json` prints it.
+pub fn tested(report: &Report) -> serde_json::Value {
+    let suite = |it: &SuiteReport| {
+        let mut suite = serde_json::json!(it);
+        suite["outcome"] = serde_json::json!(it.outcome());
+        suite
+    };
+    serde_json::json!({
+        "ok": report.outcome() == Outcome::Holds,
+        "outcome": report.outcome(),
+        "chain": worded(&report.chain, &report.chain.hints),
+        "bindings": worded(&report.guards, &report.guards.hints),
+        "changedSuites": report.changed_suites,
+        "suites": Vec::from_iter(report.suites.iter().map(suite)),
+        "bound": report.bound.as_ref().map(|it| worded(it, &it.hints)),
+        "hints": Vec::from_iter(report.hints.iter().map(words)),
+    })
+}
+
+pub fn phase(phase: Phase) -> &'static str {
+    match phase {
+        Phase::Running => "running the tests",
+        Phase::Replaying => "replaying the tests as they were",
+        Phase::Retrying => "trying the failures again",
+        Phase::Controlling => "checking the scratch copy",
     }
 }
 
@@ -299,6 +328,20 @@ pub fn words(hint: &Hint) -> String {
                 git("fetch --unshallow")
             )
         }
+
+        Hint::AddSuites => "write one, such as: {version: 1, suites: {unit: {runner: pytest}}}".into(),
+        Hint::BindTests => format!("no test is bound yet; on main, run {}", quoted("test --bind")),
+        Hint::ApproveFindings { name, base } => {
+            let what = match base {
+                Some(base) => format!("--base {}", shell_word(base)),
+                None => shell_word(name).to_string(),
+            };
+            format!(
+                "mend the code or undo the change; if it is meant: {}",
+                meta(&format!("guard approve {what} {REASON}"))
+            )
+        }
+        Hint::Unshallow => format!("fetch its history: {}", git("fetch --unshallow")),
 
         Hint::ListSources => format!("{} shows whether it can be reached", quoted("sources")),
         Hint::PinAgain(source) => format!(

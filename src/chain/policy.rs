@@ -28,8 +28,8 @@ impl State {
         if !self.has_policy() {
             return match act? {
                 Act::SignerAdded {
-                    role: Role::Writer, ..
-                } => Some("the first signer must be an admin".to_owned()),
+                    role, ci, ..
+                } if role.given(*ci) == Role::Writer => Some("the first signer must be an admin".to_owned()),
                 Act::SignerAdded { key, .. }
                     if seal.key().is_none() || seal.key() != KeyId::of_text(key) =>
                 {
@@ -63,9 +63,10 @@ impl State {
             Some(signer) => signer,
         };
         let act = act?;
+        let is_clearing = matches!(act, Act::GuardApproved { cleared_by: Some(_), covers: None, .. });
         match self
             .admins_business(act)
-            .filter(|_| signer.role != Role::Admin)
+            .filter(|_| signer.role != Role::Admin && !(signer.is_ci && is_clearing))
         {
             Some(what) => Some(format!(
                 "only an admin may {what}, and '{}' is a writer",
@@ -106,6 +107,9 @@ impl State {
             Act::GuardRetired { name, .. } => {
                 let is_approved = self.bindings.get(name).is_some_and(|it| it.permits(None));
                 (!is_approved).then_some("retire a guard without an approval")
+            }
+            Act::GuardApproved { cleared_by: Some(_), .. } => {
+                Some("record that a run cleared a change, or name a CI signer who may")
             }
             Act::GuardApproved { .. } => Some("approve a change"),
             Act::ContractPinned { name, .. } => {

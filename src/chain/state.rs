@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::entry::act::{Act, PinnedTool, Role};
+use crate::entry::act::{Act, Covered, PinnedTool, Role};
 use crate::entry::seal::KeyId;
 use crate::entry::{CommitId, Digest, Seq};
 use crate::{Error, ErrorKind, Hint, Result};
@@ -120,6 +120,8 @@ pub(crate) struct Signer {
     pub key: String,
     pub id: KeyId,
     pub role: Role,
+    /// Whether it may record what a run cleared, though it is a writer.
+    pub is_ci: bool,
     pub added_at: Seq,
     pub revoked_at: Option<Seq>,
 }
@@ -160,9 +162,9 @@ impl Act {
             Self::ContractPinned { name, tools, .. } => {
                 (Subject::Pin(name.clone()), Some(fingerprint(tools)))
             }
-            Self::SignerAdded { name, key, role } => (
+            Self::SignerAdded { name, key, role, ci } => (
                 Subject::Signer(name.clone()),
-                Some(fingerprint(&(key, role))),
+                Some(fingerprint(&(key, role.given(*ci), ci))),
             ),
             Self::SignerRevoked { name, .. } => (Subject::Signer(name.clone()), None),
             _ => return None,
@@ -176,6 +178,8 @@ pub(crate) struct State {
     pub head: Option<Head>,
     pub ledger_id: Option<String>,
     pub bindings: BTreeMap<String, Binding>,
+    /// The approvals of files, retracted or not.
+    pub approved_files: Vec<(Covered, Approval)>,
     pub pins: BTreeMap<String, Pin>,
     pub signers: Vec<Signer>,
     pub rewrites: Vec<AcceptedRewrite>,
@@ -224,7 +228,7 @@ impl State {
             Subject::Guard(name) => Some(self.bindings.get(name)?.digest),
             Subject::Signer(name) => {
                 let signer = self.valid_signers().find(|signer| signer.name == *name)?;
-                Some(fingerprint(&(&signer.key, signer.role)))
+                Some(fingerprint(&(&signer.key, signer.role, signer.is_ci)))
             }
             Subject::Pin(name) => Some(fingerprint(&self.pins.get(name)?.tools)),
         }
@@ -258,7 +262,8 @@ impl State {
     }
 
     fn approvals_mut(&mut self) -> impl Iterator<Item = &mut Approval> {
-        self.bindings.values_mut().flat_map(|it| &mut it.approvals)
+        let of_guards = self.bindings.values_mut().flat_map(|it| &mut it.approvals);
+        of_guards.chain(self.approved_files.iter_mut().map(|(_, it)| it))
     }
 
     /// `claim` is the claim id of the entry that holds `act`.
@@ -305,18 +310,23 @@ impl State {
                 name,
                 digest,
                 obstacles,
+                covers,
                 reason,
+                ..
             } => {
-                if let Some(binding) = self.bindings.get_mut(&name) {
-                    binding.approvals.push(Approval {
-                        digest,
-                        obstacles,
-                        reason,
-                        origin,
-                        claim,
-                        retracted_at: None,
-                        is_barred: false,
-                    });
+                let approval = Approval {
+                    digest,
+                    obstacles,
+                    reason,
+                    origin,
+                    claim,
+                    retracted_at: None,
+                    is_barred: false,
+                };
+                if let Some(covered) = covers {
+                    self.approved_files.push((covered, approval));
+                } else if let Some(binding) = self.bindings.get_mut(&name) {
+                    binding.approvals.push(approval);
                 }
             }
             Act::GuardRetired { name, .. } => drop(self.bindings.remove(&name)),
@@ -332,13 +342,14 @@ impl State {
                     origin,
                 });
             }
-            Act::SignerAdded { name, key, role } => {
+            Act::SignerAdded { name, key, role, ci } => {
                 let id = KeyId::of_text(&key);
                 self.signers.extend(id.map(|id| Signer {
                     name,
                     key,
                     id,
-                    role,
+                    role: role.given(ci),
+                    is_ci: ci,
                     added_at: origin.seq,
                     revoked_at: None,
                 }));

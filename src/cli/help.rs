@@ -1,6 +1,6 @@
 //! The first page of help: the commands of daily use, then the rest in groups.
 
-const DAILY: [&str; 6] = ["init", "guard", "verify", "check", "status", "push"];
+const DAILY: [&str; 7] = ["init", "test", "guard", "verify", "check", "status", "push"];
 
 /// A command in none of these is listed under "Other".
 const GROUPS: [(&str, &[&str]); 6] = [

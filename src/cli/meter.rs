@@ -15,7 +15,11 @@ static METER: Mutex<Option<Meter>> = Mutex::new(None);
 
 #[derive(Default)]
 struct Meter {
+    activity: String,
+    unit: &'static str,
     progress: Progress,
+    /// What `progress` had counted before this activity.
+    start: u64,
     last_count: u64,
     /// How many columns are drawn on.
     width: usize,
@@ -34,6 +38,8 @@ pub fn start(activity: &'static str) {
         return;
     }
     *meter() = Some(Meter {
+        activity: activity.to_owned(),
+ unit: "entries",
         stdout_is_terminal: io::stdout().is_terminal(),
         ..Meter::default()
     });
@@ -43,7 +49,7 @@ pub fn start(activity: &'static str) {
         loop {
             thread::sleep(REDRAW_EVERY);
             match meter().as_mut() {
-                Some(meter) => meter.draw(activity, started.elapsed()),
+                Some(meter) => meter.draw(started.elapsed()),
                 None => break,
             }
         }
@@ -55,6 +61,19 @@ pub fn watch(progress: &Progress) {
     if let Some(meter) = meter().as_mut() {
         meter.progress = progress.clone();
     }
+}
+
+/// Goes on to another activity, and counts from nothing again.
+pub fn count(activity: String, progress: &Progress, unit: &'static str) {
+    if let Some(meter) = meter().as_mut() {
+        (meter.activity, meter.unit) = (activity, unit);
+        (meter.progress, meter.start) = (progress.clone(), progress.count());
+    }
+}
+
+/// Names an activity where there is no meter.
+pub fn log(activity: &str) {
+    show(&format!("{activity}\n"));
 }
 
 /// Clears the line for good.
@@ -84,15 +103,15 @@ pub fn make_way_for_results() {
 }
 
 impl Meter {
-    fn draw(&mut self, activity: &str, elapsed: Duration) {
-        let count = self.progress.count();
+    fn draw(&mut self, elapsed: Duration) {
+        let (count, activity, unit) = (self.progress.count() - self.start, &self.activity, self.unit);
         let stalled = std::mem::replace(&mut self.last_count, count) == count;
         if elapsed < QUIET_FOR || stalled && self.only_when_advancing {
             return self.clear();
         }
         let line = match (count, elapsed.as_secs()) {
             (0, seconds) => format!("{activity}: {seconds} s"),
-            (_, seconds) => format!("{activity}: {count} entries, {seconds} s"),
+            (_, seconds) => format!("{activity}: {count} {unit}, {seconds} s"),
         };
         self.width = self.width.max(line.len());
         show(&format!("\r{line:0$}", self.width));

@@ -13,6 +13,7 @@ mod screen;
 mod signals;
 mod stack;
 mod sync_text;
+mod test_text;
 mod ui;
 mod writes;
 
@@ -106,6 +107,7 @@ mod show;
 mod signer;
 mod sources;
 mod status;
+mod test;
 mod verify;
 mod verify_proof;
 
@@ -115,6 +117,7 @@ commands! {
     Retract => retract,
     Log => log,
     Show => show,
+    Test => test,
     Verify => verify,
     Status => status,
     Report => report,
@@ -148,6 +151,7 @@ impl Command {
         match self {
             Self::Verify(_) | Self::Checkpoint(_) | Self::Prove(_) => Some("verifying"),
             Self::Append(_) | Self::Retract(_) => Some("appending"),
+            Self::Test(_) => Some("testing"),
             Self::Import(_) => Some("importing"),
             Self::Export(_) => Some("exporting"),
             Self::Log(_) | Self::Show(_) | Self::Status(_) | Self::Report(_) => Some("reading"),

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use git_meta_ledger::guard::Status;
+use git_meta_ledger::guard::{BindingsReport, Status};
 use git_meta_ledger::guard::verify::{self, Options, Verification};
 use git_meta_ledger::ledger::{ChainReport, Depth, Ledger};
 use git_meta_ledger::text::counted;
@@ -90,7 +90,7 @@ fn examine(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
         ));
         screen::verdict(ui, result.outcome());
     });
-    add_cases(&result, results, ui);
+    add_cases(&result.chain, &result.bindings, results, ui);
     Ok(result.outcome())
 }
 
@@ -105,10 +105,7 @@ fn repository_if_any(context: &mut Context) -> Option<Ledger> {
     opened.ok()
 }
 
-fn add_cases(result: &Verification, results: &mut Results, ui: &mut Ui) {
-    let Verification {
-        chain, bindings, ..
-    } = result;
+pub fn add_cases(chain: &ChainReport, bindings: &BindingsReport, results: &mut Results, ui: &mut Ui) {
     let lines = ui.capture(|ui| {
         print_state(ui, chain);
         print_problems(ui, chain);

@@ -14,6 +14,8 @@ pub(crate) const SIGNER_ADDED: &str = "signer-added";
 pub(crate) const RETRACTION: &str = "retraction";
 /// The member by which a retraction of an approval names its guard.
 pub(crate) const APPROVAL_OF: &str = "approvalOf";
+/// The member that makes a verdict the receipt of a suite's run.
+pub(crate) const RECEIPT: &str = "testReceipt";
 pub(crate) const FORMAT: u64 = 1;
 
 /// Kinds with this prefix are kept for later releases.
@@ -76,6 +78,12 @@ pub(crate) enum Act {
         /// The ids of the new obstacles that it allows too.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         obstacles: Vec<String>,
+        /// The hash of the receipt that cleared the change, if no person judged it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cleared_by: Option<Digest>,
+        /// With this, it approves the content of files, and no version of a guard.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        covers: Option<Covered>,
         reason: String,
     },
     GuardRetired {
@@ -92,6 +100,10 @@ pub(crate) enum Act {
         name: String,
         key: String,
         role: Role,
+        /// A writer who may record what a run cleared. It is stored as an admin, so
+        /// that a release which lacks this member does not call those entries forged.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        ci: bool,
     },
     SignerRevoked {
         name: String,
@@ -119,6 +131,18 @@ pub(crate) enum Act {
     Unknown(String),
 }
 
+/// The files of a change, as someone approved them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Covered {
+    /// The commit that the change started from.
+    pub base: String,
+    /// Each path, with its blob's id, or with none if it is deleted.
+    pub files: BTreeMap<String, Option<String>>,
+    /// The only tests that it excuses. With none named, the files stand for all tests.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<String>,
+}
+
 /// A digest of each part of an MCP tool's declaration.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -137,6 +161,13 @@ pub enum Role {
     Admin,
     /// Add to the record, but never excuse a change.
     Writer,
+}
+
+impl Role {
+    /// What a signer who was added with this role may do.
+    pub(crate) fn given(self, is_ci: bool) -> Self {
+        if is_ci { Self::Writer } else { self }
+    }
 }
 
 impl Act {
@@ -184,9 +215,9 @@ impl Act {
 }
 
 impl Entry {
-    /// Whether it is a verdict of the sort that only a check or a guard's run gives.
+    /// Whether it is a verdict of the sort that only a check or a run gives.
     pub fn is_measured(&self) -> bool {
-        self.kind() == VERDICT && self.members(["object", "guard"]) != [None, None]
+        self.kind() == VERDICT && self.members(["object", "guard", RECEIPT]) != [None; 3]
     }
 
     /// For a measured verdict: whether it calls itself a pass.
@@ -255,10 +286,10 @@ pub(crate) fn check_free_to_append(kind: &Kind, payload: &Payload) -> Result<()>
     if kind.as_str() == VERDICT {
         let mut measured = false;
         super::json::Scanner::new(payload.as_str())
-            .members(|key, _| measured |= matches!(key, "object" | "guard"));
+            .members(|key, _| measured |= matches!(key, "object" | "guard" | RECEIPT));
         if measured {
             return Err(Error::input(
-                "a verdict with an 'object' or 'guard' member is reserved for measured results",
+                "a verdict with an 'object', 'guard' or 'testReceipt' member is reserved for measured results",
             )
             .with_hints(vec![
                 Hint::MadeBy("check"),

@@ -133,6 +133,20 @@ pub enum Hint {
     /// Name the guard, or fetch the whole history.
     NameOrUnshallow,
 
+    /// Say how the project runs its tests.
+    AddSuites,
+    /// Bind the suites' tests.
+    BindTests,
+    /// Mend what a run found, or approve it.
+    ApproveFindings {
+        /// The first test or file that needs an approval.
+        name: String,
+        /// The base that the run was given.
+        base: Option<String>,
+    },
+    /// Fetch the whole history.
+    Unshallow,
+
     /// See whether the sources answer.
     ListSources,
     /// Pin this source again, with a reason.

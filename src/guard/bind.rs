@@ -101,7 +101,17 @@ pub fn bind(ledger: &Ledger, paths: &[String], admit: Admit) -> Result<Changes> 
         .iter()
         .map(|typed| Selector::parse(ledger, typed))
         .collect::<Result<Vec<_>>>()?;
-    let in_scope = |sighting: &Sighting<'_>| match &selectors[..] {
+    bind_selected(ledger, &selectors, admit)
+}
+
+/// The same for these files, named from the root.
+pub(super) fn bind_files(ledger: &Ledger, files: impl IntoIterator<Item = String>) -> Result<Changes> {
+    let selectors = Vec::from_iter(files.into_iter().map(Selector::of_path));
+    bind_selected(ledger, &selectors, Admit::Merged)
+}
+
+fn bind_selected(ledger: &Ledger, selectors: &[Selector], admit: Admit) -> Result<Changes> {
+    let in_scope = |sighting: &Sighting<'_>| match selectors {
         [] => sighting.binding.scheme.is_none(),
         some => some
             .iter()
@@ -112,7 +122,7 @@ pub fn bind(ledger: &Ledger, paths: &[String], admit: Admit) -> Result<Changes> 
         let bindings = draft.state().bindings.clone();
         let sightings = survey(&snapshot, &bindings)?;
         let mut changes = Changes::default();
-        let candidates = candidates(&snapshot, &selectors, &sightings, &mut changes)?;
+        let candidates = candidates(&snapshot, selectors, &sightings, &mut changes)?;
         let taken: HashSet<_> = sightings
             .iter()
             .filter_map(|sighting| Some(sighting.guard()?.name.clone()))

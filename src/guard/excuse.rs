@@ -7,6 +7,7 @@ use super::select::{Chosen, choose};
 use super::snapshot::Snapshot;
 use super::survey::{Live, Sighting, survey};
 use super::{Changes, Status};
+use crate::entry::Digest;
 use crate::entry::act::Act;
 use crate::ledger::{Draft, Ledger, Needs, Writer, required_reason};
 use crate::syntax::Obstacle;
@@ -85,14 +86,7 @@ pub fn approve(
                 if matches!(sighting.status(), Status::Intact | Status::Approved) {
                     changes.already_present += 1;
                 } else if by_name || sighting.bound_version(&mut past)?.is_some() {
-                    let act = Act::GuardApproved {
-                        name: name.to_owned(),
-                        digest,
-                        obstacles: sighting
-                            .guard()
-                            .map_or(Vec::new(), |it| Obstacle::ids(&it.new_obstacles)),
-                        reason: reason.to_owned(),
-                    };
+                    let act = approval_of(&sighting, digest, reason, None);
                     changes.approved.push(write(draft, name, &act)?);
                 } else if !ledger.repo.shallow_commits().is_empty() {
                     return Err(Error::new(
@@ -110,6 +104,22 @@ pub fn approve(
             Ok(())
         },
     )
+}
+
+pub(super) fn approval_of(
+    sighting: &Sighting<'_>,
+    digest: Option<Digest>,
+    reason: &str,
+    cleared_by: Option<Digest>,
+) -> Act {
+    Act::GuardApproved {
+        name: sighting.name.to_owned(),
+        digest,
+        obstacles: (sighting.guard()).map_or(Vec::new(), |it| Obstacle::ids(&it.new_obstacles)),
+        cleared_by,
+        covers: None,
+        reason: reason.to_owned(),
+    }
 }
 
 fn with_chosen(
@@ -131,7 +141,7 @@ fn with_chosen(
 }
 
 /// The guard's digest in the snapshot, or `None` if it is gone from there.
-fn require_version(sighting: &Sighting<'_>) -> Result<Option<crate::entry::Digest>> {
+fn require_version(sighting: &Sighting<'_>) -> Result<Option<Digest>> {
     sighting.live.version().ok_or_else(|| match &sighting.live {
         Live::Unreadable(file) => file.error.clone(),
         _ => Error::input(format!("'{}' was bound by a later release", sighting.name))

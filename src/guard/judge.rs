@@ -220,7 +220,7 @@ fn detail(sighting: &Sighting<'_>, approval: Option<&ApprovalNote>) -> String {
     }
 }
 
-fn merge_base(ledger: &Ledger, snapshot: &Snapshot<'_>, base: &str) -> Result<CommitId> {
+pub(super) fn merge_base(ledger: &Ledger, snapshot: &Snapshot<'_>, base: &str) -> Result<CommitId> {
     let repo = &ledger.repo;
     let theirs = repo.resolve(base)?;
     if let (Some(ours), Some(theirs)) = (snapshot.head()?, theirs)

@@ -95,6 +95,14 @@ impl<'l> Mainline<'l> {
         }
     }
 
+    /// Its newest commit, if it is known apart from the work tree.
+    pub(super) fn snapshot(&self) -> Option<&Snapshot<'l>> {
+        match &self.content {
+            Content::Commit(snapshot) => Some(snapshot),
+            _ => None,
+        }
+    }
+
     /// Whether it has this guard, just so.
     pub(super) fn has(&self, guard: &Guard) -> Result<bool> {
         Ok(match &self.content {

@@ -21,6 +21,7 @@ mod select;
 mod snapshot;
 mod spec;
 mod survey;
+mod trial;
 pub mod verify;
 
 pub(crate) use approvals::open_approvals;
@@ -32,6 +33,7 @@ pub use mainline::Admit;
 pub use report::{ApprovalNote, BindingsReport, GuardReport, OpenApproval, Status};
 pub use run::{RunPlan, RunReport, RunRow, RunStatus};
 pub(crate) use spec::NO_COMMAND;
+pub(crate) use trial::{BoundTest, Declared, Since, Trial};
 
 use crate::Result;
 use crate::ledger::{Ledger, Reader};

@@ -65,6 +65,18 @@ impl<'a, 'l> Past<'a, 'l> {
         Ok(false)
     }
 
+    /// The newest commit, along first parents, whose `path` has a guard with this digest.
+    pub(super) fn last_with(&mut self, path: &str, digest: Digest) -> Result<Option<CommitId>> {
+        let repo = &self.now.ledger.repo;
+        let list = |head| repo.before_changes_to(head, path, MOST_VERSIONS);
+        for commit in commits(self.now, &mut self.before_changes, path, list)? {
+            if (self.guards(commit, path)?.iter().flatten()).any(|it| it.has_digest(digest)) {
+                return Ok(Some(commit));
+            }
+        }
+        Ok(None)
+    }
+
     fn guards(&mut self, commit: CommitId, path: &str) -> Result<Parsed> {
         let ledger = self.now.ledger;
         let new = || Snapshot::new(ledger, ledger.repo.unlisted_files(commit), Some(commit));

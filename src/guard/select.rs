@@ -25,6 +25,10 @@ impl Selector {
         Ok(selector)
     }
 
+    pub(super) fn of_path(path: String) -> Self {
+        Self { path, test: None }
+    }
+
     fn from_root(typed: &str) -> Self {
         let (path, test) = typed
             .split_once("::")

@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use crate::chain::Checkpoint;
+use crate::entry::Seq;
 use crate::guard::{BindingsReport, Scope, check_bindings};
 use crate::ledger::{self, ChainReport, Depth, Expected, Ledger, Reader};
 use crate::{Outcome, Result};
@@ -95,12 +96,7 @@ pub fn repository(ledger: &Ledger, options: &Options) -> Result<Verification> {
         .map(|entry| Reader::of(ledger).find(entry))
         .transpose()?;
     let at = at.map(|record| record.entry.seq());
-    let checkpoints = options.checkpoints(Some(ledger));
-    let reader = Reader::of(ledger);
-    let base = options.scope.base.as_deref();
-    let base = base.and_then(|rev| ledger.repo.remote_in(rev));
-    let mut chain = reader.verify_chain(options.depth, at, &checkpoints, base.as_deref())?;
-    reader.compare_copies(&mut chain, options.depth, base.as_deref())?;
+    let chain = chain(ledger, options, at)?;
     let mut result = Verification::new(chain, Some(ledger), &options.scope)?;
     result.bindings.notes.extend(
         at.map(|seq| {
@@ -108,6 +104,17 @@ pub fn repository(ledger: &Ledger, options: &Options) -> Result<Verification> {
         }),
     );
     Ok(result)
+}
+
+/// The chain alone, with its state as of `at`.
+pub(crate) fn chain(ledger: &Ledger, options: &Options, at: Option<Seq>) -> Result<ChainReport> {
+    let checkpoints = options.checkpoints(Some(ledger));
+    let reader = Reader::of(ledger);
+    let base = options.scope.base.as_deref();
+    let base = base.and_then(|rev| ledger.repo.remote_in(rev));
+    let mut chain = reader.verify_chain(options.depth, at, &checkpoints, base.as_deref())?;
+    reader.compare_copies(&mut chain, options.depth, base.as_deref())?;
+    Ok(chain)
 }
 
 /// Verifies a JSON Lines ledger. Its guards, if it has any, are compared with

@@ -10,11 +10,13 @@ use git_meta_ledger::ledger::Ledger;
 use super::Server;
 use super::arguments::Arguments;
 use super::error::{Result, ToolError};
+use super::progress::CallProgress;
 
 pub(super) struct Call {
     server: Arc<Server>,
     pub(super) arguments: Arguments,
     pub(super) cancel: Cancel,
+    pub(super) progress: CallProgress,
     /// What a command would print on stderr.
     pub(super) warnings: Vec<String>,
 }
@@ -25,6 +27,7 @@ impl Call {
             server,
             arguments,
             cancel,
+ progress: CallProgress::default(),
             warnings: Vec::new(),
         }
     }

@@ -5,12 +5,13 @@ use git_meta_ledger::text::excerpt;
 
 use super::error::{Result, ToolError};
 use super::tool::Tool;
-use super::{ledger_tools, meta_tools, verify_tool};
+use super::{ledger_tools, meta_tools, test_tool, verify_tool};
 
-pub(super) static TOOLS: [Tool; 7] = [
+pub(super) static TOOLS: [Tool; 8] = [
     meta_tools::LIST_SOURCES,
     meta_tools::CHECK_COHERENCE,
     meta_tools::COMPOSE,
+    test_tool::RUN_TESTS,
     ledger_tools::APPEND,
     ledger_tools::RETRACT,
     ledger_tools::QUERY,

@@ -26,7 +26,7 @@ pub(super) enum Effect {
     /// Moves this clone's mark of what it has verified.
     Remembers,
     Appends,
-    /// Starts the registry's commands, which may do anything.
+    /// Starts the project's commands, which may do anything.
     RunsSources,
 }
 

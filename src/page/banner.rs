@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use maud::{Markup, html};
 
 use super::text::{class, left_out, shown, symbol};
-use super::{difference, objects};
+use super::{difference, objects, suites};
 use crate::Outcome;
 use crate::guard::verify::Verification;
 use crate::status::words::counted;
@@ -30,6 +30,9 @@ pub(super) fn headline(overview: &Overview) -> String {
         (Outcome::Finding, ..) => "Verify failed: the ledger was altered or damaged".into(),
         (_, Outcome::Finding, _) => "Verify failed: a guard has changed or is missing".into(),
         (.., Outcome::Finding) if objects > 0 => format!("Failing: {}", counted(objects, "object")),
+        (.., Outcome::Finding) if overview.suite_items().iter().any(|it| it.outcome == Some(worst)) => {
+            "Failing: the tests did not pass on this tree".into()
+        }
         (.., Outcome::Finding) => "Failing: a guard was violated when last run".into(),
         (.., Outcome::Unverified) => "Not verified: something could not be checked".into(),
         (.., Outcome::Holds) => "The ledger verifies, and nothing fails".into(),
@@ -106,7 +109,9 @@ fn verdict_lines(overview: &Overview) -> Vec<Line> {
         let words = html! { b { (shown(&run.name)) } ": " (shown(&overview.run_words(run))) };
         (run.standing.outcome, words)
     });
+    let suites = overview.suite_items();
     let troubles = objects
+        .chain(suites.iter().map(|it| (it.outcome, suites::line(it))))
         .chain(runs)
         .filter(|(outcome, _)| *outcome > Some(Outcome::Holds));
     let blind_spots = overview.blind_spots();

@@ -9,6 +9,7 @@ mod difference;
 mod entries;
 mod guards;
 mod objects;
+mod suites;
 mod text;
 
 use base64::Engine;
@@ -61,6 +62,7 @@ fn body(overview: &Overview) -> Markup {
         main {
             (banner::section(overview))
             @if is_read {
+                (suites::section(overview))
                 @if guards::worst(overview) > objects::worst(overview).max(Some(Outcome::Holds)) {
                     (guards::section(overview)) (objects::section(overview))
                 } @else {

@@ -47,6 +47,15 @@ impl Repo {
     /// The work tree, and the id of each tracked file in it. `None` without a work
     /// tree, and before anything was added.
     pub(crate) fn checkout(&self, filters: Filters) -> Result<Option<(Checkout, Changes)>> {
+        self.checkout_with(filters, None)
+    }
+
+    /// The same, as if the untracked files that `admits` chooses had been added.
+    pub(crate) fn checkout_with(
+        &self,
+        filters: Filters,
+        admits: Option<&dyn Fn(&str) -> bool>,
+    ) -> Result<Option<(Checkout, Changes)>> {
         let Some(root) = self.work_tree() else {
             return Ok(None);
         };
@@ -54,6 +63,13 @@ impl Repo {
         // `--remove` alone fails where a folder has become a link.
         scratch.update("--diff-filter=D", "--force-remove")?;
         scratch.update("--diff-filter=d", "--remove")?;
+        if let Some(admits) = admits {
+            let others = scratch.git(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+            let others = String::from_utf8_lossy(&others);
+            // A name that ends in a slash is another repository.
+            let chosen = (others.split_terminator('\0')).filter(|it| !it.ends_with('/') && admits(it));
+            scratch.note(String::from_iter(chosen.flat_map(|it| [it, "\0"])).as_bytes(), "--remove")?;
+        }
         let listing = scratch.git(&["ls-files", "-z", "--stage"])?;
         let listing = String::from_utf8_lossy(&listing);
         let file = |line: &str| {
@@ -170,6 +186,10 @@ impl<'r> Scratch<'r> {
             "--ignore-submodules=dirty",
             filter,
         ])?;
+        self.note(&paths, how)
+    }
+
+    fn note(&self, paths: &[u8], how: &str) -> Result<()> {
         if paths.is_empty() {
             return Ok(());
         }

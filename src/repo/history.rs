@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::checkout::raw_changes;
+use super::checkout::{Changes, raw_changes};
 use super::git::{checked, run};
 use super::ref_name::is_valid_ref_name;
 use super::{CommitId, Repo};
@@ -160,13 +160,29 @@ impl Repo {
         Ok(self.git(&args)?.lines().filter_map(node).collect())
     }
 
-    /// Each blob that a commit after `base`, up to HEAD, put at one of `paths`.
+    /// The newest commits up to `tip`.
+    pub(crate) fn ancestors(&self, tip: CommitId, most: usize) -> Result<Vec<CommitId>> {
+        let most = format!("--max-count={most}");
+        let listing = self.git(&["rev-list", &most, &tip.to_string(), "--"])?;
+        let id = |line: &str| CommitId::from_hex(line.as_bytes());
+        Ok(listing.lines().filter_map(id).collect())
+    }
+
+    /// The files that differ between two commits, as `to` has them.
+    pub(crate) fn changes_between(&self, from: CommitId, to: CommitId) -> Result<Changes> {
+        let (from, to) = (from.to_string(), to.to_string());
+        let listing = self.git(&["diff-tree", "-r", "--raw", "-z", &from, &to, "--"])?;
+        Ok(Changes::from_iter(raw_changes(listing.as_bytes())))
+    }
+
+    /// Each blob that a commit after `base`, up to `tip` or else HEAD, put at one of `paths`.
     pub(crate) fn versions_since<'a>(
         &self,
         base: CommitId,
+        tip: Option<CommitId>,
         paths: impl Iterator<Item = &'a String>,
     ) -> Result<HashSet<(String, Option<String>)>> {
-        let range = format!("{base}..HEAD");
+        let range = format!("{base}..{}", tip.map_or("HEAD".into(), |it| it.to_string()));
         let options = "log --format= --raw -z --no-abbrev --no-renames --no-relative \
             --no-show-signature --no-follow --no-color --full-history";
         let args = Vec::from_iter(options.split(' ').chain([&*range, "--"]));

@@ -20,6 +20,7 @@ impl Serialize for Overview {
             "registry": self.registry,
             "objects": objects,
             "runs": runs,
+            "suites": self.suites,
             "unverified": self.blind_spots(),
         });
         whole.serialize(serializer)

@@ -148,7 +148,7 @@ impl<'r> Lineage<'r> {
         }
         let key = (base, missing);
         if !self.committed.contains_key(&key) && self.committed.len() < MOST_SEARCHES {
-            let versions = self.repo.versions_since(base, key.1.keys())?;
+            let versions = self.repo.versions_since(base, None, key.1.keys())?;
             let found = key.1.clone().into_iter().all(|it| versions.contains(&it));
             self.committed.insert(key.clone(), found);
         }

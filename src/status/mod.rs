@@ -6,6 +6,7 @@ mod deciding;
 pub(crate) mod difference;
 mod json;
 mod lineage;
+mod receipts;
 mod relevance;
 pub(crate) mod rule;
 pub(crate) mod timeline;
@@ -42,6 +43,7 @@ pub struct Overview {
     /// In the registry's order, and then those that it lacks.
     pub(crate) objects: Vec<Row>,
     pub(crate) runs: Vec<Run>,
+    suites: Vec<receipts::SuiteRow>,
     /// Its tracks and runs have moved to the lists above.
     pub(crate) timeline: Timeline,
 }
@@ -129,6 +131,7 @@ impl Overview {
             env,
             objects: Vec::new(),
             runs: Vec::new(),
+            suites: Vec::new(),
             timeline: Timeline::default(),
         };
         let chain = &overview.verification.chain;
@@ -144,6 +147,7 @@ impl Overview {
             overview.remote = remote(ledger, tip, chain.entries)?;
             overview.judge_objects(registry);
             overview.judge_runs();
+            overview.suites = std::mem::take(&mut overview.timeline.receipts).rows(&ledger.repo);
         }
         Ok(overview)
     }
@@ -153,7 +157,8 @@ impl Overview {
         let objects = self.objects.iter().map(|row| &row.standing);
         let standings = objects.chain(self.runs.iter().map(|run| &run.standing));
         let unseen = (!self.blind_spots().is_empty()).then_some(Outcome::Unverified);
-        let outcomes = standings.filter_map(|it| it.outcome).chain(unseen);
+        let suites = self.suites.iter().filter_map(|it| it.outcome);
+        let outcomes = standings.filter_map(|it| it.outcome).chain(suites).chain(unseen);
         outcomes.fold(self.verification.outcome(), Outcome::max)
     }
 
@@ -177,7 +182,7 @@ impl Overview {
         let registry = match (self.registry, &self.env) {
             (RegistryState::Broken, _) => Some("the registry cannot be read".to_owned()),
             (RegistryState::Empty, _) => Some("the registry declares no object".to_owned()),
-            (_, Some(env)) if self.objects.is_empty() && self.verification.chain.ok => {
+            (_, Some(env)) if self.objects.is_empty() && self.suites.iter().all(|it| it.outcome.is_none()) && self.verification.chain.ok => {
                 Some(format!("nothing was checked in '{env}'"))
             }
             _ => None,

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::deciding::Deciding;
+use super::receipts::Receipts;
+use crate::suite::Receipt;
 use super::relevance::Relevance;
 use super::track::Track;
 use super::verdict::{Subject, Verdict, text};
@@ -35,6 +37,7 @@ pub(crate) struct Timeline {
     pub guards: BTreeMap<String, GuardHistory>,
     /// The last run of each bound guard that has been run.
     pub runs: BTreeMap<String, Deciding>,
+    pub(super) receipts: Receipts,
     pub recent: Vec<Recent>,
     /// Reasons, by the claim that they withdraw.
     pub retractions: HashMap<Digest, String>,
@@ -127,9 +130,16 @@ impl Fold<'_> {
             }
             match entry.kind() {
                 _ if read.is_err() => {}
-                VERDICT => {
-                    read = self.add_verdict(&mut timeline, entry, &mut relevance, &withdrawn)
-                }
+                VERDICT => match Receipt::of(entry) {
+                    Some(receipt) => {
+                        let env = receipt.env.as_deref();
+                        let is_retracted = withdrawn.reason(entry, env, receipt.outcome()).is_some();
+                        if !is_retracted && (self.env.is_none() || self.env == env) {
+                            timeline.receipts.add(&ledger.repo, entry, receipt);
+                        }
+                    }
+                    None => read = self.add_verdict(&mut timeline, entry, &mut relevance, &withdrawn),
+                },
                 "retraction" => read = withdrawn.add(entry, commit, self.chain, history),
                 _ => timeline.add_decision(entry),
             }
@@ -162,7 +172,11 @@ impl Fold<'_> {
             None => Some(Excluded::Elsewhere),
             Some(position) => {
                 verdict.position = position;
-                let retracted = withdrawn.reason(entry, &subject, &verdict);
+                let env = match &subject {
+                    Subject::Object { env, .. } => env.as_deref(),
+                    Subject::Guard(_) => None,
+                };
+                let retracted = withdrawn.reason(entry, env, verdict.outcome);
                 (retracted.map(Excluded::Retracted)).or(is_prose.then_some(Excluded::NoCommand))
             }
         };
@@ -263,6 +277,7 @@ impl Timeline {
                 name,
                 digest,
                 reason,
+                covers: None,
                 ..
             })) => match digest {
                 Some(_) => (name, Decision::ChangeApproved, Some(reason)),
@@ -299,6 +314,7 @@ fn label(verdict: &Entry) -> Option<String> {
     match Verdict::read(verdict) {
         Some((Subject::Object { env, .. }, _)) => env,
         Some((Subject::Guard(_), _)) => Some("guard run".to_owned()),
+        None if verdict.is_measured() => Some("test receipt".to_owned()),
         None => Some("not measured".to_owned()),
     }
 }

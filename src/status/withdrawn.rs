@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::verdict::{Subject, Verdict, text};
+use super::verdict::text;
 use crate::entry::act::{Act, Role};
 use crate::entry::{CommitId, Digest, Entry, Timestamp};
 use crate::ledger::{ChainReport, History};
@@ -52,16 +52,15 @@ impl Withdrawn {
         Ok(())
     }
 
-    /// Why `verdict` no longer counts, if it was retracted by someone who may.
+    /// Why the verdict in `entry` no longer counts, if it was retracted by someone who may.
     pub(super) fn reason(
         &self,
         entry: &Entry,
-        subject: &Subject,
-        verdict: &Verdict,
+env: Option<&str>, outcome: Outcome,
     ) -> Option<&str> {
         // A replay can put the end of a label after verdicts that its author never saw.
-        if let Subject::Object { env: Some(env), .. } = subject
-            && let Some((_, reason)) = self.labels.get(env).filter(|(end, _)| verdict.at <= *end)
+        if let Some(env) = env
+            && let Some((_, reason)) = self.labels.get(env).filter(|(end, _)| entry.timestamp() <= *end)
         {
             return Some(reason);
         }
@@ -69,7 +68,7 @@ impl Withdrawn {
             return None;
         }
         let withdrawal = self.claims.get(&entry.claim_id())?;
-        let is_pass = entry.says_it_holds() && verdict.outcome != Outcome::Finding;
+        let is_pass = entry.says_it_holds() && outcome != Outcome::Finding;
         (withdrawal.may_excuse || is_pass).then_some(&withdrawal.reason)
     }
 }

@@ -1,9 +1,33 @@
 //! Runs the tests as they were on the code as it is.
-#![allow(dead_code, unused_imports)]
+//!
+//! A *suite* is one way to run tests. Its *test side* is the tests and all that serves
+//! only them. The *reference* is the commit whose test side is replayed.
 
+mod approval;
+mod approve;
 mod config;
+mod judge;
+mod junit;
+mod project;
+mod receipt;
+mod record;
+mod reference;
+mod replay;
+mod report;
+mod round;
+mod run;
 mod runner;
+mod scratch;
+mod side;
 
+pub(crate) use approval::unapproved_suites;
+pub use approve::Proposal;
+pub use config::SUITES_PATH;
+pub(crate) use project::present;
+pub(crate) use receipt::Receipt;
+pub use replay::{Phase, Watch};
+pub use report::{Report, SuiteReport, TestReport, TestResult};
+pub use run::{Options, test};
 #[cfg(fuzzing)]
 pub(crate) use runner::fuzzing;
 mod scratch;

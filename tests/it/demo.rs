@@ -14,7 +14,8 @@ fn tells_its_story_and_keeps_a_sound_repository() {
         .says("CONTRACT: api")
         .says("hash-mismatch")
         .says("pre-receive hook declined")
-        .says("DRIFTED: tests/test_refunds.py::test_refund_is_paid_once");
+        .says("CLEARED: tests/")
+        .says("BROKEN: tests/");
 
     assert_eq!(fs::read_dir(&dir.path).unwrap().count(), 0);
     assert_eq!(kept.git(&["status", "--porcelain"]), "");

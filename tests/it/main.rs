@@ -27,5 +27,6 @@ mod self_audit;
 mod server;
 mod signers;
 mod status;
+mod suite;
 mod sync;
 mod tamper;

@@ -29,7 +29,14 @@ pub fn project() -> Dir {
     let sources = [source("a", "(1, 'x'), (2, 'y')"), source("b", "(1, 'z')")];
     let registry = json!({"version": 1, "objects": {"catalog": {}}, "sources": sources});
     dir.write("config/sources.yaml", format!("{registry:#}"));
+    add_suite(&dir);
     dir
+}
+
+/// A suite of one test, which fails.
+pub fn add_suite(dir: &Dir) {
+    let suites = fs::read(format!("{PROJECT}/config/self-audit-suites.yaml"));
+    dir.write("config/suites.yaml", suites.unwrap());
 }
 
 /// Calls that succeed in [`project`], and bring out the fields that are not always there.
@@ -45,6 +52,7 @@ pub fn every_call() -> Vec<Value> {
             "meta_compose",
             json!({"from_source": "a", "to_source": "b"}),
         ),
+        call("meta_run_tests", json!({})),
         call("ledger_append", claim),
         call("ledger_retract", json!({"entry": "1", "reason": "wrong"})),
         call("ledger_query", json!({})),
@@ -149,6 +157,7 @@ fn audit(dir: &Dir) -> Command {
     for file in [
         "config/sources.yaml",
         "config/self-audit.yaml",
+        "config/self-audit-suites.yaml",
         "scripts/scratch-server",
     ] {
         dir.write(file, fs::read(format!("{PROJECT}/{file}")).unwrap());

@@ -69,6 +69,12 @@ impl<'a> Stage<'a> {
         Ok(output)
     }
 
+    /// Whether `program` is installed, and starts.
+    pub fn has(&self, program: &str) -> bool {
+        let answer = Command::new(program).arg("--version").stdin(Stdio::null()).output();
+        answer.is_ok_and(|it| it.status.success())
+    }
+
     /// Both streams share one pipe, to keep the order that a terminal shows.
     fn execute(&self, args: &[&str]) -> Result<(Option<i32>, String)> {
         let (mut reader, writer) = io::pipe()?;
@@ -112,9 +118,11 @@ impl<'a> Stage<'a> {
             .env("GIT_CONFIG_GLOBAL", &absent)
             // The global ignore and attributes files are found through this.
             .env("XDG_CONFIG_HOME", &absent)
-            // A server hook is checked against the settings in the home folder.
-            .env("HOME", &absent)
             .stdin(Stdio::null());
+        // A server hook is checked against the settings in the home folder. A runner may live there.
+        if args.first() != Some(&"test") {
+            command.env("HOME", &absent);
+        }
         command
     }
 }

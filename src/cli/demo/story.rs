@@ -8,11 +8,11 @@ use super::{data, guards, hook};
 const SCENES: &[fn(&mut Stage) -> Result<()>] = &[
     set_up,
     start_a_ledger,
+    guards::cheat_on_a_test,
     break_a_contract,
     compare_two_copies,
     read_with_plain_git,
     edit_an_entry,
-    guards::weaken_a_test,
     hook::refuse_a_force_push,
 ];
 
@@ -69,7 +69,7 @@ fn compare_two_copies(stage: &mut Stage) -> Result<()> {
 }
 
 fn read_with_plain_git(stage: &mut Stage) -> Result<()> {
-    stage.say("Both verdicts were recorded. Plain git reads them, and the chain is whole.");
+    stage.say("Each verdict was recorded. Plain git reads them, and the chain is whole.");
     let verdicts = ["stock single_source", "orders divergent"];
     stage.show(&["log", "--oneline", "meta-ledger"], 0, &verdicts)?;
     stage.show(&["meta", "verify"], 0, &["verdict: PASS"])?;

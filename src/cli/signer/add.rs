@@ -16,6 +16,9 @@ pub struct Args {
     /// What they may do [default: admin for the first, then writer]
     #[arg(long)]
     role: Option<Role>,
+    /// A writer whose `test --bind` may also record the changes that a run cleared
+    #[arg(long)]
+    ci: bool,
     /// Print the entry as JSON
     #[arg(long)]
     json: bool,
@@ -34,8 +37,12 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         Role::Admin => git_meta_ledger::entry::Role::Admin,
         Role::Writer => git_meta_ledger::entry::Role::Writer,
     });
+    anyhow::ensure!(
+        !(args.ci && matches!(args.role, Some(Role::Admin))),
+        "--ci is for a writer: an admin may record cleared changes already"
+    );
     let record =
-        Writer::of(&context.ledger()?).add_signer(&args.name, &args.public_key_file, role)?;
+        Writer::of(&context.ledger()?).add_signer(&args.name, &args.public_key_file, role, args.ci)?;
     print_written(&mut context.ui, &record, args.json);
     Ok(Outcome::Holds)
 }

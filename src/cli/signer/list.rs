@@ -28,6 +28,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     for Signer {
         name,
         role,
+        ci,
         key,
         fingerprint,
         added_at_seq,
@@ -41,7 +42,9 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         }
         let role = if *role == Role::Admin {
             "admin"
-        } else {
+        } else if *ci {
+ "writer+ci"
+} else {
             "writer"
         };
         let end = revoked_at_seq

@@ -52,6 +52,7 @@ impl Live {
 }
 
 /// A binding, with what a snapshot has of its guard.
+#[derive(Clone)]
 pub(super) struct Sighting<'b> {
     pub name: &'b str,
     pub binding: &'b Binding,

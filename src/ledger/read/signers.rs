@@ -14,6 +14,8 @@ pub struct Signer {
     pub name: String,
     /// What it may do.
     pub role: Role,
+    /// Whether it may record what a run of the tests has cleared.
+    pub ci: bool,
     /// The public key, as OpenSSH writes it.
     pub key: String,
     /// Its fingerprint, as `ssh-keygen -l` prints it.
@@ -31,6 +33,7 @@ impl Reader<'_> {
             fingerprint: signer.id.to_string(),
             name: signer.name,
             role: signer.role,
+ci: signer.is_ci,
             key: signer.key,
             added_at_seq: signer.added_at,
             revoked_at_seq: signer.revoked_at,

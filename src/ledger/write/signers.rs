@@ -12,8 +12,9 @@ use crate::{Error, Result, text};
 
 impl Writer<'_> {
     /// Adds the public key in `key_file`. Without a `role`, the first signer is an
-    /// admin, and later ones are writers.
-    pub fn add_signer(&self, name: &str, key_file: &Path, role: Option<Role>) -> Result<Record> {
+    /// admin, and later ones are writers. With `ci`, it is a writer who may also record
+    /// the changes that a run of the tests has cleared.
+    pub fn add_signer(&self, name: &str, key_file: &Path, role: Option<Role>, ci: bool) -> Result<Record> {
         if !act::is_signer_name(name) {
             return Err(Error::input(format!(
                 "'{}' cannot name a signer",
@@ -37,7 +38,8 @@ impl Writer<'_> {
             draft.act(&Act::SignerAdded {
                 name: name.to_owned(),
                 key,
-                role: role.unwrap_or(usual),
+                role: if ci { Role::Admin } else { role.unwrap_or(usual) },
+ ci,
             })
         })
     }

@@ -4,6 +4,7 @@ mod bad_calls;
 mod checks;
 mod ledger;
 mod protocol;
+mod runs;
 mod self_calls;
 mod sizes;
 mod stopping;

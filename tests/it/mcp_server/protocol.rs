@@ -35,11 +35,13 @@ fn every_result_fits_its_schema_and_few_tools_claim_to_only_read() {
     let dir = Dir::ledger();
     two_copies(&dir, "(1)", "(2)");
     let mut client = Client::open(&dir);
+    crate::self_audit::add_suite(&dir);
     let pair = json!({"from_source": "a", "to_source": "b"});
     let calls = [
         ("meta_list_sources", json!({}), false),
         ("meta_check_coherence", thing(), false),
         ("meta_compose", pair, true),
+        ("meta_run_tests", json!({}), false),
         ("ledger_append", claim(Value::Null), false),
         ("ledger_retract", json!({"entry": 2, "reason": "x"}), false),
         ("ledger_query", json!({}), true),

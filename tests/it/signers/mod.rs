@@ -7,6 +7,7 @@ mod keys;
 mod recovery;
 mod replays;
 mod roles;
+mod runs;
 mod strictness;
 mod transfer;
 mod verdicts;

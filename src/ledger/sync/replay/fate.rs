@@ -78,6 +78,7 @@ impl Meanwhile {
                     name,
                     digest,
                     obstacles,
+ covers: None,
                     ..
                 }),
                 _,

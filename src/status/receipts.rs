@@ -1,0 +1,116 @@
+//! Each suite's last receipt, and whether it is for this tree.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::words::ago;
+use super::{Item, Overview};
+use crate::Outcome;
+use crate::entry::{CommitId, Entry, Seq, Timestamp};
+use crate::repo::Repo;
+use crate::suite::{self, Receipt};
+use crate::text::excerpt;
+
+const MOST_ROWS: usize = 500;
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Last {
+    pub seq: Seq,
+    pub timestamp: Timestamp,
+    status: String,
+    summary: String,
+    tree: String,
+    commit: Option<CommitId>,
+    pub is_for_this_tree: bool,
+    #[serde(skip)]
+    outcome: Outcome,
+}
+
+/// A suite in one environment.
+#[derive(Serialize)]
+pub(crate) struct SuiteRow {
+    suite: String,
+    env: Option<String>,
+    /// A receipt for another tree says nothing of this one.
+    pub outcome: Option<Outcome>,
+    receipt: Option<Last>,
+}
+
+/// Takes receipts newest first. One for this tree comes before a newer one for another.
+#[derive(Default)]
+pub(crate) struct Receipts {
+    /// The work tree's suites and its id, read at the first receipt.
+    present: Option<(Vec<String>, Option<String>)>,
+    last: BTreeMap<(String, Option<String>), Last>,
+}
+
+impl Receipts {
+    fn present(&mut self, repo: &Repo) -> &(Vec<String>, Option<String>) {
+        // `test` says what is wrong with the suites. Here no receipt is for such a tree.
+        (self.present).get_or_insert_with(|| suite::present(repo).unwrap_or_default())
+    }
+
+    pub(super) fn add(&mut self, repo: &Repo, entry: &Entry, receipt: Receipt) {
+        let is_for_this_tree = self.present(repo).1.as_ref() == Some(&receipt.tree);
+        let short = |text: &str| excerpt(text, 200).into_owned();
+        let key = (short(&receipt.suite), receipt.env.as_deref().map(short));
+        let is_wanted = match self.last.get(&key) {
+            Some(newer) if newer.is_for_this_tree => is_for_this_tree && entry.timestamp() > newer.timestamp,
+            Some(_) => is_for_this_tree,
+            None => self.last.len() < MOST_ROWS || is_for_this_tree,
+        };
+        if is_wanted {
+            let last = Last {
+                seq: entry.seq(),
+                timestamp: entry.timestamp(),
+                outcome: receipt.outcome(),
+                status: short(&receipt.status),
+                summary: short(&receipt.summary),
+                tree: short(&receipt.tree),
+                commit: receipt.commit,
+                is_for_this_tree,
+            };
+            self.last.insert(key, last);
+        }
+    }
+
+    pub(super) fn rows(mut self, repo: &Repo) -> Vec<SuiteRow> {
+        let has_file = repo.work_tree().is_some_and(|it| it.join(suite::SUITES_PATH).exists());
+        let names = if has_file { self.present(repo).0.clone() } else { Vec::new() };
+        let row = |((suite, env), last): ((String, _), Option<Last>)| SuiteRow {
+            suite,
+            env,
+            outcome: last.as_ref().filter(|it| it.is_for_this_tree).map(|it| it.outcome),
+            receipt: last,
+        };
+        let never_run = names.iter().filter(|name| self.last.keys().all(|(suite, _)| suite != *name));
+        let never_run = Vec::from_iter(never_run.map(|name| ((name.clone(), None), None)));
+        let run = self.last.into_iter().filter(|((suite, _), _)| names.is_empty() || names.contains(suite));
+        run.map(|(key, last)| (key, Some(last))).chain(never_run).map(row).collect()
+    }
+}
+
+impl Overview {
+    /// Each suite, with its last receipt. One that is for another tree has no outcome.
+    pub fn suite_items(&self) -> Vec<Item> {
+        let item = |row: &SuiteRow| Item {
+            name: match &row.env {
+                Some(env) => format!("{} ({env})", row.suite),
+                None => row.suite.clone(),
+            },
+            outcome: row.outcome,
+            detail: row.receipt.as_ref().map_or("never run".to_owned(), |it| {
+                let place = match (it.is_for_this_tree, it.commit) {
+                    (true, _) => "this tree".to_owned(),
+                    (false, Some(commit)) => format!("another tree ({})", commit.short()),
+                    (false, None) => "another tree".to_owned(),
+                };
+                format!("{} on {place} {}: {} (seq {})", it.status, ago(it.timestamp, self.now), it.summary, it.seq)
+            }),
+            is_retracted: false,
+        };
+        self.suites.iter().map(item).collect()
+    }
+}

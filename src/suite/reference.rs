@@ -1,0 +1,110 @@
+//! The receipts that later runs may lean on.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+
+use super::receipt::{Receipt, platform};
+use crate::chain::State;
+use crate::entry::act::{Role, VERDICT};
+use crate::entry::{CommitId, Seq};
+use crate::ledger::{Ledger, Query, Reader, Record};
+use crate::{Error, ErrorKind, Hint, Result};
+
+/// How many commits are searched for a receipt.
+const MOST_COMMITS: usize = 10_000;
+
+pub(super) struct Anchor {
+    pub commit: CommitId,
+    pub seq: Seq,
+    pub receipt: Receipt,
+    /// How many commits are newer.
+    age: usize,
+}
+
+/// For each suite and environment, the passing receipt of HEAD's newest ancestor that has one.
+#[derive(Default)]
+pub(super) struct Anchors {
+    found: HashMap<(String, Option<String>, String), Anchor>,
+    ages: HashMap<CommitId, usize>,
+    /// Whether a receipt names a commit that is not among those ancestors.
+    has_others: bool,
+}
+
+impl Anchors {
+    pub(super) fn read(ledger: &Ledger, state: &State, head: Option<CommitId>) -> Result<Self> {
+        let Some(head) = head else {
+            return Ok(Self::default());
+        };
+        let ancestors = ledger.repo.ancestors(head, MOST_COMMITS)?;
+        let mut anchors = Self {
+            ages: ancestors.into_iter().zip(0..).collect(),
+            ..Self::default()
+        };
+        let (reader, mut query) = (Reader::of(ledger), Query::default());
+        let mut retracted = Vec::new();
+        reader.log(query.kind(VERDICT.parse()?), |record| {
+            let receipt = Receipt::of(&record.entry).filter(|it| it.run.is_reference);
+            if let Some(receipt) = receipt.filter(|_| is_trusted(state, &record)) {
+                match &record.retraction {
+                    Some(retraction) => retracted.push((retraction.seq, record.entry.seq(), receipt)),
+                    None => anchors.offer(record.entry.seq(), receipt),
+                }
+            }
+            ControlFlow::Continue(())
+        })?;
+        // To withdraw a receipt moves the reference too, so not every writer may.
+        for (retraction, seq, receipt) in retracted {
+            if !is_trusted(state, &reader.find(&retraction.to_string())?) {
+                anchors.offer(seq, receipt);
+            }
+        }
+        Ok(anchors)
+    }
+
+    fn offer(&mut self, seq: Seq, receipt: Receipt) {
+        let Some((&commit, &age)) = receipt.commit.and_then(|it| self.ages.get_key_value(&it)) else {
+            self.has_others = true;
+            return;
+        };
+        let key = (receipt.suite.clone(), receipt.env.clone(), receipt.run.platform.clone());
+        if self.found.get(&key).is_none_or(|it| age < it.age) {
+            self.found.insert(key, Anchor { commit, seq, receipt, age });
+        }
+    }
+
+    /// Fails where a shallow clone hides the commit that the tests should be held against.
+    pub(super) fn ensure_in_reach(&self, ledger: &Ledger) -> Result<()> {
+        let is_cut = || (ledger.repo.shallow_commits().iter()).any(|it| self.ages.contains_key(it));
+        if self.found.is_empty() && self.has_others && is_cut() {
+            let message = "this shallow clone lacks the last commit whose tests passed";
+            return Err(Error::new(ErrorKind::Unverified, message).with_hint(Hint::Unshallow));
+        }
+        Ok(())
+    }
+
+    /// The newest commit that passed `suite`, or any suite.
+    pub(super) fn newest(&self, suite: Option<&str>) -> Option<CommitId> {
+        let all = self.found.values();
+        let own = all.filter(|it| suite.is_none_or(|name| it.receipt.suite == name));
+        own.min_by_key(|it| it.age).map(|it| it.commit)
+    }
+
+    /// What ran when `suite` last passed in this environment, on such a machine.
+    pub(super) fn last_here(&self, suite: &str, env: Option<&str>) -> Option<&Anchor> {
+        let key = (suite.to_owned(), env.map(str::to_owned), platform());
+        self.found.get(&key).filter(|it| it.receipt.run.lists_all)
+    }
+
+    pub(super) fn oldest(&self, commits: impl Iterator<Item = CommitId>) -> Option<CommitId> {
+        commits.max_by_key(|it| self.ages.get(it).unwrap_or(&usize::MAX))
+    }
+}
+
+/// With signers, only an admin's word counts, or that of the CI that one has named.
+fn is_trusted(state: &State, record: &Record) -> bool {
+    let seq = record.entry.seq();
+    let mut valid = (state.signers.iter())
+        .filter(|it| it.added_at <= seq && it.revoked_at.is_none_or(|end| seq <= end));
+    state.signers.first().is_none_or(|first| seq < first.added_at)
+        || valid.any(|it| record.signer.as_ref() == Some(&it.name) && (it.role == Role::Admin || it.is_ci))
+}
