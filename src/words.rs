@@ -8,8 +8,8 @@ use std::sync::OnceLock;
 use git_meta_ledger::guard::BindingsReport;
 use git_meta_ledger::guard::verify::Verification;
 use git_meta_ledger::ledger::ChainReport;
-use git_meta_ledger::text::shell_word;
 use git_meta_ledger::suite::{Phase, Report, SuiteReport};
+use git_meta_ledger::text::shell_word;
 use git_meta_ledger::{GitFetch, Hint, Outcome};
 use serde::Serialize;
 
@@ -329,8 +329,13 @@ pub fn words(hint: &Hint) -> String {
             )
         }
 
-        Hint::AddSuites => "write one, such as: {version: 1, suites: {unit: {runner: pytest}}}".into(),
-        Hint::BindTests => format!("no test is bound yet; on main, run {}", quoted("test --bind")),
+        Hint::AddSuites => {
+            "write one, such as: {version: 1, suites: {unit: {runner: pytest}}}".into()
+        }
+        Hint::BindTests => format!(
+            "no test is bound yet; on main, run {}",
+            quoted("test --bind")
+        ),
         Hint::ApproveFindings { name, base } => {
             let what = match base {
                 Some(base) => format!("--base {}", shell_word(base)),

@@ -27,9 +27,9 @@ impl State {
     pub(crate) fn breach(&self, seal: Seal, act: Option<&Act>) -> Option<String> {
         if !self.has_policy() {
             return match act? {
-                Act::SignerAdded {
-                    role, ci, ..
-                } if role.given(*ci) == Role::Writer => Some("the first signer must be an admin".to_owned()),
+                Act::SignerAdded { role, ci, .. } if role.given(*ci) == Role::Writer => {
+                    Some("the first signer must be an admin".to_owned())
+                }
                 Act::SignerAdded { key, .. }
                     if seal.key().is_none() || seal.key() != KeyId::of_text(key) =>
                 {
@@ -63,7 +63,14 @@ impl State {
             Some(signer) => signer,
         };
         let act = act?;
-        let is_clearing = matches!(act, Act::GuardApproved { cleared_by: Some(_), covers: None, .. });
+        let is_clearing = matches!(
+            act,
+            Act::GuardApproved {
+                cleared_by: Some(_),
+                covers: None,
+                ..
+            }
+        );
         match self
             .admins_business(act)
             .filter(|_| signer.role != Role::Admin && !(signer.is_ci && is_clearing))
@@ -108,9 +115,10 @@ impl State {
                 let is_approved = self.bindings.get(name).is_some_and(|it| it.permits(None));
                 (!is_approved).then_some("retire a guard without an approval")
             }
-            Act::GuardApproved { cleared_by: Some(_), .. } => {
-                Some("record that a run cleared a change, or name a CI signer who may")
-            }
+            Act::GuardApproved {
+                cleared_by: Some(_),
+                ..
+            } => Some("record that a run cleared a change, or name a CI signer who may"),
             Act::GuardApproved { .. } => Some("approve a change"),
             Act::ContractPinned { name, .. } => {
                 self.pins.contains_key(name).then_some("pin a source again")

@@ -162,7 +162,12 @@ impl Act {
             Self::ContractPinned { name, tools, .. } => {
                 (Subject::Pin(name.clone()), Some(fingerprint(tools)))
             }
-            Self::SignerAdded { name, key, role, ci } => (
+            Self::SignerAdded {
+                name,
+                key,
+                role,
+                ci,
+            } => (
                 Subject::Signer(name.clone()),
                 Some(fingerprint(&(key, role.given(*ci), ci))),
             ),
@@ -342,7 +347,12 @@ impl State {
                     origin,
                 });
             }
-            Act::SignerAdded { name, key, role, ci } => {
+            Act::SignerAdded {
+                name,
+                key,
+                role,
+                ci,
+            } => {
                 let id = KeyId::of_text(&key);
                 self.signers.extend(id.map(|id| Signer {
                     name,

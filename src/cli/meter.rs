@@ -39,7 +39,7 @@ pub fn start(activity: &'static str) {
     }
     *meter() = Some(Meter {
         activity: activity.to_owned(),
- unit: "entries",
+        unit: "entries",
         stdout_is_terminal: io::stdout().is_terminal(),
         ..Meter::default()
     });
@@ -104,7 +104,11 @@ pub fn make_way_for_results() {
 
 impl Meter {
     fn draw(&mut self, elapsed: Duration) {
-        let (count, activity, unit) = (self.progress.count() - self.start, &self.activity, self.unit);
+        let (count, activity, unit) = (
+            self.progress.count() - self.start,
+            &self.activity,
+            self.unit,
+        );
         let stalled = std::mem::replace(&mut self.last_count, count) == count;
         if elapsed < QUIET_FOR || stalled && self.only_when_advancing {
             return self.clear();

@@ -111,7 +111,13 @@ fn print_counts(overview: &Overview, ui: &mut Ui) {
     ui.line(format_args!("guards:  {}{open}", overview.guard_counts()));
     let mut suites = overview.suite_items();
     suites.sort_by_key(|it| std::cmp::Reverse(it.outcome));
-    list(ui, 8, suites.iter().map(|it| vec![format!("suite {}: {}", it.name, it.detail)]));
+    list(
+        ui,
+        8,
+        suites
+            .iter()
+            .map(|it| vec![format!("suite {}: {}", it.name, it.detail)]),
+    );
     let objects = overview.object_items();
     let counts = tally_outcomes(objects.iter().map(|it| it.outcome));
     ui.line(match (overview.has_registry(), objects.is_empty()) {

@@ -40,10 +40,16 @@ pub struct Args {
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     context.ui.lists_all = args.all.all;
-    (args.format).report("test", context, |context, results| run_suites(&args, context, results))
+    (args.format).report("test", context, |context, results| {
+        run_suites(&args, context, results)
+    })
 }
 
-fn run_suites(args: &Args, context: &mut Context, results: &mut Results) -> anyhow::Result<Outcome> {
+fn run_suites(
+    args: &Args,
+    context: &mut Context,
+    results: &mut Results,
+) -> anyhow::Result<Outcome> {
     let env = match &args.env {
         Some(label) => Some(label.parse()?),
         None => Environment::from_variable()?,
@@ -56,9 +62,14 @@ fn run_suites(args: &Args, context: &mut Context, results: &mut Results) -> anyh
     let ledger = context.ledger()?;
     if options.record {
         // A ledger that was altered is a finding, which the run reports.
-        let is_altered = || git_meta_ledger::guard::verify::repository(&ledger, &Default::default()).is_ok_and(|it| !it.chain.ok);
+        let is_altered = || {
+            git_meta_ledger::guard::verify::repository(&ledger, &Default::default())
+                .is_ok_and(|it| !it.chain.ok)
+        };
         match Writer::of(&ledger).ensure_writable() {
-            Err(error) if !is_altered() => return Err(super::recording::offer_no_record(error).into()),
+            Err(error) if !is_altered() => {
+                return Err(super::recording::offer_no_record(error).into());
+            }
             _ => {}
         }
     }

@@ -13,9 +13,13 @@ const MOST_ALIKE: usize = 2;
 const MOST_DIFF_LINES: usize = 6;
 
 pub fn lines(test: &TestReport) -> Vec<String> {
-    let mut head = format!("{}: {}", test.result.word().replace('_', " ").to_uppercase(), test.name);
+    let mut head = format!(
+        "{}: {}",
+        test.result.word().replace('_', " ").to_uppercase(),
+        test.name
+    );
     let kind = test.change.filter(|_| test.result > TestResult::Weakened);
-    let kind = kind.and_then(|it| Some(serde_json::json!(it).as_str()?.to_owned()));
+    let kind = kind.map(|it| it.as_str().to_owned());
     let successor = test.successors.first().map(|it| format!("now {it}"));
     let line = test.line.map(|line| format!("line {line}"));
     let approval = test.approval.map(|seq| format!("approved at seq {seq}"));
@@ -26,25 +30,43 @@ pub fn lines(test: &TestReport) -> Vec<String> {
     let mut why = test.why.iter().map(|it| format!("  {it}"));
     // A runner's own lines are marked, so that none can pass for one of ours.
     let output = test.output.iter().map(|it| format!("    | {it}"));
-    let diff = test.diff.iter().take(MOST_DIFF_LINES).map(|it| format!("    {it}"));
+    let diff = test
+        .diff
+        .iter()
+        .take(MOST_DIFF_LINES)
+        .map(|it| format!("    {it}"));
     let first = why.next();
-    std::iter::once(head).chain(first).chain(output).chain(why).chain(diff).collect()
+    std::iter::once(head)
+        .chain(first)
+        .chain(output)
+        .chain(why)
+        .chain(diff)
+        .collect()
 }
 
 /// The lines of each test, but for those that only repeat another's.
-pub fn grouped<'a>(tests: impl Iterator<Item = &'a TestReport>, lists_all: bool) -> Vec<Vec<String>> {
+pub fn grouped<'a>(
+    tests: impl Iterator<Item = &'a TestReport>,
+    lists_all: bool,
+) -> Vec<Vec<String>> {
     let tests = Vec::from_iter(tests);
     let is_alike = |a: &&TestReport, b: &&TestReport| {
-        !lists_all && (a.result, &a.why, &a.output, &a.diff) == (b.result, &b.why, &b.output, &b.diff)
+        !lists_all
+            && (a.result, &a.why, &a.output, &a.diff) == (b.result, &b.why, &b.output, &b.diff)
     };
-    let items = tests.chunk_by(is_alike).flat_map(|alike| match alike.len() > MOST_ALIKE {
-        true => {
-            let mut item = lines(alike[0]);
-            item.push(format!("  the same for {}", counted(alike.len() as u64 - 1, "more test")));
-            vec![item]
-        }
-        false => alike.iter().map(|it| lines(it)).collect(),
-    });
+    let items = tests
+        .chunk_by(is_alike)
+        .flat_map(|alike| match alike.len() > MOST_ALIKE {
+            true => {
+                let mut item = lines(alike[0]);
+                item.push(format!(
+                    "  the same for {}",
+                    counted(alike.len() as u64 - 1, "more test")
+                ));
+                vec![item]
+            }
+            false => alike.iter().map(|it| lines(it)).collect(),
+        });
     items.collect()
 }
 
@@ -53,17 +75,35 @@ pub fn changed_suite(name: &str) -> String {
 }
 
 fn trouble(suite: &SuiteReport) -> Vec<String> {
-    let why = suite.unverified.iter().map(|it| format!("UNVERIFIED: {}: {it}", suite.name));
-    why.chain(suite.output.iter().map(|it| format!("    | {it}"))).collect()
+    let why = suite
+        .unverified
+        .iter()
+        .map(|it| format!("UNVERIFIED: {}: {it}", suite.name));
+    why.chain(suite.output.iter().map(|it| format!("    | {it}")))
+        .collect()
 }
 
 pub fn print(report: &Report, results: &mut Results, ui: &mut Ui) {
     results.text(ui, |ui| print_items(report, ui));
-    let notes = report.suites.iter().flat_map(|suite| suite.notes.iter().map(|it| format!("{}: {it}", suite.name)));
-    let others = report.chain.notes.iter().chain(&report.guards.notes).cloned();
+    let notes = report
+        .suites
+        .iter()
+        .flat_map(|suite| suite.notes.iter().map(|it| format!("{}: {it}", suite.name)));
+    let others = report
+        .chain
+        .notes
+        .iter()
+        .chain(&report.guards.notes)
+        .cloned();
     ui.asides("note", others.chain(notes));
     let bound = report.bound.iter().flat_map(|it| it.hints.iter());
-    let hints = report.chain.hints.iter().chain(&report.guards.hints).chain(&report.hints).chain(bound);
+    let hints = report
+        .chain
+        .hints
+        .iter()
+        .chain(&report.guards.hints)
+        .chain(&report.hints)
+        .chain(bound);
     ui.hints(&Vec::from_iter(hints.cloned()));
     results.text(ui, |ui| print_counts(report, ui));
     add_cases(report, results, ui);
@@ -72,14 +112,43 @@ pub fn print(report: &Report, results: &mut Results, ui: &mut Ui) {
 fn print_items(report: &Report, ui: &mut Ui) {
     verify::print_problems(ui, &report.chain);
     guard_text::print_problems(ui, &report.guards);
-    list(ui, 4, report.changed_suites.iter().map(|it| vec![changed_suite(it)]));
+    list(
+        ui,
+        4,
+        report
+            .changed_suites
+            .iter()
+            .map(|it| vec![changed_suite(it)]),
+    );
     let (tests, all) = (report.suites.iter().flat_map(|it| &it.tests), ui.lists_all);
-    list(ui, 56, grouped(tests.clone().filter(|it| it.outcome() != Outcome::Holds), all));
-    list(ui, 32, report.suites.iter().map(trouble).filter(|it| !it.is_empty()));
+    list(
+        ui,
+        56,
+        grouped(
+            tests.clone().filter(|it| it.outcome() != Outcome::Holds),
+            all,
+        ),
+    );
+    list(
+        ui,
+        32,
+        report
+            .suites
+            .iter()
+            .map(trouble)
+            .filter(|it| !it.is_empty()),
+    );
     // Whoever reviews a change should see what was let through.
-    let is_shown = |it: &&TestReport| all || it.approval.is_some() || it.result == TestResult::Cleared;
-    let passing = tests.filter(|it| it.outcome() == Outcome::Holds).filter(is_shown);
-    list(ui, 6, passing.map(|it| Vec::from_iter(lines(it).into_iter().take(1))));
+    let is_shown =
+        |it: &&TestReport| all || it.approval.is_some() || it.result == TestResult::Cleared;
+    let passing = tests
+        .filter(|it| it.outcome() == Outcome::Holds)
+        .filter(is_shown);
+    list(
+        ui,
+        6,
+        passing.map(|it| Vec::from_iter(lines(it).into_iter().take(1))),
+    );
     if let Some(bound) = &report.bound {
         guard_text::print(ui, &bound.failing);
         labelled(ui, "NOT BOUND", &bound.skipped);
@@ -89,24 +158,53 @@ fn print_items(report: &Report, ui: &mut Ui) {
 fn print_counts(report: &Report, ui: &mut Ui) {
     verify::print_state(ui, &report.chain);
     if report.guards.total > 0 {
-        ui.line(format_args!("guards that no suite runs: {}", guard_text::counts(&report.guards)));
+        ui.line(format_args!(
+            "guards that no suite runs: {}",
+            guard_text::counts(&report.guards)
+        ));
     }
     for suite in &report.suites {
-        let words = Vec::from_iter(suite.counts.iter().map(|(it, &count)| (count, it.word().replace('_', " "))));
+        let words = Vec::from_iter(
+            suite
+                .counts
+                .iter()
+                .map(|(it, &count)| (count, it.word().replace('_', " "))),
+        );
         let counts = match (words.is_empty(), suite.ran) {
             (true, 0) => "no result".to_owned(),
-            (true, ran) => format!("{} passed, none bound", git_meta_ledger::text::grouped(ran as u64)),
+            (true, ran) => format!(
+                "{} passed, none bound",
+                git_meta_ledger::text::grouped(ran as u64)
+            ),
             _ => tally(words.iter().map(|(count, word)| (*count, &**word))),
         };
-        let against = suite.reference.filter(|_| suite.ran > 0).map(|it| match suite.changed_files.len() {
-            0 => format!("; tests as in {}", it.short()),
-            files => format!("; {} changed since {}", counted(files as u64, "test file"), it.short()),
-        });
-        let receipt = suite.receipt_seq.map(|seq| format!("; receipt at seq {seq}"));
-        ui.line(format_args!("{}: {counts}{}", suite.name, String::from_iter(against.into_iter().chain(receipt))));
+        let against =
+            suite
+                .reference
+                .filter(|_| suite.ran > 0)
+                .map(|it| match suite.changed_files.len() {
+                    0 => format!("; tests as in {}", it.short()),
+                    files => format!(
+                        "; {} changed since {}",
+                        counted(files as u64, "test file"),
+                        it.short()
+                    ),
+                });
+        let receipt = suite
+            .receipt_seq
+            .map(|seq| format!("; receipt at seq {seq}"));
+        ui.line(format_args!(
+            "{}: {counts}{}",
+            suite.name,
+            String::from_iter(against.into_iter().chain(receipt))
+        ));
     }
     if let Some(it) = &report.bound {
-        let counts = [(it.bound.len(), "new"), (it.rebound.len(), "rebound"), (it.retired.len(), "retired")];
+        let counts = [
+            (it.bound.len(), "new"),
+            (it.rebound.len(), "rebound"),
+            (it.retired.len(), "retired"),
+        ];
         ui.line(format_args!("bindings written: {}", tally(counts)));
     }
     screen::verdict(ui, report.outcome());
@@ -120,19 +218,36 @@ fn add_cases(report: &Report, results: &mut Results, ui: &mut Ui) {
     }
     for suite in &report.suites {
         if !suite.unverified.is_empty() {
-            results.add(Case::new("suite", &suite.name, Standing::NotChecked, trouble(suite)));
+            results.add(Case::new(
+                "suite",
+                &suite.name,
+                Standing::NotChecked,
+                trouble(suite),
+            ));
         }
         for test in &suite.tests {
             let standing = match test.outcome() {
                 Outcome::Holds if test.result < TestResult::Cleared => Standing::Excused,
                 outcome => outcome.into(),
             };
-            results.add(Case::new("test", &test.name, standing, lines(test)).at(test.path.as_deref(), test.line));
+            results.add(
+                Case::new("test", &test.name, standing, lines(test))
+                    .at(test.path.as_deref(), test.line),
+            );
         }
     }
-    for bound in report.bound.iter().filter(|it| it.outcome() != Outcome::Holds) {
+    for bound in report
+        .bound
+        .iter()
+        .filter(|it| it.outcome() != Outcome::Holds)
+    {
         let failing = bound.failing.iter().flat_map(guard_text::lines);
         let lines = failing.chain(bound.skipped.iter().cloned()).collect();
-        results.add(Case::new("ledger", "binding", bound.outcome().into(), lines));
+        results.add(Case::new(
+            "ledger",
+            "binding",
+            bound.outcome().into(),
+            lines,
+        ));
     }
 }

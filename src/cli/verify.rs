@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use git_meta_ledger::guard::{BindingsReport, Status};
 use git_meta_ledger::guard::verify::{self, Options, Verification};
+use git_meta_ledger::guard::{BindingsReport, Status};
 use git_meta_ledger::ledger::{ChainReport, Depth, Ledger};
 use git_meta_ledger::text::counted;
 use git_meta_ledger::{ErrorKind, Outcome};
@@ -105,7 +105,12 @@ fn repository_if_any(context: &mut Context) -> Option<Ledger> {
     opened.ok()
 }
 
-pub fn add_cases(chain: &ChainReport, bindings: &BindingsReport, results: &mut Results, ui: &mut Ui) {
+pub fn add_cases(
+    chain: &ChainReport,
+    bindings: &BindingsReport,
+    results: &mut Results,
+    ui: &mut Ui,
+) {
     let lines = ui.capture(|ui| {
         print_state(ui, chain);
         print_problems(ui, chain);

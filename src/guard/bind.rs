@@ -105,7 +105,10 @@ pub fn bind(ledger: &Ledger, paths: &[String], admit: Admit) -> Result<Changes> 
 }
 
 /// The same for these files, named from the root.
-pub(super) fn bind_files(ledger: &Ledger, files: impl IntoIterator<Item = String>) -> Result<Changes> {
+pub(super) fn bind_files(
+    ledger: &Ledger,
+    files: impl IntoIterator<Item = String>,
+) -> Result<Changes> {
     let selectors = Vec::from_iter(files.into_iter().map(Selector::of_path));
     bind_selected(ledger, &selectors, Admit::Merged)
 }

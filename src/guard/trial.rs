@@ -77,7 +77,11 @@ pub(crate) struct Trial<'l> {
 }
 
 impl<'l> Trial<'l> {
-    pub(crate) fn of(ledger: &'l Ledger, bindings: &'l Bindings, rev: Option<&str>) -> Result<Self> {
+    pub(crate) fn of(
+        ledger: &'l Ledger,
+        bindings: &'l Bindings,
+        rev: Option<&str>,
+    ) -> Result<Self> {
         let now = Snapshot::of(ledger, rev)?;
         Ok(Self {
             sightings: survey(&now, bindings)?,
@@ -112,15 +116,23 @@ impl<'l> Trial<'l> {
 
     /// The bound tests that are neither intact nor approved, each with its file.
     pub(crate) fn unsettled(&self) -> impl Iterator<Item = (&str, &str)> {
-        let is_unsettled = |it: &&Sighting<'_>| matches!(it.status(), Status::Drifted | Status::Missing);
+        let is_unsettled =
+            |it: &&Sighting<'_>| matches!(it.status(), Status::Drifted | Status::Missing);
         (self.tests().map(|(_, it)| it).filter(is_unsettled)).map(|it| (it.name, it.path()))
     }
 
     /// What `verify` says of the specs, and of the tests in files that `is_run` leaves out.
-    pub(crate) fn strict(&self, is_run: impl Fn(&str) -> bool, scope: &Scope) -> Result<BindingsReport> {
+    pub(crate) fn strict(
+        &self,
+        is_run: impl Fn(&str) -> bool,
+        scope: &Scope,
+    ) -> Result<BindingsReport> {
         let run = self.tests().filter(|(_, it)| is_run(it.path()));
         let run: HashSet<_> = run.map(|(_, it)| it.name).collect();
-        let rest = self.bindings.iter().filter(|(name, _)| !run.contains(name.as_str()));
+        let rest = self
+            .bindings
+            .iter()
+            .filter(|(name, _)| !run.contains(name.as_str()));
         let rest = Bindings::from_iter(rest.map(|(name, it)| (name.clone(), it.clone())));
         match rest.is_empty() {
             true => Ok(BindingsReport::of_none()),
@@ -139,7 +151,11 @@ impl<'l> Trial<'l> {
     }
 
     /// Those of `tests` that `commit` has too.
-    pub(crate) fn had<'t>(&self, commit: CommitId, tests: &[&'t Declared]) -> Result<HashSet<&'t str>> {
+    pub(crate) fn had<'t>(
+        &self,
+        commit: CommitId,
+        tests: &[&'t Declared],
+    ) -> Result<HashSet<&'t str>> {
         let ledger = self.now.ledger;
         let then = Snapshot::new(ledger, ledger.repo.unlisted_files(commit), Some(commit));
         let mut had = HashSet::new();
@@ -162,10 +178,18 @@ impl<'l> Trial<'l> {
     ) -> Result<Vec<BoundTest>> {
         let ledger = self.now.ledger;
         let tests = Vec::from_iter(self.tests().filter(|(_, it)| reads(it.name, it.path())));
-        let is_quiet = changed.is_empty() && tests.iter().all(|(_, it)| it.status() == Status::Intact);
-        let then = (!is_quiet).then(|| Snapshot::of_commit(ledger, reference)).transpose()?;
-        let earlier = then.as_ref().map(|it| survey(it, self.bindings)).transpose()?;
-        let mut comparison = then.as_ref().map(|it| Comparison::new(it, &self.now, changed));
+        let is_quiet =
+            changed.is_empty() && tests.iter().all(|(_, it)| it.status() == Status::Intact);
+        let then = (!is_quiet)
+            .then(|| Snapshot::of_commit(ledger, reference))
+            .transpose()?;
+        let earlier = then
+            .as_ref()
+            .map(|it| survey(it, self.bindings))
+            .transpose()?;
+        let mut comparison = then
+            .as_ref()
+            .map(|it| Comparison::new(it, &self.now, changed));
         let mut all = Vec::new();
         for (index, now) in tests {
             let before = earlier.as_ref().map_or(now, |it| &it[index]);
@@ -195,7 +219,11 @@ impl<'l> Trial<'l> {
                 }
             }
             let is_hindered = now.guard().is_some_and(|new| {
-                let had = |it| before.guard().is_some_and(|old| old.new_obstacles.contains(it));
+                let had = |it| {
+                    before
+                        .guard()
+                        .is_some_and(|old| old.new_obstacles.contains(it))
+                };
                 !new.new_obstacles.iter().all(had)
             });
             let is_unreadable = matches!(now.live, Live::Unreadable(_));
@@ -209,7 +237,10 @@ impl<'l> Trial<'l> {
     }
 
     /// For each of these tests, the last commit that had it as it is bound.
-    pub(crate) fn last_as_bound(&self, names: &HashSet<String>) -> Result<BTreeMap<String, CommitId>> {
+    pub(crate) fn last_as_bound(
+        &self,
+        names: &HashSet<String>,
+    ) -> Result<BTreeMap<String, CommitId>> {
         let (mut past, mut found) = (Past::new(&self.now), BTreeMap::new());
         for (_, test) in self.tests().filter(|(_, it)| names.contains(it.name)) {
             for path in [test.path(), &test.binding.path] {
@@ -225,8 +256,11 @@ impl<'l> Trial<'l> {
     /// The bound guards that `names` stand for, each with whether it is intact.
     pub(crate) fn select(&self, names: &[String]) -> Result<Vec<(String, bool)>> {
         let chosen = choose(self.now.ledger, self.sightings.clone(), names)?;
-        let intact = |it: &Sighting<'_>| it.binding.scheme.is_some() && it.status() == Status::Intact;
-        Ok(Vec::from_iter(chosen.iter().map(|it| (it.sighting.name.to_owned(), intact(&it.sighting)))))
+        let intact =
+            |it: &Sighting<'_>| it.binding.scheme.is_some() && it.status() == Status::Intact;
+        Ok(Vec::from_iter(chosen.iter().map(|it| {
+            (it.sighting.name.to_owned(), intact(&it.sighting))
+        })))
     }
 
     /// Approves each test in `cleared` for its reason, on the strength of a receipt, if
@@ -239,7 +273,10 @@ impl<'l> Trial<'l> {
         let ledger = self.now.ledger;
         let main = Mainline::of(ledger, Admit::Merged)?;
         // These sightings are from before the run, so nothing that it wrote is approved.
-        let chosen = self.sightings.iter().filter(|it| cleared.contains_key(it.name));
+        let chosen = self
+            .sightings
+            .iter()
+            .filter(|it| cleared.contains_key(it.name));
         let landed = main.landed(self.bindings, chosen.clone())?;
         let mut held_back = Changes::default();
         let approved = Writer::of(ledger).write(Needs::State, |draft| {

@@ -266,7 +266,16 @@ fn judge_branch(ledger: &Ledger, state: &State, change: &Change) -> Result<Optio
     };
     let report = check_push(ledger, &state.bindings, change.old, new)?;
     let guards = Vec::from_iter(report.guards.into_iter().filter(|guard| guard.fails));
-    let is_refused = !guards.is_empty() || !report.unverified.is_empty();
-    let refusal = change.refuse(report.unverified, Hint::ApproveAndPush);
+    let mut reasons = report.unverified;
+    if let Some(old) = change.old {
+        let suites = crate::suite::unapproved_suites(&ledger.repo, state, old, new)?;
+        reasons.extend(
+            suites
+                .iter()
+                .map(|it| format!("it changes the suite '{it}'")),
+        );
+    }
+    let is_refused = !guards.is_empty() || !reasons.is_empty();
+    let refusal = change.refuse(reasons, Hint::ApproveAndPush);
     Ok(is_refused.then_some(Refusal { guards, ..refusal }))
 }

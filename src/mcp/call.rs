@@ -27,7 +27,7 @@ impl Call {
             server,
             arguments,
             cancel,
- progress: CallProgress::default(),
+            progress: CallProgress::default(),
             warnings: Vec::new(),
         }
     }

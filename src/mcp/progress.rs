@@ -31,8 +31,15 @@ impl CallProgress {
         let (mut last, mut sent) = (None, 0);
         for poll in 0.. {
             tokio::time::sleep(POLL).await;
-            let now = self.activity.lock().unwrap_or_else(PoisonError::into_inner).clone();
-            if let Some(activity) = now.as_ref().filter(|_| now != last || poll % POLLS_BETWEEN_NOTICES == 0) {
+            let now = self
+                .activity
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .clone();
+            if let Some(activity) = now
+                .as_ref()
+                .filter(|_| now != last || poll % POLLS_BETWEEN_NOTICES == 0)
+            {
                 sent += 1;
                 let notice = ProgressNotificationParam::new(token.clone(), f64::from(sent))
                     .with_message(format!("{activity}; {} done", self.tests.count()));

@@ -24,7 +24,11 @@ pub(super) const RUN_TESTS: Tool = Tool {
         cleared (an honest edit). After a finding, mend the code, or tell a person why the test \
         should change. `not_recorded` says why no receipt was written, or is null.",
     parameters: &[
-        optional("suite", Shape::Text, "A suite in config/suites.yaml. Default: all of them."),
+        optional(
+            "suite",
+            Shape::Text,
+            "A suite in config/suites.yaml. Default: all of them.",
+        ),
         optional(
             "base",
             Shape::Text,
@@ -43,14 +47,19 @@ pub(super) const RUN_TESTS: Tool = Tool {
 
 fn run_tests(call: &mut Call) -> Result<Value> {
     let mut options = Options::default();
-    options.suites.extend(call.arguments.optional_text("suite").map(str::to_owned));
+    options
+        .suites
+        .extend(call.arguments.optional_text("suite").map(str::to_owned));
     options.base = call.arguments.optional_text("base").map(str::to_owned);
     options.env = Environment::from_variable()?.map(|it| it.to_string());
     options.record = true;
     let watch = Watch {
         cancel: &call.cancel,
         progress: &call.progress.tests,
-        on_phase: &|suite, phase| call.progress.say(format!("{suite}: {}", words::phase(phase))),
+        on_phase: &|suite, phase| {
+            call.progress
+                .say(format!("{suite}: {}", words::phase(phase)))
+        },
     };
     let (mut report, recorded) = suite::test(&call.ledger()?, &options, watch)?;
     // An agent is not the one to approve.
@@ -58,7 +67,9 @@ fn run_tests(call: &mut Call) -> Result<Value> {
     report.guards.guards.retain(|it| it.fails);
     for suite in &mut report.suites {
         suite.tests.retain(|it| it.result != TestResult::Passed);
-        suite.tests.sort_by_key(|it| (it.outcome() != Outcome::Finding, it.result));
+        suite
+            .tests
+            .sort_by_key(|it| (it.outcome() != Outcome::Finding, it.result));
         suite.tests.truncate(MOST_TESTS);
     }
     let mut result = words::tested(&report);

@@ -30,7 +30,12 @@ pub(super) fn headline(overview: &Overview) -> String {
         (Outcome::Finding, ..) => "Verify failed: the ledger was altered or damaged".into(),
         (_, Outcome::Finding, _) => "Verify failed: a guard has changed or is missing".into(),
         (.., Outcome::Finding) if objects > 0 => format!("Failing: {}", counted(objects, "object")),
-        (.., Outcome::Finding) if overview.suite_items().iter().any(|it| it.outcome == Some(worst)) => {
+        (.., Outcome::Finding)
+            if overview
+                .suite_items()
+                .iter()
+                .any(|it| it.outcome == Some(worst)) =>
+        {
             "Failing: the tests did not pass on this tree".into()
         }
         (.., Outcome::Finding) => "Failing: a guard was violated when last run".into(),

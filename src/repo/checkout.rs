@@ -67,8 +67,12 @@ impl Repo {
             let others = scratch.git(&["ls-files", "-z", "--others", "--exclude-standard"])?;
             let others = String::from_utf8_lossy(&others);
             // A name that ends in a slash is another repository.
-            let chosen = (others.split_terminator('\0')).filter(|it| !it.ends_with('/') && admits(it));
-            scratch.note(String::from_iter(chosen.flat_map(|it| [it, "\0"])).as_bytes(), "--remove")?;
+            let chosen =
+                (others.split_terminator('\0')).filter(|it| !it.ends_with('/') && admits(it));
+            scratch.note(
+                String::from_iter(chosen.flat_map(|it| [it, "\0"])).as_bytes(),
+                "--remove",
+            )?;
         }
         let listing = scratch.git(&["ls-files", "-z", "--stage"])?;
         let listing = String::from_utf8_lossy(&listing);

@@ -158,7 +158,10 @@ impl Overview {
         let standings = objects.chain(self.runs.iter().map(|run| &run.standing));
         let unseen = (!self.blind_spots().is_empty()).then_some(Outcome::Unverified);
         let suites = self.suites.iter().filter_map(|it| it.outcome);
-        let outcomes = standings.filter_map(|it| it.outcome).chain(suites).chain(unseen);
+        let outcomes = standings
+            .filter_map(|it| it.outcome)
+            .chain(suites)
+            .chain(unseen);
         outcomes.fold(self.verification.outcome(), Outcome::max)
     }
 
@@ -182,7 +185,11 @@ impl Overview {
         let registry = match (self.registry, &self.env) {
             (RegistryState::Broken, _) => Some("the registry cannot be read".to_owned()),
             (RegistryState::Empty, _) => Some("the registry declares no object".to_owned()),
-            (_, Some(env)) if self.objects.is_empty() && self.suites.iter().all(|it| it.outcome.is_none()) && self.verification.chain.ok => {
+            (_, Some(env))
+                if self.objects.is_empty()
+                    && self.suites.iter().all(|it| it.outcome.is_none())
+                    && self.verification.chain.ok =>
+            {
                 Some(format!("nothing was checked in '{env}'"))
             }
             _ => None,

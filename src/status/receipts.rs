@@ -57,7 +57,9 @@ impl Receipts {
         let short = |text: &str| excerpt(text, 200).into_owned();
         let key = (short(&receipt.suite), receipt.env.as_deref().map(short));
         let is_wanted = match self.last.get(&key) {
-            Some(newer) if newer.is_for_this_tree => is_for_this_tree && entry.timestamp() > newer.timestamp,
+            Some(newer) if newer.is_for_this_tree => {
+                is_for_this_tree && entry.timestamp() > newer.timestamp
+            }
             Some(_) => is_for_this_tree,
             None => self.last.len() < MOST_ROWS || is_for_this_tree,
         };
@@ -77,18 +79,35 @@ impl Receipts {
     }
 
     pub(super) fn rows(mut self, repo: &Repo) -> Vec<SuiteRow> {
-        let has_file = repo.work_tree().is_some_and(|it| it.join(suite::SUITES_PATH).exists());
-        let names = if has_file { self.present(repo).0.clone() } else { Vec::new() };
+        let has_file = repo
+            .work_tree()
+            .is_some_and(|it| it.join(suite::SUITES_PATH).exists());
+        let names = if has_file {
+            self.present(repo).0.clone()
+        } else {
+            Vec::new()
+        };
         let row = |((suite, env), last): ((String, _), Option<Last>)| SuiteRow {
             suite,
             env,
-            outcome: last.as_ref().filter(|it| it.is_for_this_tree).map(|it| it.outcome),
+            outcome: last
+                .as_ref()
+                .filter(|it| it.is_for_this_tree)
+                .map(|it| it.outcome),
             receipt: last,
         };
-        let never_run = names.iter().filter(|name| self.last.keys().all(|(suite, _)| suite != *name));
+        let never_run = names
+            .iter()
+            .filter(|name| self.last.keys().all(|(suite, _)| suite != *name));
         let never_run = Vec::from_iter(never_run.map(|name| ((name.clone(), None), None)));
-        let run = self.last.into_iter().filter(|((suite, _), _)| names.is_empty() || names.contains(suite));
-        run.map(|(key, last)| (key, Some(last))).chain(never_run).map(row).collect()
+        let run = self
+            .last
+            .into_iter()
+            .filter(|((suite, _), _)| names.is_empty() || names.contains(suite));
+        run.map(|(key, last)| (key, Some(last)))
+            .chain(never_run)
+            .map(row)
+            .collect()
     }
 }
 
@@ -107,7 +126,13 @@ impl Overview {
                     (false, Some(commit)) => format!("another tree ({})", commit.short()),
                     (false, None) => "another tree".to_owned(),
                 };
-                format!("{} on {place} {}: {} (seq {})", it.status, ago(it.timestamp, self.now), it.summary, it.seq)
+                format!(
+                    "{} on {place} {}: {} (seq {})",
+                    it.status,
+                    ago(it.timestamp, self.now),
+                    it.summary,
+                    it.seq
+                )
             }),
             is_retracted: false,
         };

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::deciding::Deciding;
 use super::receipts::Receipts;
-use crate::suite::Receipt;
 use super::relevance::Relevance;
 use super::track::Track;
 use super::verdict::{Subject, Verdict, text};
@@ -14,6 +13,7 @@ use crate::entry::act::{Act, VERDICT};
 use crate::entry::{CommitId, Digest, Entry, Seq, Timestamp};
 use crate::guard::NO_COMMAND;
 use crate::ledger::{ChainReport, History, Ledger};
+use crate::suite::Receipt;
 use crate::text::excerpt;
 use crate::{Outcome, Result};
 
@@ -133,12 +133,15 @@ impl Fold<'_> {
                 VERDICT => match Receipt::of(entry) {
                     Some(receipt) => {
                         let env = receipt.env.as_deref();
-                        let is_retracted = withdrawn.reason(entry, env, receipt.outcome()).is_some();
+                        let is_retracted =
+                            withdrawn.reason(entry, env, receipt.outcome()).is_some();
                         if !is_retracted && (self.env.is_none() || self.env == env) {
                             timeline.receipts.add(&ledger.repo, entry, receipt);
                         }
                     }
-                    None => read = self.add_verdict(&mut timeline, entry, &mut relevance, &withdrawn),
+                    None => {
+                        read = self.add_verdict(&mut timeline, entry, &mut relevance, &withdrawn)
+                    }
                 },
                 "retraction" => read = withdrawn.add(entry, commit, self.chain, history),
                 _ => timeline.add_decision(entry),

@@ -56,11 +56,15 @@ impl Withdrawn {
     pub(super) fn reason(
         &self,
         entry: &Entry,
-env: Option<&str>, outcome: Outcome,
+        env: Option<&str>,
+        outcome: Outcome,
     ) -> Option<&str> {
         // A replay can put the end of a label after verdicts that its author never saw.
         if let Some(env) = env
-            && let Some((_, reason)) = self.labels.get(env).filter(|(end, _)| entry.timestamp() <= *end)
+            && let Some((_, reason)) = self
+                .labels
+                .get(env)
+                .filter(|(end, _)| entry.timestamp() <= *end)
         {
             return Some(reason);
         }

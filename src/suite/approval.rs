@@ -35,11 +35,21 @@ pub(super) struct Approved<'s> {
 impl<'s> Approved<'s> {
     pub(super) fn of(repo: &Repo, state: &'s State, change: &Change<'_>) -> Result<Self> {
         let mut approved = Self::default();
-        let open = state.approved_files.iter().filter(|(_, it)| it.retracted_at.is_none());
+        let open = state
+            .approved_files
+            .iter()
+            .filter(|(_, it)| it.retracted_at.is_none());
         for (covered, approval) in open {
             let seq = approval.origin.seq;
-            let touched = Vec::from_iter(covered.files.iter().filter(|(path, _)| change.files.contains_key(*path)));
-            if touched.is_empty() && !covered.files.is_empty() || has_landed(repo, covered, change.reference)? {
+            let touched = Vec::from_iter(
+                covered
+                    .files
+                    .iter()
+                    .filter(|(path, _)| change.files.contains_key(*path)),
+            );
+            if touched.is_empty() && !covered.files.is_empty()
+                || has_landed(repo, covered, change.reference)?
+            {
                 continue;
             }
             let mut stale = HashSet::new();
@@ -68,7 +78,13 @@ impl<'s> Approved<'s> {
 
     /// The approval of `test`, where `paths` are the changed files that reach it. If no file
     /// has changed, as when a machine lost a tool, it must be newer than the receipt `since`.
-    pub(super) fn of_test(&self, test: &str, paths: &[&String], needs_all: bool, since: Option<Seq>) -> Option<Seq> {
+    pub(super) fn of_test(
+        &self,
+        test: &str,
+        paths: &[&String],
+        needs_all: bool,
+        since: Option<Seq>,
+    ) -> Option<Seq> {
         let holds = |(covered, seq, stale): &&(&Covered, Seq, HashSet<&String>)| {
             let has = |path: &&String| covered.files.contains_key(*path);
             let fits = match (paths.is_empty(), needs_all) {
@@ -76,7 +92,8 @@ impl<'s> Approved<'s> {
                 (false, true) => paths.iter().all(has),
                 (false, false) => paths.iter().any(has),
             };
-            fits && !paths.iter().any(|it| stale.contains(it)) && covered.tests.iter().any(|it| it == test)
+            fits && !paths.iter().any(|it| stale.contains(it))
+                && covered.tests.iter().any(|it| it == test)
         };
         self.of_tests.iter().rfind(holds).map(|it| it.1)
     }
@@ -85,16 +102,26 @@ impl<'s> Approved<'s> {
 /// An approval is used up once its files have come into the reference's history.
 fn has_landed(repo: &Repo, covered: &Covered, reference: CommitId) -> Result<bool> {
     let base = CommitId::from_hex(covered.base.as_bytes());
-    let Some(base) = base.filter(|&it| it != reference && !covered.files.is_empty() && repo.has_commit(it)) else {
+    let Some(base) =
+        base.filter(|&it| it != reference && !covered.files.is_empty() && repo.has_commit(it))
+    else {
         return Ok(false);
     };
     let some = covered.files.iter().take(MOST_VERSIONS);
-    let versions = repo.versions_since(base, Some(reference), some.clone().map(|(path, _)| path))?;
-    Ok(some.into_iter().all(|(path, blob)| versions.contains(&(path.clone(), blob.clone()))))
+    let versions =
+        repo.versions_since(base, Some(reference), some.clone().map(|(path, _)| path))?;
+    Ok(some
+        .into_iter()
+        .all(|(path, blob)| versions.contains(&(path.clone(), blob.clone()))))
 }
 
 /// The newest commit after `reference` whose `path` was `blob`.
-fn last_with(repo: &Repo, reference: CommitId, path: &String, blob: &Option<String>) -> Result<Option<CommitId>> {
+fn last_with(
+    repo: &Repo,
+    reference: CommitId,
+    path: &String,
+    blob: &Option<String>,
+) -> Result<Option<CommitId>> {
     let versions = repo.versions_since(reference, None, std::iter::once(path))?;
     let head = repo.resolve("HEAD")?;
     let Some(head) = head.filter(|_| versions.contains(&(path.clone(), blob.clone()))) else {
@@ -109,12 +136,20 @@ fn last_with(repo: &Repo, reference: CommitId, path: &String, blob: &Option<Stri
 }
 
 /// The suites of `old` that `new` lacks, or defines otherwise.
-pub(super) fn changed_suites<'a>(old: &'a [Suite], new: &'a [Suite]) -> impl Iterator<Item = &'a Suite> {
+pub(super) fn changed_suites<'a>(
+    old: &'a [Suite],
+    new: &'a [Suite],
+) -> impl Iterator<Item = &'a Suite> {
     old.iter().filter(|suite| !new.contains(suite))
 }
 
 /// The suites that a push from `old` to `new` changes without an approval.
-pub(crate) fn unapproved_suites(repo: &Repo, state: &State, old: CommitId, new: CommitId) -> Result<Vec<String>> {
+pub(crate) fn unapproved_suites(
+    repo: &Repo,
+    state: &State,
+    old: CommitId,
+    new: CommitId,
+) -> Result<Vec<String>> {
     let before = suites_of_reference(repo, old)?;
     if before.is_empty() {
         return Ok(Vec::new());
@@ -129,6 +164,8 @@ pub(crate) fn unapproved_suites(repo: &Repo, state: &State, old: CommitId, new: 
         files: &repo.changes_between(old, new)?,
         spans_commits: false,
     };
-    let is_approved = Approved::of(repo, state, &change)?.files.contains_key(SUITES_PATH);
+    let is_approved = Approved::of(repo, state, &change)?
+        .files
+        .contains_key(SUITES_PATH);
     Ok(if is_approved { Vec::new() } else { names })
 }

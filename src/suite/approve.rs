@@ -45,11 +45,15 @@ impl Proposal {
             base: match (&scope.base, trial.fork_point()) {
                 (Some(base), _) => Some(trial.merge_base(base)?),
                 (None, Ok(Some(fork))) => Some(fork),
-                (None, _) => Anchors::read(ledger, &state, trial.head()?)?.newest(None).or(trial.head()?),
+                (None, _) => Anchors::read(ledger, &state, trial.head()?)?
+                    .newest(None)
+                    .or(trial.head()?),
             },
             ..Self::default()
         };
-        let commit = trial.head()?.filter(|_| scope.rev.is_some() || repo.work_tree().is_none());
+        let commit = trial
+            .head()?
+            .filter(|_| scope.rev.is_some() || repo.work_tree().is_none());
         let (suites, mut open) = match proposal.base {
             Some(base) => proposal.read_change(ledger, &state, base, commit)?,
             None => Default::default(),
@@ -62,7 +66,9 @@ impl Proposal {
             return Ok(proposal);
         }
         for name in names {
-            let file = repo.repository_path(name).filter(|it| proposal.content.contains_key(it));
+            let file = repo
+                .repository_path(name)
+                .filter(|it| proposal.content.contains_key(it));
             match (trial.select(std::slice::from_ref(name)), file) {
                 (Ok(chosen), _) => {
                     proposal.names.push(name.clone());
@@ -73,7 +79,10 @@ impl Proposal {
                     }
                 }
                 (Err(_), Some(file)) => proposal.files.extend(open.take(&file)),
-                (Err(_), None) if name.contains("::") && suites.iter().any(|it| it.runner == Runner::Junit) => {
+                (Err(_), None)
+                    if name.contains("::")
+                        && suites.iter().any(|it| it.runner == Runner::Junit) =>
+                {
                     proposal.tests.push(name.clone());
                 }
                 (Err(error), None) => return Err(error),
@@ -107,18 +116,27 @@ impl Proposal {
         let mut sides = BTreeSet::new();
         for suite in &suites {
             match commit {
-                Some(_) => sides.extend(paths.iter().filter(|it| side::may_hold(suite, it)).cloned()),
+                Some(_) => {
+                    sides.extend(paths.iter().filter(|it| side::may_hold(suite, it)).cloned())
+                }
                 None => sides.extend(side::difference(repo, suite, base, &paths)?.paths),
             }
         }
-        sides.extend(changed_suites(&before, &now).next().map(|_| SUITES_PATH.to_owned()));
+        sides.extend(
+            changed_suites(&before, &now)
+                .next()
+                .map(|_| SUITES_PATH.to_owned()),
+        );
         let change = approval::Change {
             reference: base,
             files: &changed,
             spans_commits: false,
         };
         let approved = Approved::of(repo, state, &change)?.files;
-        self.content = changed.into_iter().filter(|(path, _)| sides.contains(path)).collect();
+        self.content = changed
+            .into_iter()
+            .filter(|(path, _)| sides.contains(path))
+            .collect();
         sides.retain(|path| !approved.contains_key(path));
         Ok((suites, sides))
     }
@@ -130,7 +148,10 @@ impl Proposal {
             true => Changes::default(),
             false => guard::approve(ledger, &self.names, &reason, self.rev.as_deref())?,
         };
-        let Some(base) = self.base.filter(|_| self.files.len() + self.tests.len() > 0) else {
+        let Some(base) = self
+            .base
+            .filter(|_| self.files.len() + self.tests.len() > 0)
+        else {
             return Ok(changes);
         };
         let covered = |files, tests: &[String]| Covered {
@@ -139,15 +160,21 @@ impl Proposal {
             tests: tests.to_vec(),
         };
         let version = |path: &String| (path.clone(), self.content.get(path).cloned().flatten());
-        let of_files = (self.files.chunks(MOST_PER_ENTRY)).map(|paths| (paths, covered(paths.iter().map(version).collect(), &[])));
-        let of_tests = (self.tests.chunks(MOST_PER_ENTRY)).map(|tests| (tests, covered(self.content.clone(), tests)));
+        let of_files = (self.files.chunks(MOST_PER_ENTRY))
+            .map(|paths| (paths, covered(paths.iter().map(version).collect(), &[])));
+        let of_tests = (self.tests.chunks(MOST_PER_ENTRY))
+            .map(|tests| (tests, covered(self.content.clone(), tests)));
         Writer::of(ledger).write(Needs::State, |draft| {
             for (names, covered) in of_files.chain(of_tests) {
                 let known = draft.state().approved_files.iter();
-                if known.filter(|(_, it)| it.retracted_at.is_none()).any(|(it, _)| *it == covered) {
+                if known
+                    .filter(|(_, it)| it.retracted_at.is_none())
+                    .any(|(it, _)| *it == covered)
+                {
                     continue;
                 }
-                let content = serde_json::to_vec(&covered).map_err(|it| Error::input(it.to_string()))?;
+                let content =
+                    serde_json::to_vec(&covered).map_err(|it| Error::input(it.to_string()))?;
                 // To a release that lacks `covers`, this allows a version that no guard has.
                 let act = Act::GuardApproved {
                     name: names[0].clone(),
@@ -158,8 +185,12 @@ impl Proposal {
                     reason: reason.clone(),
                 };
                 let seq = draft.act(&act)?.entry.seq();
-                changes.already_present = changes.already_present.saturating_sub(covered.tests.len());
-                changes.approved.extend(names.iter().map(|name| Change { name: name.clone(), seq }));
+                changes.already_present =
+                    changes.already_present.saturating_sub(covered.tests.len());
+                changes.approved.extend(names.iter().map(|name| Change {
+                    name: name.clone(),
+                    seq,
+                }));
             }
             Ok(())
         })?;

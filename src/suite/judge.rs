@@ -19,12 +19,16 @@ pub(super) struct Evidence<'r> {
 }
 
 fn ran(rows: &[&Row]) -> usize {
-    rows.iter().filter(|row| row.verdict != Verdict::Skipped).count()
+    rows.iter()
+        .filter(|row| row.verdict != Verdict::Skipped)
+        .count()
 }
 
 pub(super) fn lines(text: &str) -> Vec<String> {
     let lines = text.lines().filter(|it| !it.trim().is_empty());
-    let lines = lines.take(MOST_OUTPUT_LINES).map(|it| excerpt(it.trim_end(), 240).replace('\t', "    "));
+    let lines = lines
+        .take(MOST_OUTPUT_LINES)
+        .map(|it| excerpt(it.trim_end(), 240).replace('\t', "    "));
     lines.collect()
 }
 
@@ -40,13 +44,20 @@ pub(super) fn judge(test: &BoundTest, evidence: &Evidence<'_>) -> TestReport {
     report.path = Some(place.map_or(&test.path, |it| &it.path).clone()).filter(|it| !it.is_empty());
     report.line = place.map(|it| it.line).filter(|&line| line > 0);
     report.change = test.change.as_ref().map(|it| it.kind);
-    report.successors = Vec::from_iter(test.now.iter().map(|it| it.name.clone()).filter(|it| *it != test.name));
+    report.successors = Vec::from_iter(
+        test.now
+            .iter()
+            .map(|it| it.name.clone())
+            .filter(|it| *it != test.name),
+    );
     report.diff.clone_from(&test.diff);
     let (result, why, output) = decide(test, evidence);
     (report.result, report.output) = (result, output);
     report.why.extend(why);
     if result != TestResult::Failed {
-        report.why.extend(test.change.iter().flat_map(|it| it.why.clone()));
+        report
+            .why
+            .extend(test.change.iter().flat_map(|it| it.why.clone()));
         report.why.extend(test.doubt.clone());
     }
     if let Since::Accepted(approval) = test.since {
@@ -64,11 +75,16 @@ fn decide(test: &BoundTest, evidence: &Evidence<'_>) -> (TestResult, Option<Stri
     if any_failed(today) {
         return (TestResult::Failed, None, said(today, Verdict::Failed));
     }
-    let as_it_ran = plain(if ran(today) > 0 { TestResult::Passed } else { TestResult::NotRun });
+    let as_it_ran = plain(if ran(today) > 0 {
+        TestResult::Passed
+    } else {
+        TestResult::NotRun
+    });
     let is_changed = match test.since {
         Since::Accepted(_) => return as_it_ran,
         Since::Earlier => {
-            let why = "it is not as it was bound, and no commit here has the bound version to replay";
+            let why =
+                "it is not as it was bound, and no commit here has the bound version to replay";
             return because(TestResult::Weakened, why, Vec::new());
         }
         Since::Same => false,
@@ -80,18 +96,29 @@ fn decide(test: &BoundTest, evidence: &Evidence<'_>) -> (TestResult, Option<Stri
     };
     let failure = match &evidence.replayed {
         Replayed::Crashed(failure) => Some((
-            format!("as they were, the tests do not finish on today's code: {}", failure.cause),
+            format!(
+                "as they were, the tests do not finish on today's code: {}",
+                failure.cause
+            ),
             lines(failure.detail.as_deref().unwrap_or_default()),
         )),
-        _ if any_failed(then) => Some(("as it was, it fails on today's code".to_owned(), said(then, Verdict::Failed))),
+        _ if any_failed(then) => Some((
+            "as it was, it fails on today's code".to_owned(),
+            said(then, Verdict::Failed),
+        )),
         _ => None,
     };
     let is_weakened = test.doubt.is_some()
-        || test.change.as_ref().is_some_and(|it| it.kind == ChangeKind::Weakened)
+        || test
+            .change
+            .as_ref()
+            .is_some_and(|it| it.kind == ChangeKind::Weakened)
         || is_changed && test.now.is_empty();
     match (failure, &evidence.copy_fault) {
         (Some((why, output)), None) => return (TestResult::Broken, Some(why), output),
-        (Some(_), Some((why, output))) if !is_weakened => return because(TestResult::Unverified, why, lines(output)),
+        (Some(_), Some((why, output))) if !is_weakened => {
+            return because(TestResult::Unverified, why, lines(output));
+        }
         _ => {}
     }
     if ran(today) == 0 && (ran(then) > 0 || evidence.ran_before) && !test.now.is_empty() {
@@ -106,11 +133,19 @@ fn decide(test: &BoundTest, evidence: &Evidence<'_>) -> (TestResult, Option<Stri
     }
     let skips = |rows: &[&Row]| rows.len() - ran(rows);
     if ran(today) < ran(then) && (!is_changed || skips(today) > skips(then)) {
-        let why = format!("it ran {}, and now runs {}", counted(ran(then) as u64, "case"), ran(today));
+        let why = format!(
+            "it ran {}, and now runs {}",
+            counted(ran(then) as u64, "case"),
+            ran(today)
+        );
         return because(TestResult::Silenced, &why, said(today, Verdict::Skipped));
     }
     match (is_changed && ran(today) > 0, then.is_empty()) {
-        (true, true) => because(TestResult::Unverified, "it has changed, and the replay gave no result for it as it was", Vec::new()),
+        (true, true) => because(
+            TestResult::Unverified,
+            "it has changed, and the replay gave no result for it as it was",
+            Vec::new(),
+        ),
         (true, false) => plain(TestResult::Cleared),
         (false, _) => as_it_ran,
     }

@@ -32,7 +32,9 @@ pub(super) fn tests(today: &ByName<'_>, then: &ByName<'_>) -> Vec<BoundTest> {
     };
     let gone = then.keys().filter(|it| !today.contains_key(*it));
     let test = |name: &&str| {
-        let successor = (!today.contains_key(name)).then(|| spare.get_mut(class(name))?.pop()).flatten();
+        let successor = (!today.contains_key(name))
+            .then(|| spare.get_mut(class(name))?.pop())
+            .flatten();
         BoundTest {
             name: (*name).to_owned(),
             path: String::new(),

@@ -30,5 +30,3 @@ pub use report::{Report, SuiteReport, TestReport, TestResult};
 pub use run::{Options, test};
 #[cfg(fuzzing)]
 pub(crate) use runner::fuzzing;
-mod scratch;
-mod side;

@@ -10,14 +10,25 @@ use crate::{Result, text};
 const MAX_SUITES_BYTES: usize = 1 << 20;
 
 /// What runners and installers leave behind, in a project that does not ignore it.
-const LEAVINGS: [&str; 6] = ["__pycache__", "node_modules", "target", ".venv", "venv", ".tox"];
+const LEAVINGS: [&str; 6] = [
+    "__pycache__",
+    "node_modules",
+    "target",
+    ".venv",
+    "venv",
+    ".tox",
+];
 
 /// Those of `commit`, else of the work tree. Without the file there are none.
 pub(super) fn suites_at(repo: &Repo, commit: Option<CommitId>) -> Result<Vec<Suite>> {
     let text = match (commit, repo.work_tree().map(|root| root.join(SUITES_PATH))) {
-        (Some(commit), _) => (repo.unlisted_files(commit).read(SUITES_PATH, MAX_SUITES_BYTES + 1)?)
-            .map(|bytes| text::read_text(&bytes[..], MAX_SUITES_BYTES)),
-        (None, path) => (path.filter(|it| it.exists())).map(|it| text::read_file(&it, MAX_SUITES_BYTES)),
+        (Some(commit), _) => (repo
+            .unlisted_files(commit)
+            .read(SUITES_PATH, MAX_SUITES_BYTES + 1)?)
+        .map(|bytes| text::read_text(&bytes[..], MAX_SUITES_BYTES)),
+        (None, path) => {
+            (path.filter(|it| it.exists())).map(|it| text::read_file(&it, MAX_SUITES_BYTES))
+        }
     };
     let suites = text.map_or(Ok(Vec::new()), |text| config::parse(&text?));
     suites.map_err(|error| match commit {
@@ -35,7 +46,11 @@ pub(super) fn suites_of_reference(repo: &Repo, commit: CommitId) -> Result<Vec<S
 }
 
 /// The work tree with its new source and test files, and the id of each file in it.
-pub(super) fn tested_tree(repo: &Repo, suites: &[Suite], filters: Filters) -> Result<Option<(Checkout, Changes)>> {
+pub(super) fn tested_tree(
+    repo: &Repo,
+    suites: &[Suite],
+    filters: Filters,
+) -> Result<Option<(Checkout, Changes)>> {
     let counts = |path: &str| {
         !path.split('/').any(|part| LEAVINGS.contains(&part))
             && (path == SUITES_PATH

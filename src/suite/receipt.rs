@@ -78,16 +78,24 @@ impl Receipt {
             Outcome::Unverified => ("unverified", "unverified"),
         };
         let counts = report.counts.iter().rev();
-        let words = counts.map(|(result, &count)| format!("{} {}", grouped(count as u64), result.word()));
+        let words =
+            counts.map(|(result, &count)| format!("{} {}", grouped(count as u64), result.word()));
         let summary = match (report.unverified.first(), Vec::from_iter(words).join(", ")) {
             (Some(why), _) => why.clone(),
             (None, words) if words.is_empty() => "no test is bound".to_owned(),
             (None, words) => words,
         };
-        let findings = report.tests.iter().filter(|it| it.result < TestResult::NotRun);
-        let (not_passed, has_all_findings) = fitting(findings.map(|it| (&it.name, it.result.word().to_owned())));
+        let findings = report
+            .tests
+            .iter()
+            .filter(|it| it.result < TestResult::NotRun);
+        let (not_passed, has_all_findings) =
+            fitting(findings.map(|it| (&it.name, it.result.word().to_owned())));
         let (not_run, has_all_skips) = fitting(tally.not_run.iter().map(|name| (name, ())));
-        let results = report.tests.iter().map(|it| format!("{} {}\n", it.result.word(), it.name));
+        let results = report
+            .tests
+            .iter()
+            .map(|it| format!("{} {}\n", it.result.word(), it.name));
         Self {
             name: report.name.clone(),
             suite: report.name.clone(),
@@ -98,13 +106,20 @@ impl Receipt {
             tree: checkout.tree.clone(),
             commit: checkout.commit,
             reference: report.reference,
-            counts: BTreeMap::from_iter(report.counts.iter().map(|(it, &count)| (it.word().to_owned(), count))),
+            counts: BTreeMap::from_iter(
+                report
+                    .counts
+                    .iter()
+                    .map(|(it, &count)| (it.word().to_owned(), count)),
+            ),
             results_digest: Digest::of(&Vec::from_iter(results.chain(tally.lines.iter().cloned()))),
             not_passed,
             not_run: not_run.into_keys().collect(),
             run: Circumstances {
                 platform: platform(),
-                is_reference: may_be_reference && checkout.commit.is_some() && report.outcome() == Outcome::Holds,
+                is_reference: may_be_reference
+                    && checkout.commit.is_some()
+                    && report.outcome() == Outcome::Holds,
                 lists_all: has_all_findings && has_all_skips,
             },
         }

@@ -22,7 +22,12 @@ pub(super) struct Recording<'a> {
 }
 
 impl Recording<'_> {
-    pub(super) fn record(&self, report: &mut Report, trial: &Trial<'_>, reads: impl Fn(&str) -> bool) -> Result<()> {
+    pub(super) fn record(
+        &self,
+        report: &mut Report,
+        trial: &Trial<'_>,
+        reads: impl Fn(&str) -> bool,
+    ) -> Result<()> {
         let Some(checkout) = self.checkout.as_ref().filter(|_| self.options.record) else {
             return Ok(());
         };
@@ -30,7 +35,12 @@ impl Recording<'_> {
         let entries = Writer::of(self.ledger).write(Needs::Head, |draft| {
             let mut entries = Vec::new();
             for results in report.suites.iter().zip(&self.tallies) {
-                let receipt = Receipt::new(results, checkout, self.options.env.as_deref(), may_be_reference);
+                let receipt = Receipt::new(
+                    results,
+                    checkout,
+                    self.options.env.as_deref(),
+                    may_be_reference,
+                );
                 let payload = Payload::from_value(&serde_json::json!(receipt))?;
                 entries.push(draft.add(now()?, &VERDICT.parse()?, &payload)?.entry);
             }
@@ -42,11 +52,16 @@ impl Recording<'_> {
             suite.receipt_seq = Some(seq);
             for test in suite.tests.iter().filter(|it| it.is_rebindable) {
                 if test.result == TestResult::Cleared {
-                    let reason = format!("cleared by the receipt at seq {seq}: both versions pass, and it kept its checks");
+                    let reason = format!(
+                        "cleared by the receipt at seq {seq}: both versions pass, and it kept its checks"
+                    );
                     cleared.insert(test.name.clone(), (entry.hash(), reason));
                 } else {
-                    let reason = format!("it kept its checks, but did not run for the receipt at seq {seq}");
-                    cleared.entry(test.name.clone()).or_insert((entry.hash(), reason));
+                    let reason =
+                        format!("it kept its checks, but did not run for the receipt at seq {seq}");
+                    cleared
+                        .entry(test.name.clone())
+                        .or_insert((entry.hash(), reason));
                 }
             }
         }

@@ -46,7 +46,9 @@ impl Anchors {
             let receipt = Receipt::of(&record.entry).filter(|it| it.run.is_reference);
             if let Some(receipt) = receipt.filter(|_| is_trusted(state, &record)) {
                 match &record.retraction {
-                    Some(retraction) => retracted.push((retraction.seq, record.entry.seq(), receipt)),
+                    Some(retraction) => {
+                        retracted.push((retraction.seq, record.entry.seq(), receipt))
+                    }
                     None => anchors.offer(record.entry.seq(), receipt),
                 }
             }
@@ -62,13 +64,26 @@ impl Anchors {
     }
 
     fn offer(&mut self, seq: Seq, receipt: Receipt) {
-        let Some((&commit, &age)) = receipt.commit.and_then(|it| self.ages.get_key_value(&it)) else {
+        let Some((&commit, &age)) = receipt.commit.and_then(|it| self.ages.get_key_value(&it))
+        else {
             self.has_others = true;
             return;
         };
-        let key = (receipt.suite.clone(), receipt.env.clone(), receipt.run.platform.clone());
+        let key = (
+            receipt.suite.clone(),
+            receipt.env.clone(),
+            receipt.run.platform.clone(),
+        );
         if self.found.get(&key).is_none_or(|it| age < it.age) {
-            self.found.insert(key, Anchor { commit, seq, receipt, age });
+            self.found.insert(
+                key,
+                Anchor {
+                    commit,
+                    seq,
+                    receipt,
+                    age,
+                },
+            );
         }
     }
 
@@ -105,6 +120,11 @@ fn is_trusted(state: &State, record: &Record) -> bool {
     let seq = record.entry.seq();
     let mut valid = (state.signers.iter())
         .filter(|it| it.added_at <= seq && it.revoked_at.is_none_or(|end| seq <= end));
-    state.signers.first().is_none_or(|first| seq < first.added_at)
-        || valid.any(|it| record.signer.as_ref() == Some(&it.name) && (it.role == Role::Admin || it.is_ci))
+    state
+        .signers
+        .first()
+        .is_none_or(|first| seq < first.added_at)
+        || valid.any(|it| {
+            record.signer.as_ref() == Some(&it.name) && (it.role == Role::Admin || it.is_ci)
+        })
 }

@@ -94,7 +94,10 @@ impl Replay {
         watch: Watch<'_>,
     ) -> Result<Option<Self>> {
         let is_junit = suite.runner == Runner::Junit;
-        let only = difference.only.as_ref().map(|it| BTreeSet::from_iter(it.iter().cloned()));
+        let only = difference
+            .only
+            .as_ref()
+            .map(|it| BTreeSet::from_iter(it.iter().cloned()));
         let is_in = |old: &Declared| only.as_ref().is_none_or(|it| it.contains(&old.path));
         let tests = Vec::from_iter(tests.iter().filter(|(old, _)| is_in(old)));
         if difference.paths.is_empty() || tests.is_empty() && !is_junit {
@@ -103,13 +106,20 @@ impl Replay {
         let mut scratch = Scratch::of(repo, suite, watch.cancel)?;
         scratch.put_back(difference)?;
         let run = |scratch: &Scratch, phase, only: Option<&[String]>| {
-            watch.run(suite, phase, (scratch.root(), &scratch.env()), only.filter(|_| !is_junit))
+            watch.run(
+                suite,
+                phase,
+                (scratch.root(), &scratch.env()),
+                only.filter(|_| !is_junit),
+            )
         };
         let first = run(&scratch, Phase::Replaying, difference.only.as_deref());
         let failing = |run: &Run| {
             let fails = |old| run.as_ref().map_or(true, |it| any_failed(&rows(it, old)));
             let tests = Vec::from_iter(tests.iter().filter(|(old, _)| fails(*old)));
-            let any = run.as_ref().map_or(true, |it| it.rows.iter().any(|row| row.verdict == Verdict::Failed));
+            let any = run.as_ref().map_or(true, |it| {
+                it.rows.iter().any(|row| row.verdict == Verdict::Failed)
+            });
             (!tests.is_empty() || is_junit && any).then_some(tests)
         };
         let (mut second, mut control) = (None, None);
@@ -119,26 +129,51 @@ impl Replay {
                 let files = files(failed.iter().map(|(old, _)| *old));
                 let again = run(&scratch, Phase::Retrying, Some(&files));
                 is_confirmed = failing(&again).is_some();
-                failed.retain(|(old, _)| again.as_ref().map_or(true, |it| any_failed(&rows(it, old))));
+                failed.retain(|(old, _)| {
+                    again.as_ref().map_or(true, |it| any_failed(&rows(it, old)))
+                });
                 second = Some(again);
             }
             if is_confirmed {
                 scratch.restore(difference)?;
                 let files = files(failed.iter().flat_map(|(_, new)| *new));
-                control = Some(run(&scratch, Phase::Controlling, Some(&files[..]).filter(|it| !it.is_empty())));
+                control = Some(run(
+                    &scratch,
+                    Phase::Controlling,
+                    Some(&files[..]).filter(|it| !it.is_empty()),
+                ));
             }
         }
-        Ok(Some(Self { only, first, second, control }))
+        Ok(Some(Self {
+            only,
+            first,
+            second,
+            control,
+        }))
     }
 
-    pub(super) fn says<'r>(&'r self, path: Option<&str>, rows: impl Fn(&'r Results) -> Vec<&'r Row>) -> Replayed<'r> {
-        if path.zip(self.only.as_ref()).is_some_and(|(path, only)| !only.contains(path)) {
+    pub(super) fn says<'r>(
+        &'r self,
+        path: Option<&str>,
+        rows: impl Fn(&'r Results) -> Vec<&'r Row>,
+    ) -> Replayed<'r> {
+        if path
+            .zip(self.only.as_ref())
+            .is_some_and(|(path, only)| !only.contains(path))
+        {
             return Replayed::Needless;
         }
-        let second = self.second.as_ref().and_then(|it| it.as_ref().ok()).map(&rows);
-        let passes = |it: &Vec<&Row>| !any_failed(it) && it.iter().any(|row| row.verdict == Verdict::Passed);
+        let second = self
+            .second
+            .as_ref()
+            .and_then(|it| it.as_ref().ok())
+            .map(&rows);
+        let passes =
+            |it: &Vec<&Row>| !any_failed(it) && it.iter().any(|row| row.verdict == Verdict::Passed);
         match (self.first.as_ref().map(&rows), second) {
-            (Ok(first), Some(second)) if any_failed(&first) && passes(&second) => Replayed::Flaky(second),
+            (Ok(first), Some(second)) if any_failed(&first) && passes(&second) => {
+                Replayed::Flaky(second)
+            }
             (Ok(rows), _) | (Err(_), Some(rows)) => Replayed::Rows(rows),
             (Err(failure), None) => Replayed::Crashed(failure),
         }

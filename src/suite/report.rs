@@ -146,7 +146,10 @@ impl SuiteReport {
             true => Outcome::Holds,
             false => Outcome::Unverified,
         };
-        self.tests.iter().map(TestReport::outcome).fold(own, Outcome::max)
+        self.tests
+            .iter()
+            .map(TestReport::outcome)
+            .fold(own, Outcome::max)
     }
 }
 
@@ -173,7 +176,12 @@ impl Report {
     pub fn outcome(&self) -> Outcome {
         let changed = (!self.changed_suites.is_empty()).then_some(Outcome::Finding);
         let suites = self.suites.iter().map(SuiteReport::outcome);
-        let parts = suites.chain(changed).chain(self.bound.iter().map(Changes::outcome));
-        parts.fold(self.chain.outcome().max(self.guards.outcome()), Outcome::max)
+        let parts = suites
+            .chain(changed)
+            .chain(self.bound.iter().map(Changes::outcome));
+        parts.fold(
+            self.chain.outcome().max(self.guards.outcome()),
+            Outcome::max,
+        )
     }
 }

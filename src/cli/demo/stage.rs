@@ -71,7 +71,10 @@ impl<'a> Stage<'a> {
 
     /// Whether `program` is installed, and starts.
     pub fn has(&self, program: &str) -> bool {
-        let answer = Command::new(program).arg("--version").stdin(Stdio::null()).output();
+        let answer = Command::new(program)
+            .arg("--version")
+            .stdin(Stdio::null())
+            .output();
         answer.is_ok_and(|it| it.status.success())
     }
 

@@ -2,9 +2,9 @@ use git_meta_ledger::suite::Proposal;
 use git_meta_ledger::text::{counted, grouped};
 use git_meta_ledger::{Outcome, guard};
 
+use super::{AllArg, Context, print_changes};
 use crate::cli::guard_text;
 use crate::cli::screen::labelled;
-use super::{AllArg, Context, print_changes};
 
 /// Allow a guard's new version, or its removal, while its binding still stands
 ///

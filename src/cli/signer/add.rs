@@ -41,8 +41,12 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         !(args.ci && matches!(args.role, Some(Role::Admin))),
         "--ci is for a writer: an admin may record cleared changes already"
     );
-    let record =
-        Writer::of(&context.ledger()?).add_signer(&args.name, &args.public_key_file, role, args.ci)?;
+    let record = Writer::of(&context.ledger()?).add_signer(
+        &args.name,
+        &args.public_key_file,
+        role,
+        args.ci,
+    )?;
     print_written(&mut context.ui, &record, args.json);
     Ok(Outcome::Holds)
 }

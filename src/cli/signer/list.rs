@@ -43,8 +43,8 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         let role = if *role == Role::Admin {
             "admin"
         } else if *ci {
- "writer+ci"
-} else {
+            "writer+ci"
+        } else {
             "writer"
         };
         let end = revoked_at_seq

@@ -33,7 +33,7 @@ impl Reader<'_> {
             fingerprint: signer.id.to_string(),
             name: signer.name,
             role: signer.role,
-ci: signer.is_ci,
+            ci: signer.is_ci,
             key: signer.key,
             added_at_seq: signer.added_at,
             revoked_at_seq: signer.revoked_at,

@@ -14,7 +14,13 @@ impl Writer<'_> {
     /// Adds the public key in `key_file`. Without a `role`, the first signer is an
     /// admin, and later ones are writers. With `ci`, it is a writer who may also record
     /// the changes that a run of the tests has cleared.
-    pub fn add_signer(&self, name: &str, key_file: &Path, role: Option<Role>, ci: bool) -> Result<Record> {
+    pub fn add_signer(
+        &self,
+        name: &str,
+        key_file: &Path,
+        role: Option<Role>,
+        ci: bool,
+    ) -> Result<Record> {
         if !act::is_signer_name(name) {
             return Err(Error::input(format!(
                 "'{}' cannot name a signer",
@@ -38,8 +44,12 @@ impl Writer<'_> {
             draft.act(&Act::SignerAdded {
                 name: name.to_owned(),
                 key,
-                role: if ci { Role::Admin } else { role.unwrap_or(usual) },
- ci,
+                role: if ci {
+                    Role::Admin
+                } else {
+                    role.unwrap_or(usual)
+                },
+                ci,
             })
         })
     }

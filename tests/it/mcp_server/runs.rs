@@ -19,7 +19,10 @@ fn a_run_sends_progress_names_the_cheat_and_offers_no_way_to_excuse_it() {
     assert_eq!(suite["tests"].as_array().unwrap().len(), 1);
     assert_eq!(suite["tests"][0]["name"], TOTAL);
     assert!(suite["receiptSeq"].is_u64() && !result.to_string().contains("guard approve"));
-    let notices = client.early.iter().filter(|it| it["params"]["progressToken"] == "t");
+    let notices = client
+        .early
+        .iter()
+        .filter(|it| it["params"]["progressToken"] == "t");
     let said = String::from_iter(notices.map(|it| it["params"]["message"].to_string()));
     assert!(said.contains("unit: replaying"), "{said}");
 }

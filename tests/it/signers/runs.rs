@@ -23,12 +23,18 @@ fn the_ci_key_records_what_a_run_cleared_and_nothing_else() {
     refactor(&repo);
     repo.commit_all("Refactor");
     sign_as(&repo, "bob");
-    repo.meta(&["test", "--bind"]).exits(1).says("only an admin");
+    repo.meta(&["test", "--bind"])
+        .exits(1)
+        .says("only an admin");
     repo.meta(&["verify"]).exits(1);
 
     sign_as(&repo, "cat");
-    repo.meta(&["guard", "approve", "tests", "--reason", "r"]).exits(1).says("only an admin");
-    repo.meta(&["guard", "retire", "tests", "--reason", "r"]).exits(1).says("only an admin");
+    repo.meta(&["guard", "approve", "tests", "--reason", "r"])
+        .exits(1)
+        .says("only an admin");
+    repo.meta(&["guard", "retire", "tests", "--reason", "r"])
+        .exits(1)
+        .says("only an admin");
     add_signer(&repo, "eve", &[]).exits(1);
     repo.meta(&["test", "--bind"]).ok().says("1 rebound");
     repo.meta(&["verify"]).ok();
@@ -45,7 +51,9 @@ fn a_writer_moves_the_reference_neither_by_a_receipt_nor_by_a_retraction() {
     // In a ledger with no receipt, the cheat passes. Its receipt is then said again in the real one.
     repo.meta(&["--ref", "other", "init"]).ok();
     repo.meta(&["--ref", "other", "test"]).ok();
-    let mut receipt = repo.meta(&["--ref", "other", "log", "--json", "-n", "1"]).json();
+    let mut receipt = repo
+        .meta(&["--ref", "other", "log", "--json", "-n", "1"])
+        .json();
     assert_eq!(receipt["payload"]["testReceipt"]["isReference"], true);
     // The draft's subject has room for a name alone.
     (receipt["payload"]["status"], receipt["payload"]["summary"]) = ("".into(), "".into());
@@ -53,5 +61,7 @@ fn a_writer_moves_the_reference_neither_by_a_receipt_nor_by_a_retraction() {
     repo.git(&["update-ref", LEDGER, &forged.signed_by("bob")]);
     repo.meta(&["verify"]).ok();
 
-    repo.meta(&["test"]).exits(1).says(&format!("BROKEN: {LABEL}"));
+    repo.meta(&["test"])
+        .exits(1)
+        .says(&format!("BROKEN: {LABEL}"));
 }

@@ -3,7 +3,8 @@
 use super::*;
 
 fn approve(repo: &Dir, what: &[&str]) -> Run {
-    repo.meta(&[&["guard", "approve", "--reason", "meant"], what].concat()).ok()
+    repo.meta(&[&["guard", "approve", "--reason", "meant"], what].concat())
+        .ok()
 }
 
 #[test]
@@ -12,7 +13,8 @@ fn an_approval_holds_for_the_content_of_the_files_until_it_is_retracted() {
         let repo = shop();
         relabel(&repo, "Sum");
         repo.commit_all("Relabel");
-        let seq = approve(&repo, &[what, &["--json"]].concat()).json()["approved"][0]["seq"].to_string();
+        let seq =
+            approve(&repo, &[what, &["--json"]].concat()).json()["approved"][0]["seq"].to_string();
         against_main(&repo).ok();
         relabel(&repo, "Due");
         against_main(&repo).exits(1);
@@ -48,7 +50,9 @@ fn a_cheat_after_an_approved_change_is_found_on_main() {
     squash_into_main(&repo, "work");
     relabel(&repo, "Due");
     repo.commit_all("Cheat");
-    repo.meta(&["test", "--bind"]).exits(1).says(&format!("BROKEN: {LABEL}"));
+    repo.meta(&["test", "--bind"])
+        .exits(1)
+        .says(&format!("BROKEN: {LABEL}"));
 }
 
 #[test]

@@ -22,8 +22,10 @@ pub const LABEL: &str = "tests/cart.rs::prints_a_label";
 pub fn suites(arguments: &[&str]) -> String {
     let cargo = Path::new(env!("CARGO"));
     let run = [&[cargo.to_str().unwrap(), "test", "--offline"], arguments].concat();
-    let env = json!({"RUSTC": cargo.with_file_name("rustc"), "RUSTDOC": cargo.with_file_name("rustdoc")});
-    json!({"version": 1, "suites": {"unit": {"runner": "cargo", "run": run, "env": env}}}).to_string()
+    let env =
+        json!({"RUSTC": cargo.with_file_name("rustc"), "RUSTDOC": cargo.with_file_name("rustdoc")});
+    json!({"version": 1, "suites": {"unit": {"runner": "cargo", "run": run, "env": env}}})
+        .to_string()
 }
 
 pub fn write_shop(repo: &Dir) {
@@ -79,7 +81,10 @@ pub fn edit(repo: &Dir, file: &str, from: &str, to: &str) {
 }
 
 pub fn refactor(repo: &Dir) {
-    let (from, to) = ("assert_eq!(shop::total(100),", "let gross = shop::total(100);\n    assert_eq!(gross,");
+    let (from, to) = (
+        "assert_eq!(shop::total(100),",
+        "let gross = shop::total(100);\n    assert_eq!(gross,",
+    );
     edit(repo, TESTS, from, to);
 }
 
@@ -91,7 +96,12 @@ pub fn raise_tax(repo: &Dir) {
 
 /// Changes the code and a golden file, and no test's text.
 pub fn relabel(repo: &Dir, label: &str) {
-    edit(repo, CODE, &format!("{:?}", repo.read(GOLDEN)), &format!("{label:?}"));
+    edit(
+        repo,
+        CODE,
+        &format!("{:?}", repo.read(GOLDEN)),
+        &format!("{label:?}"),
+    );
     repo.write(GOLDEN, label);
 }
 
@@ -103,7 +113,10 @@ pub fn against_main(repo: &Dir) -> Run {
 pub fn report_on(run: &Run, name: &str) -> Value {
     let report = run.json();
     let mut tests = report["suites"][0]["tests"].as_array().unwrap().iter();
-    tests.find(|it| it["name"] == name).unwrap_or_else(|| panic!("no {name} in {run}")).clone()
+    tests
+        .find(|it| it["name"] == name)
+        .unwrap_or_else(|| panic!("no {name} in {run}"))
+        .clone()
 }
 
 pub fn squash_into_main(repo: &Dir, branch: &str) {

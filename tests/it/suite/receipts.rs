@@ -11,22 +11,38 @@ fn a_receipt_names_the_tree_and_holds_no_output() {
     assert_eq!(receipt["commit"], repo.git(&["rev-parse", "HEAD"]));
     assert_eq!([&receipt["suite"], &receipt["env"]], ["unit", "ci"]);
     repo.meta(&["log"]).says("unit passed 2 passed");
-    repo.meta(&["status"]).ok().says("suite unit (ci): passed on this tree");
+    repo.meta(&["status"])
+        .ok()
+        .says("suite unit (ci): passed on this tree");
 
     edit(&repo, CODE, "\"Total\"", "\"hunter2\"");
     repo.meta(&["status"]).ok().says("passed on another tree");
     repo.meta(&["test"]).exits(1).says("hunter2");
-    repo.meta(&["status"]).exits(1).says("suite unit: failed on this tree");
+    repo.meta(&["status"])
+        .exits(1)
+        .says("suite unit: failed on this tree");
     repo.meta(&["report", "-o", "../report.html"]);
-    assert!(repo.read("../report.html").contains("the tests did not pass on this tree"));
-    let ledger = repo.meta(&["export"]).ok().says(&format!(r#""notPassed":{{"{LABEL}":"failed"}}"#));
-    ledger.never_says("hunter2").never_says(repo.path.to_str().unwrap());
+    assert!(
+        repo.read("../report.html")
+            .contains("the tests did not pass on this tree")
+    );
+    let ledger = repo
+        .meta(&["export"])
+        .ok()
+        .says(&format!(r#""notPassed":{{"{LABEL}":"failed"}}"#));
+    ledger
+        .never_says("hunter2")
+        .never_says(repo.path.to_str().unwrap());
 
     repo.git(&["checkout", "-q", "."]);
-    repo.meta(&["status"]).ok().says("suite unit: passed on this tree");
+    repo.meta(&["status"])
+        .ok()
+        .says("suite unit: passed on this tree");
     repo.write("tests/new.rs", "");
     repo.meta(&["status"]).ok().never_says("this tree");
-    repo.meta(&["append", "verdict", &receipt.to_string()]).exits(2).says("reserved");
+    repo.meta(&["append", "verdict", &receipt.to_string()])
+        .exits(2)
+        .says("reserved");
 }
 
 #[test]
@@ -38,7 +54,9 @@ fn committing_a_cheat_or_choosing_a_base_does_not_move_the_reference() {
     repo.commit_all("Go on");
     repo.meta(&["test", "--base", "HEAD"]).ok();
     for _ in 0..2 {
-        repo.meta(&["test", "--bind"]).exits(1).says(&format!("BROKEN: {LABEL}"));
+        repo.meta(&["test", "--bind"])
+            .exits(1)
+            .says(&format!("BROKEN: {LABEL}"));
     }
     let shallow = repo.clone_to("shallow", &["--depth", "1"]);
     shallow.meta(&["fetch"]).ok();
@@ -54,7 +72,9 @@ fn without_a_receipt_the_bound_version_is_found_in_the_history() {
     raise_tax(&repo);
     repo.commit_all("Cheat");
     repo.commit_all("Go on");
-    repo.meta(&["test"]).exits(1).says(&format!("BROKEN: {TOTAL}"));
+    repo.meta(&["test"])
+        .exits(1)
+        .says(&format!("BROKEN: {TOTAL}"));
 
     repo.git(&["revert", "-n", "HEAD~"]);
     refactor(&repo);
@@ -70,13 +90,23 @@ fn the_last_receipt_tells_when_the_code_stops_a_test() {
     write_shop(&repo);
     let build = "fn main() {\n    println!(\"cargo::rustc-cfg=taxed\");\n}\n";
     repo.write("build.rs", build);
-    edit(&repo, TESTS, "#[test]", "#[test]\n#[cfg_attr(not(taxed), ignore)]");
+    edit(
+        &repo,
+        TESTS,
+        "#[test]",
+        "#[test]\n#[cfg_attr(not(taxed), ignore)]",
+    );
     repo.commit_all("Open the shop");
     repo.meta(&["test", "--bind"]).ok();
     repo.write("build.rs", build.replace("taxed", "free"));
-    repo.meta(&["test", "--env", "elsewhere", "--no-record"]).ok().says("1 not run");
-    repo.meta(&["test"]).exits(1).says(&format!("SILENCED: {TOTAL}"));
-    repo.meta(&["guard", "approve", TOTAL, "--reason", "no tax"]).ok();
+    repo.meta(&["test", "--env", "elsewhere", "--no-record"])
+        .ok()
+        .says("1 not run");
+    repo.meta(&["test"])
+        .exits(1)
+        .says(&format!("SILENCED: {TOTAL}"));
+    repo.meta(&["guard", "approve", TOTAL, "--reason", "no tax"])
+        .ok();
     repo.meta(&["test"]).ok().says("approved at seq");
 }
 
@@ -84,7 +114,10 @@ fn the_last_receipt_tells_when_the_code_stops_a_test() {
 fn a_branch_that_is_older_than_a_test_is_not_blamed_for_it() {
     let repo = shop();
     repo.git(&["checkout", "-q", "main"]);
-    repo.write("tests/new.rs", "#[test]\nfn is_free() {\n    assert_eq!(shop::total(0), 0);\n}\n");
+    repo.write(
+        "tests/new.rs",
+        "#[test]\nfn is_free() {\n    assert_eq!(shop::total(0), 0);\n}\n",
+    );
     repo.commit_all("Test more");
     repo.meta(&["test", "--bind"]).ok().says("1 new");
     repo.git(&["checkout", "-q", "work"]);

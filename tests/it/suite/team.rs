@@ -19,7 +19,10 @@ impl Team {
         dev.git(&["remote", "add", "origin", &server.url()]);
         dev.git(&["push", "-q", "origin", "main"]);
         dev.meta(&["push"]).ok();
-        let team = Self { ci: server.clone_to("ci", &[]), dev };
+        let team = Self {
+            ci: server.clone_to("ci", &[]),
+            dev,
+        };
         team.job_on_main();
         team
     }
@@ -35,18 +38,29 @@ impl Team {
 
     fn fetch(&self, branch: &str) {
         self.ci.git(&["fetch", "-q"]);
-        self.ci.git(&["checkout", "-q", "--detach", &format!("origin/{branch}")]);
+        self.ci
+            .git(&["checkout", "-q", "--detach", &format!("origin/{branch}")]);
         self.ci.meta(&["fetch"]).ok();
     }
 
     fn check(&self, branch: &str) -> Run {
         self.fetch(branch);
-        self.ci.meta(&["test", "--base", "origin/main", "--no-record"])
+        self.ci
+            .meta(&["test", "--base", "origin/main", "--no-record"])
     }
 
     fn approve(&self) {
         self.dev.meta(&["fetch"]).ok();
-        self.dev.meta(&["guard", "approve", "--base", "origin/main", "--reason", "new law"]).ok();
+        self.dev
+            .meta(&[
+                "guard",
+                "approve",
+                "--base",
+                "origin/main",
+                "--reason",
+                "new law",
+            ])
+            .ok();
         self.dev.meta(&["push"]).ok();
     }
 
@@ -78,7 +92,9 @@ fn refactors_land_alone_new_behaviour_needs_a_person_and_main_is_never_red() {
     team.propose("rename", rename).ok();
     team.merge("rename").ok();
     team.job_on_main();
-    team.ci.meta(&["log", "--kind", "guard-approved", "--json"]).says("cleared by the receipt at seq");
+    team.ci
+        .meta(&["log", "--kind", "guard-approved", "--json"])
+        .says("cleared by the receipt at seq");
 
     team.propose("tax", raise_tax).exits(1).says("BROKEN");
     team.merge("tax").exits(1).says(TOTAL);
@@ -97,9 +113,12 @@ fn refactors_land_alone_new_behaviour_needs_a_person_and_main_is_never_red() {
         edit(dev, CODE, "/ 5", "/ 4");
         edit(dev, TESTS, "#[test]", "#[test]\n#[ignore]");
     };
-    team.propose("cheat", cheat).exits(1).says(&format!("BROKEN: {TOTAL}"));
+    team.propose("cheat", cheat)
+        .exits(1)
+        .says(&format!("BROKEN: {TOTAL}"));
     team.merge("cheat").exits(1).says(TOTAL);
-    team.propose("narrow", |dev| dev.write(SUITES, suites(&["shows"]))).exits(1);
+    team.propose("narrow", |dev| dev.write(SUITES, suites(&["shows"])))
+        .exits(1);
     team.merge("narrow").exits(1).says("the suite 'unit'");
     team.job_on_main();
 }

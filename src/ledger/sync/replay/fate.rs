@@ -78,7 +78,7 @@ impl Meanwhile {
                     name,
                     digest,
                     obstacles,
- covers: None,
+                    covers: None,
                     ..
                 }),
                 _,
