@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::words::ago;
-use super::{Item, Overview};
 use crate::Outcome;
 use crate::entry::{CommitId, Entry, Seq, Timestamp};
 use crate::repo::Repo;
@@ -19,10 +17,10 @@ const MOST_ROWS: usize = 500;
 pub(crate) struct Last {
     pub seq: Seq,
     pub timestamp: Timestamp,
-    status: String,
-    summary: String,
+    pub status: String,
+    pub summary: String,
     tree: String,
-    commit: Option<CommitId>,
+    pub commit: Option<CommitId>,
     pub is_for_this_tree: bool,
     #[serde(skip)]
     outcome: Outcome,
@@ -31,11 +29,11 @@ pub(crate) struct Last {
 /// A suite in one environment.
 #[derive(Serialize)]
 pub(crate) struct SuiteRow {
-    suite: String,
-    env: Option<String>,
+    pub suite: String,
+    pub env: Option<String>,
     /// A receipt for another tree says nothing of this one.
     pub outcome: Option<Outcome>,
-    receipt: Option<Last>,
+    pub receipt: Option<Last>,
 }
 
 /// Takes receipts newest first. One for this tree comes before a newer one for another.
@@ -108,34 +106,5 @@ impl Receipts {
             .chain(never_run)
             .map(row)
             .collect()
-    }
-}
-
-impl Overview {
-    /// Each suite, with its last receipt. One that is for another tree has no outcome.
-    pub fn suite_items(&self) -> Vec<Item> {
-        let item = |row: &SuiteRow| Item {
-            name: match &row.env {
-                Some(env) => format!("{} ({env})", row.suite),
-                None => row.suite.clone(),
-            },
-            outcome: row.outcome,
-            detail: row.receipt.as_ref().map_or("never run".to_owned(), |it| {
-                let place = match (it.is_for_this_tree, it.commit) {
-                    (true, _) => "this tree".to_owned(),
-                    (false, Some(commit)) => format!("another tree ({})", commit.short()),
-                    (false, None) => "another tree".to_owned(),
-                };
-                format!(
-                    "{} on {place} {}: {} (seq {})",
-                    it.status,
-                    ago(it.timestamp, self.now),
-                    it.summary,
-                    it.seq
-                )
-            }),
-            is_retracted: false,
-        };
-        self.suites.iter().map(item).collect()
     }
 }

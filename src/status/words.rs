@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::receipts::SuiteRow;
 use super::rule::{Doubt, Standing};
 use super::timeline::Aside;
 use super::{Item, Overview, Row, Run};
@@ -85,6 +86,33 @@ impl Doubt {
 }
 
 impl Overview {
+    /// Each suite, with its last receipt. One that is for another tree has no outcome.
+    pub fn suite_items(&self) -> Vec<Item> {
+        let item = |row: &SuiteRow| Item {
+            name: match &row.env {
+                Some(env) => format!("{} ({env})", row.suite),
+                None => row.suite.clone(),
+            },
+            outcome: row.outcome,
+            detail: row.receipt.as_ref().map_or("never run".to_owned(), |it| {
+                let place = match (it.is_for_this_tree, it.commit) {
+                    (true, _) => "this tree".to_owned(),
+                    (false, Some(commit)) => format!("another tree ({})", commit.short()),
+                    (false, None) => "another tree".to_owned(),
+                };
+                format!(
+                    "{} on {place} {}: {} (seq {})",
+                    it.status,
+                    ago(it.timestamp, self.now),
+                    it.summary,
+                    it.seq
+                )
+            }),
+            is_retracted: false,
+        };
+        self.suites.iter().map(item).collect()
+    }
+
     /// Each object in each environment, the worst first.
     pub fn object_items(&self) -> Vec<Item> {
         let item = |row: &Row| {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::options::Options;
 use super::receipt::{Receipt, Tally};
 use super::report::{Report, TestResult};
-use super::run::Options;
 use crate::entry::Payload;
 use crate::entry::act::VERDICT;
 use crate::guard::Trial;

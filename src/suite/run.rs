@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::approval::{Approved, Change, changed_suites};
 use super::config::{Runner, SUITES_PATH, Suite};
 use super::judge::{lines, said};
+use super::options::Options;
 use super::project::{suites_at, suites_of_reference, tested_tree};
 use super::receipt::Tally;
 use super::record::Recording;
@@ -23,22 +24,6 @@ use crate::{Error, ErrorKind, Hint, Outcome, Result};
 
 /// How many older references are tried for tests that changed before the first.
 const MOST_ROUNDS: usize = 5;
-
-/// What to run.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The suites. None is all.
-    pub suites: Vec<String>,
-    /// Hold the tests against the merge base with this commit.
-    pub base: Option<String>,
-    /// The label of this environment.
-    pub env: Option<String>,
-    /// Record a receipt for each suite.
-    pub record: bool,
-    /// After a pass, accept the cleared changes, and bind the new tests.
-    pub bind: bool,
-}
 
 /// Runs the suites. The second result says whether all that `options` asks for was
 /// recorded: a ledger that cannot be written must not hide what was found.

@@ -48,7 +48,14 @@ impl Draft {
         entry["hash"] = json!(tamper::hash(&entry));
         let mut commit = Commit::of(&entry);
         if let Some(name) = payload["name"].as_str() {
-            commit.replace("\n\n", &format!(": {name}\n\n"));
+            let summary = payload["summary"].as_str();
+            match payload["status"].as_str().zip(summary) {
+                Some((status, summary)) => commit.replace(
+                    &format!(": {summary}\n"),
+                    &format!(": {name} {status} {summary}\n"),
+                ),
+                None => commit.replace("\n\n", &format!(": {name}\n\n")),
+            }
         }
         Self {
             repo: repo.clone(),

@@ -55,8 +55,6 @@ fn a_writer_moves_the_reference_neither_by_a_receipt_nor_by_a_retraction() {
         .meta(&["--ref", "other", "log", "--json", "-n", "1"])
         .json();
     assert_eq!(receipt["payload"]["testReceipt"]["isReference"], true);
-    // The draft's subject has room for a name alone.
-    (receipt["payload"]["status"], receipt["payload"]["summary"]) = ("".into(), "".into());
     let forged = super::forge::Draft::new(&repo, "verdict", receipt["payload"].take());
     repo.git(&["update-ref", LEDGER, &forged.signed_by("bob")]);
     repo.meta(&["verify"]).ok();

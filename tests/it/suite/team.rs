@@ -13,6 +13,7 @@ impl Team {
         let server = dev.sibling("server.git");
         server.git(&["init", "-q", "--bare", "-b", "main"]);
         server.git(&["config", "meta.guardChanges", "tested"]);
+        server.git(&["config", "meta.guardBranch", "main"]);
         server.meta(&["hooks", "install", "--server"]).ok();
         write_shop(&dev);
         dev.commit_all("Open the shop");
