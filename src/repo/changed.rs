@@ -44,12 +44,24 @@ impl Repo {
                 feed(index.command(&args), &args, &flagged)?;
             }
         }
+        // A submodule with edits of its own still has the same commit.
+        let args = [
+            "diff-files",
+            "-z",
+            "--name-only",
+            "--ignore-submodules=untracked",
+        ];
+        let unclean = root.join(".gitmodules").exists().then(|| index.git(&args));
+        let unclean =
+            String::from_utf8_lossy(&unclean.transpose()?.unwrap_or_default()).into_owned();
+        let is_submodule = |path: &&str| !path.is_empty() && root.join(path).join(".git").exists();
+        let submodules = unclean.split('\0').filter(is_submodule).map(str::to_owned);
         index.update("--diff-filter=D", "--force-remove")?;
         index.update("--diff-filter=d", "--remove")?;
         let tracked = index.changes_since(from)?.into_iter().map(|it| it.0);
         let untracked = tagged(&["?"]).map(|path| path.trim_end_matches('/').to_owned());
         Ok(Vec::from_iter(BTreeSet::from_iter(
-            tracked.chain(untracked),
+            tracked.chain(untracked).chain(submodules),
         )))
     }
 

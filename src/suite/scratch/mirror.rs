@@ -174,7 +174,9 @@ impl Mirror {
             return target;
         }
         let mut full = self.from.join(link);
-        (0..=ups).for_each(|_| drop(full.pop()));
+        for _ in 0..=ups {
+            full.pop();
+        }
         full.extend(target.components().skip(ups));
         match full.strip_prefix(&self.from) {
             Ok(inside) => self.to.join(inside),

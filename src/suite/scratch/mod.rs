@@ -5,6 +5,8 @@ mod environment;
 mod ignored;
 mod mirror;
 mod place;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};

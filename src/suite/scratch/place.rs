@@ -20,7 +20,7 @@ const KEPT: &str = "kept";
 /// A folder that no other process uses. The lock ends with the process, however that ends.
 pub(super) struct Place {
     pub folder: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 pub(super) fn number(of: impl Hash) -> u64 {
@@ -32,12 +32,12 @@ pub(super) fn number(of: impl Hash) -> u64 {
 impl Place {
     /// Places of one `kind` are reused for each other.
     pub(super) fn take(work_tree: &Path, kind: impl Hash) -> io::Result<Self> {
-        let temporary = real(std::env::temp_dir())?;
-        if temporary.starts_with(work_tree) {
-            return Err(io::Error::other(
-                "the folder for temporary files is inside the work tree",
-            ));
-        }
+        let choices = [std::env::temp_dir(), PathBuf::from("/tmp")];
+        let temporary = (choices.iter().filter_map(|it| real(it).ok()))
+            .find(|it| !it.starts_with(work_tree))
+            .ok_or_else(|| {
+                io::Error::other("no folder for temporary files is outside the work tree")
+            })?;
         let all = own_folder(&temporary, "git-meta-replay")?;
         // Whoever holds this may make and remove places and their locks.
         let turn = File::create(all.join("turn"))?;
@@ -52,21 +52,19 @@ impl Place {
         let key = number((work_tree, kind));
         let mut count = 0;
         loop {
-            if let Some(place) = Self::lock(&all.join(format!("{key:016x}-{count}")))? {
-                return Ok(place);
+            let folder = all.join(format!("{key:016x}-{count}"));
+            if let Some(lock) = Self::lock(&folder)? {
+                return Ok(Self { folder, lock });
             }
             count += 1;
         }
     }
 
-    fn lock(folder: &Path) -> io::Result<Option<Self>> {
+    fn lock(folder: &Path) -> io::Result<Option<File>> {
         fs::create_dir_all(folder)?;
         let lock = File::create(folder.join("lock"))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Some(Self {
-                folder: folder.to_owned(),
-                _lock: lock,
-            })),
+            Ok(()) => Ok(Some(lock)),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error),
         }
@@ -91,6 +89,8 @@ fn is_wanted(folder: &Path) -> bool {
 impl Drop for Place {
     fn drop(&mut self) {
         if is_wanted(&self.folder) {
+            // A child that another thread is just starting would hold it a little longer.
+            let _ = self.lock.unlock();
             return;
         }
         // What cannot be removed now is tried again by the next run.

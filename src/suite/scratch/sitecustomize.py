@@ -62,6 +62,7 @@ def is_added(finder: object) -> bool:
 
 
 def start() -> None:
+    own = [os.path.abspath(entry) for entry in sys.path].index(HERE)
     sys.path[:] = [in_copy(entry) for entry in sys.path if os.path.abspath(entry) != HERE]
     sys.path.extend(listed("roots"))
     sys.meta_path[:] = [Redirect(it) if is_added(it) else it for it in sys.meta_path]
@@ -76,7 +77,7 @@ def start() -> None:
         os.environ["GIT_META_REPLAY_PLUGINS"] = "off"
         options = [f"-p no:{name}" for name in listed("plugins")]
         os.environ["PYTEST_ADDOPTS"] = " ".join([*options, os.environ.get("PYTEST_ADDOPTS", "")])
-    hidden = PathFinder.find_spec("sitecustomize")
+    hidden = PathFinder.find_spec("sitecustomize", sys.path[own:])
     if hidden and hidden.loader:
         sys.modules["sitecustomize"] = module = module_from_spec(hidden)
         hidden.loader.exec_module(module)

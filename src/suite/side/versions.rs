@@ -98,7 +98,9 @@ impl<'r> Versions<'r> {
     }
 
     fn text(&self, path: &str, read: Result<Option<Vec<u8>>>) -> Option<String> {
-        let fail = |error| drop(self.failure.borrow_mut().get_or_insert(error));
+        let fail = |error| {
+            self.failure.borrow_mut().get_or_insert(error);
+        };
         let bytes = read.map_err(fail).ok()??;
         if bytes.len() > MAX_FILE_BYTES {
             // Elsewhere, a file of this size is generated code. Here it could hide tests.
