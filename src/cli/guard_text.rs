@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use git_meta_ledger::guard::{BindingsReport, GuardReport, OpenApproval, Status};
+use git_meta_ledger::guard::{BindingsReport, ChangeKind, GuardReport, OpenApproval, Status};
 use git_meta_ledger::text::counted;
 
 use super::Ui;
@@ -49,8 +49,24 @@ pub fn lines(guard: &GuardReport) -> Vec<String> {
         let line = guard.line.map(|line| format!(":{line}"));
         lines.push(format!("  at {}{}", guard.path, line.unwrap_or_default()));
     }
+    lines.extend(kind_lines(guard));
     lines.extend(guard.diff.iter().map(|line| format!("    {line}")));
     lines
+}
+
+/// The kind of a test's change, before the first of its reasons.
+fn kind_lines(guard: &GuardReport) -> Vec<String> {
+    let Some(kind) = guard.change.map(ChangeKind::as_str) else {
+        return Vec::new();
+    };
+    let mut why = guard.why.iter();
+    let first = why
+        .next()
+        .map_or(format!("  {kind}"), |it| format!("  {kind}: {it}"));
+    [first]
+        .into_iter()
+        .chain(why.map(|it| format!("  {it}")))
+        .collect()
 }
 
 /// Each status has a list of its own, so that many of one cannot hide another.
@@ -58,11 +74,15 @@ pub fn print<'a>(ui: &mut Ui, guards: impl IntoIterator<Item = &'a GuardReport>)
     let mut groups = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
     for guard in guards {
         let files = groups.entry(label(guard.status)).or_default();
-        files.entry(&guard.path).or_default().push(guard);
+        let is_harmless = guard.change.is_some_and(|it| it != ChangeKind::Weakened);
+        files
+            .entry((is_harmless, &guard.path))
+            .or_default()
+            .push(guard);
     }
     let (room, lists_all) = (48 / groups.len().max(1), ui.lists_all);
     for ((_, label), files) in groups {
-        let items = files.into_iter().flat_map(|(path, guards)| {
+        let items = files.into_iter().flat_map(|((_, path), guards)| {
             let first = guards[0];
             let is_alike = |it: &&GuardReport| it.diff.is_empty() && it.detail == first.detail;
             let is_gone = first.status == Status::Missing;
@@ -71,7 +91,12 @@ pub fn print<'a>(ui: &mut Ui, guards: impl IntoIterator<Item = &'a GuardReport>)
             }
             let count = counted(guards.len() as u64, "guard");
             let example = format!("  such as {} ({})", first.name, first.detail);
-            vec![vec![format!("{label}: {count} in {path}"), example]]
+            let head = [format!("{label}: {count} in {path}"), example];
+            vec![
+                head.into_iter()
+                    .chain(kind_lines(first).into_iter().take(1))
+                    .collect(),
+            ]
         });
         list(ui, room, items);
     }

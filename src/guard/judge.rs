@@ -2,6 +2,7 @@
 
 use super::approvals::note_on;
 use super::hints::{fetch_base, ways_out};
+use super::kinds::{self, Base, Now};
 use super::past::{Past, difference};
 use super::snapshot::Snapshot;
 use super::survey::{Bindings, Live, Sighting, survey};
@@ -36,7 +37,12 @@ pub(crate) fn check_bindings(
         // Two specs with one name are an error, even if neither is bound.
         drop(snapshot.specs()?.distinct()?);
     }
-    let mut report = judge_since(ledger, bindings, &snapshot, scope.base.as_deref())?;
+    let commit = if is_bare || scope.rev.is_some() {
+        snapshot.head()?
+    } else {
+        None
+    };
+    let mut report = judge_since(ledger, bindings, &snapshot, commit, scope.base.as_deref())?;
     report.hints.extend(ways_out(&report.guards, scope));
     let is_lost_spec = |guard: &GuardReport| {
         guard.status == Status::Missing && bindings[&guard.name].scheme.is_none()
@@ -60,15 +66,16 @@ fn judge_since(
     ledger: &Ledger,
     bindings: &Bindings,
     snapshot: &Snapshot<'_>,
+    commit: Option<CommitId>,
     base: Option<&str>,
 ) -> Result<BindingsReport> {
     match base
         .map(|base| merge_base(ledger, snapshot, base))
         .transpose()
     {
-        Ok(base) => judge(ledger, bindings, snapshot, base),
+        Ok(base) => judge(ledger, bindings, snapshot, commit, base),
         Err(why) if why.kind() == ErrorKind::Unverified => {
-            let mut report = judge(ledger, bindings, snapshot, None)?;
+            let mut report = judge(ledger, bindings, snapshot, commit, None)?;
             for guard in &mut report.guards {
                 guard.fails = false;
             }
@@ -90,30 +97,66 @@ pub(crate) fn check_push(
     if bindings.is_empty() {
         return Ok(BindingsReport::of_none());
     }
-    judge(ledger, bindings, &Snapshot::of_commit(ledger, new)?, old)
+    judge(
+        ledger,
+        bindings,
+        &Snapshot::of_commit(ledger, new)?,
+        Some(new),
+        old,
+    )
 }
 
-/// With a `base`, a guard that is the same there does not fail.
-fn judge(
-    ledger: &Ledger,
+/// With a `base`, a guard that is the same there does not fail. `commit` is the snapshot's,
+/// unless that is the work tree.
+fn judge<'l>(
+    ledger: &'l Ledger,
     bindings: &Bindings,
-    snapshot: &Snapshot<'_>,
+    snapshot: &Snapshot<'l>,
+    commit: Option<CommitId>,
     base: Option<CommitId>,
 ) -> Result<BindingsReport> {
-    let sightings = survey(snapshot, bindings)?;
-    let mut guards = describe(ledger, snapshot, &sightings)?;
-    if let Some(base) = base.filter(|_| guards.iter().any(|guard| guard.fails)) {
-        let before = survey(&Snapshot::of_commit(ledger, base)?, bindings)?;
-        for ((guard, now), before) in guards.iter_mut().zip(&sightings).zip(before) {
-            if guard.fails && now.live.is_same(&before.live) {
-                guard.fails = false;
-                guard
-                    .detail
-                    .push_str("; the same at the base, so it does not fail here");
+    let sightings = &survey(snapshot, bindings)?;
+    let mut guards = describe(ledger, snapshot, sightings)?;
+    let now = Now {
+        commit,
+        snapshot,
+        sightings,
+    };
+    let is_worth_reading = |base: &CommitId| {
+        guards.iter().any(|guard| guard.fails) || kinds::has_changed_helpers(&now, *base)
+    };
+    let compared = match base.filter(is_worth_reading) {
+        Some(commit) => {
+            let snapshot = &Snapshot::of_commit(ledger, commit)?;
+            let before = &survey(snapshot, bindings)?;
+            for ((guard, now), before) in guards.iter_mut().zip(sightings).zip(before) {
+                if guard.fails && now.live.is_same(&before.live) {
+                    guard.fails = false;
+                    guard
+                        .detail
+                        .push_str("; the same at the base, so it does not fail here");
+                }
             }
+            kinds::add(
+                &mut guards,
+                &now,
+                Some(&Base {
+                    commit,
+                    snapshot,
+                    sightings: before,
+                }),
+            )
         }
-    }
+        None => kinds::add(&mut guards, &now, None),
+    };
+    let unknown = compared
+        .err()
+        .map(|error| format!("the kinds of change are unknown: {error}"));
     let mut report = BindingsReport {
+        notes: unknown
+            .into_iter()
+            .chain(kinds::note_on_intact(&guards))
+            .collect(),
         guards,
         ..BindingsReport::default()
     };
@@ -173,6 +216,9 @@ fn report_on(ledger: &Ledger, sighting: &Sighting<'_>) -> Result<GuardReport> {
         live_digest: sighting.guard().map(|guard| guard.digest),
         detail: detail(sighting, approval.as_ref()),
         diff: Vec::new(),
+        change: None,
+        successors: Vec::new(),
+        why: Vec::new(),
         approval,
     })
 }

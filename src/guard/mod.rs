@@ -13,6 +13,7 @@ mod fixture;
 pub(crate) mod fuzzing;
 mod hints;
 mod judge;
+mod kinds;
 mod mainline;
 mod past;
 mod report;

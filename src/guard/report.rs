@@ -1,5 +1,6 @@
 use serde::Serialize;
 
+use super::ChangeKind;
 use crate::Hint;
 use crate::Outcome;
 use crate::entry::{Digest, Seq};
@@ -46,6 +47,15 @@ pub struct GuardReport {
     pub detail: String,
     /// What changed, if git has the bound version: lines after `- ` and `+ `.
     pub diff: Vec<String>,
+    /// What a test's change does to its checks, if git has the version before it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<ChangeKind>,
+    /// The tests that hold its checks after that change.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub successors: Vec<String>,
+    /// What it used to check and what became of that, a line each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub why: Vec<String>,
     /// The approval that it matches.
     pub approval: Option<ApprovalNote>,
 }

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use crate::chain::{State, refuse_any};
 use crate::entry::CommitId;
-use crate::guard::{GuardReport, check_push};
+use crate::guard::{ChangeKind, GuardReport, check_push};
 use crate::ledger::{Auditor, Heads, History, Ledger};
 use crate::repo::{Unread, full_ref_name, shadows_of};
 use crate::{Error, Hint, Result};
@@ -265,7 +265,12 @@ fn judge_branch(ledger: &Ledger, state: &State, change: &Change) -> Result<Optio
         )));
     };
     let report = check_push(ledger, &state.bindings, change.old, new)?;
-    let guards = Vec::from_iter(report.guards.into_iter().filter(|guard| guard.fails));
+    let setting = ledger.repo.config("meta.guardChanges");
+    let is_tested = setting.as_deref() == Some("tested");
+    let is_harmless =
+        |guard: &GuardReport| guard.change.is_some_and(|it| it != ChangeKind::Weakened);
+    let refuses = |guard: &GuardReport| guard.fails && !(is_tested && is_harmless(guard));
+    let guards = Vec::from_iter(report.guards.into_iter().filter(refuses));
     let mut reasons = report.unverified;
     if let Some(old) = change.old {
         let suites = crate::suite::unapproved_suites(&ledger.repo, state, old, new)?;
@@ -276,6 +281,11 @@ fn judge_branch(ledger: &Ledger, state: &State, change: &Change) -> Result<Optio
         );
     }
     let is_refused = !guards.is_empty() || !reasons.is_empty();
+    reasons.extend(
+        setting
+            .as_deref()
+            .and_then(super::status::unknown_guard_changes),
+    );
     let refusal = change.refuse(reasons, Hint::ApproveAndPush);
     Ok(is_refused.then_some(Refusal { guards, ..refusal }))
 }

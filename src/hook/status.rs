@@ -83,6 +83,14 @@ pub(super) fn guarded_branches(ledger: &Ledger) -> Result<Vec<String>> {
     }
 }
 
+/// What to say of a value of `meta.guardChanges` that has no meaning.
+pub(super) fn unknown_guard_changes(value: &str) -> Option<String> {
+    let value = crate::text::excerpt(value, 50);
+    (value != "strict" && value != "tested").then(|| {
+        format!("the server's meta.guardChanges is '{value}', not 'strict' or 'tested', so it counts as 'strict'")
+    })
+}
+
 fn inspect(ledger: &Ledger, hook: Hook) -> Result<HookStatus> {
     let path = place::in_force(&ledger.repo, hook)?;
     let (installed, problems) = match Found::at(&path)? {

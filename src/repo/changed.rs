@@ -17,6 +17,16 @@ impl Repo {
         from: CommitId,
         to: Option<CommitId>,
     ) -> Result<Vec<String>> {
+        self.changed_paths_with(from, to, Filters::Run)
+    }
+
+    /// Without its filter, a file may be listed that has not changed.
+    pub(crate) fn changed_paths_with(
+        &self,
+        from: CommitId,
+        to: Option<CommitId>,
+        filters: Filters,
+    ) -> Result<Vec<String>> {
         if let Some(to) = to {
             let (from, to) = (from.to_string(), to.to_string());
             let all = "--ignore-submodules=none";
@@ -25,7 +35,7 @@ impl Repo {
             return Ok(Vec::from_iter(BTreeSet::from_iter(paths)));
         }
         let root = self.needed_work_tree()?;
-        let index = Scratch::new(self, root, Filters::Run)?;
+        let index = Scratch::new(self, root, filters)?;
         let listing = index.git(&["ls-files", "-z", "-v", "-c", "-o", "--exclude-standard"])?;
         let listing = String::from_utf8_lossy(&listing);
         let tagged = |tags: &'static [&str]| {

@@ -16,7 +16,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub(crate) use self::implies::{Fate, Matcher, Renames};
-pub(crate) use self::side::{Dialect, is_test_side};
+pub(crate) use self::side::{Dialect, is_test_side, may_serve_tests};
 use self::term::{Kind, Term};
 use super::SourceFile;
 

@@ -52,3 +52,8 @@ pub(crate) fn is_test_side(path: &str) -> bool {
             .iter()
             .any(|it| stem.ends_with(it))
 }
+
+/// Whether the file is on the test side, or may have a part that is.
+pub(crate) fn may_serve_tests(path: &str) -> bool {
+    is_test_side(path) || path.ends_with(".rs") || name_of(path) == "package.json"
+}
