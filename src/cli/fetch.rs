@@ -1,5 +1,6 @@
 use git_meta_ledger::Outcome;
 use git_meta_ledger::ledger::Exchange;
+use git_meta_ledger::text::counted;
 
 use super::Context;
 use crate::words::meta;
@@ -22,8 +23,9 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     } else {
         super::sync_text::print_accepted(ui, &done.accepted);
         ui.line(format_args!(
-            "fetched {} new entries from {}",
-            done.fetched, done.remote
+            "fetched {} from {}",
+            counted(done.fetched, "new entry"),
+            done.remote
         ));
     }
     match (done.unpushed, done.unread) {

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Stdout, Write};
 use std::ops::ControlFlow;
 use std::process::ExitCode;
 
-use git_meta_ledger::text::printable;
+use git_meta_ledger::text::{grouped, printable};
 use git_meta_ledger::{Error, Hint, Outcome};
 use serde::Serialize;
 
@@ -105,6 +105,7 @@ impl Ui {
             .take(most)
             .for_each(|it| self.aside(label, it));
         if let more @ 1.. = texts.count() {
+            let more = grouped(more as u64);
             self.aside(label, format!("… and {more} more{}", self.how_to_see_all));
         }
     }

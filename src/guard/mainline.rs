@@ -1,7 +1,9 @@
 //! What the main branch has. All branches share the ledger, so a binding of
 //! anything else fails `verify` on main, for everyone.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use super::snapshot::{Guard, Snapshot};
 use super::survey::{Bindings, Live, Sighting, survey};
@@ -31,6 +33,8 @@ pub(super) struct Mainline<'l> {
     /// Whether it is the branch that is checked out.
     pub is_checked_out: bool,
     content: Content<'l>,
+    /// The guards of each file that was asked about, in the order of their names.
+    sorted: RefCell<HashMap<String, Vec<Rc<Guard>>>>,
 }
 
 enum Content<'l> {
@@ -52,12 +56,14 @@ impl<'l> Mainline<'l> {
                 content: snapshot
                     .transpose()?
                     .map_or(Content::Unknown, Content::Commit),
+                sorted: RefCell::default(),
             })
         };
         let work_tree = Self {
             name: "the work tree".to_owned(),
             is_checked_out: true,
             content: Content::WorkTree,
+            sorted: RefCell::default(),
         };
         // A bare repository is read at its HEAD, which is its main.
         if admit == Admit::Unmerged || repo.work_tree().is_none() {
@@ -109,11 +115,17 @@ impl<'l> Mainline<'l> {
             Content::WorkTree => true,
             Content::Unknown => false,
             Content::Commit(snapshot) => {
-                (snapshot.guards_in(&guard.path)?.iter().flatten()).any(|it| {
-                    it.name == guard.name
-                        && it.digest == guard.digest
-                        && it.obstacles == guard.obstacles
-                })
+                let mut sorted = self.sorted.borrow_mut();
+                if !sorted.contains_key(&guard.path) {
+                    let found = snapshot.guards_in(&guard.path)?;
+                    let mut found = Vec::from_iter(found.iter().flatten().cloned());
+                    found.sort_by(|a, b| a.name.cmp(&b.name));
+                    sorted.insert(guard.path.clone(), found);
+                }
+                let all = &sorted[&guard.path];
+                (all[all.partition_point(|it| it.name < guard.name)..].iter())
+                    .take_while(|it| it.name == guard.name)
+                    .any(|it| it.digest == guard.digest && it.obstacles == guard.obstacles)
             }
         })
     }

@@ -162,7 +162,7 @@ impl Overview {
         ];
         let counts = counts.iter().filter(|(count, _)| *count > 0);
         let counts: Vec<_> = counts
-            .map(|(count, what)| format!("{count} {what}"))
+            .map(|(count, what)| format!("{} {what}", grouped(*count as u64)))
             .collect();
         counts.join(", ")
     }

@@ -368,3 +368,22 @@ fn a_move_counts_only_within_the_runners_sight() {
         );
     }
 }
+
+#[test]
+fn a_function_in_an_exported_variable_has_tests() {
+    let shared = "const shared = (a) => { it('t', () => f(a)) };";
+    assert!(names("a.test.ts", shared).is_empty());
+    let plain = "it('t', () => f(a));";
+    let found = tests("a.test.ts", &format!("export {shared}\n{plain}"));
+    let [exported, beside] = &found[..] else {
+        panic!("{found:?}");
+    };
+    // The first scheme's test keeps its name and digest, and no exported copy can stand in for it.
+    assert_eq!((&*exported.name, &*beside.name), ("t#2", "t"));
+    assert!(exported.needs_second_scheme && !beside.needs_second_scheme);
+    assert_eq!(beside.digest, tests("a.test.ts", plain)[0].digest);
+    assert_ne!(exported.digest, beside.digest);
+    let digest = |text: &str| tests("a.test.ts", &format!("export {text}"))[0].digest;
+    assert_eq!(digest(shared), exported.digest);
+    assert_ne!(digest(&shared.replace("it(", "it.skip(")), exported.digest);
+}

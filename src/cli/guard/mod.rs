@@ -61,7 +61,7 @@ fn print_changes(ui: &mut Ui, changes: &Changes, json: bool, summary: &str) -> O
     }
     let empty = changes.without_tests.iter();
     let empty = empty.map(|it| format!("{it} looks like a test file, but no test was found in it"));
-    ui.asides("warning", &Vec::from_iter(empty));
+    ui.asides("warning", empty);
     if let [first, ..] = &changes.fixtures[..] {
         let count = counted(changes.fixtures.len() as u64, "fixture");
         let note = format!("passed over {count} that no runner collects, such as {first}");

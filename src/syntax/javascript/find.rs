@@ -23,6 +23,16 @@ struct Calls<'t> {
     focused: Vec<Node<'t>>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    /// The first scheme's tests.
+    First,
+    /// Tests that are declared in a form that only the second scheme knows.
+    Derived,
+    /// Tests in a function that only other files call, as in `export const shared = () => …`.
+    Exported,
+}
+
 pub(super) struct Finder<'t, 's> {
     root: Node<'t>,
     source: &'s str,
@@ -47,18 +57,28 @@ impl<'t, 's> Finder<'t, 's> {
         let first = self.calls(None)?;
         let all = self.calls(Some(&first.paths.iter().flatten().copied().collect()))?;
         let obstacles = Obstacles::read(self.root, self.source, &self.derived, waits_for_groups);
-        let mut tests = Vec::new();
-        for (calls, is_second) in [(&first, false), (&all, true)] {
+        let (mut tests, mut taken) = (Vec::new(), HashSet::new());
+        // Each pass names its tests after those of the one before, and so leaves their names alone.
+        for pass in [Pass::First, Pass::Derived, Pass::Exported] {
+            if pass != Pass::First && all.paths.iter().all(|it| taken.contains(&it[it.len() - 1])) {
+                break;
+            }
+            let is_second = pass != Pass::First;
+            let calls = if is_second { &all } else { &first };
             let paths = calls.paths.iter().map(Vec::as_slice);
             let mut surroundings = Surroundings::new(self.root, self.source, paths);
             for path in &calls.paths {
                 let call = path[path.len() - 1];
-                if is_second && Declaration::read(call, self.source).is_some() {
-                    continue;
-                }
-                let Some(mut markers) = surroundings.of(path) else {
+                let markers = match pass {
+                    Pass::Derived if Declaration::read(call, self.source).is_some() => None,
+                    Pass::First | Pass::Derived => surroundings.of(path),
+                    Pass::Exported if taken.contains(&call) => None,
+                    Pass::Exported => surroundings.of_exported(path),
+                };
+                let Some(mut markers) = markers else {
                     continue;
                 };
+                taken.insert(call);
                 let (focus, mut obstacles) =
                     ("another test in this file is focused", obstacles.of(path));
                 if is_eclipsed(path, &calls.focused) {

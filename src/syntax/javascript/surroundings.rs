@@ -51,12 +51,17 @@ impl<'t, 's> Surroundings<'t, 's> {
     /// The markers of the test at the end of `path`, or `None` if it is in a
     /// function that nothing uses.
     pub(super) fn of(&mut self, path: &[Node<'t>]) -> Option<Vec<Marker>> {
-        self.reach(path, 0)
+        self.reach(path, 0, false)
     }
 
-    fn reach(&mut self, path: &[Node<'t>], depth: usize) -> Option<Vec<Marker>> {
+    /// As [`Self::of`], but a function in an exported variable needs no use in this file.
+    pub(super) fn of_exported(&mut self, path: &[Node<'t>]) -> Option<Vec<Marker>> {
+        self.reach(path, 0, true)
+    }
+
+    fn reach(&mut self, path: &[Node<'t>], depth: usize, exports: bool) -> Option<Vec<Marker>> {
         let mut markers = self.along(path);
-        for pair in path.windows(2) {
+        for (at, pair) in path.windows(2).enumerate() {
             if pair[0].kind() != "export_statement"
                 && let Some(name) = function_name(pair[1])
             {
@@ -64,7 +69,11 @@ impl<'t, 's> Surroundings<'t, 's> {
                 // Code in another file may call a method, or a function that only passes the call on.
                 let is_method = name.kind() == "property_identifier";
                 let unused = || vec![Marker::word("unused", "// nothing here calls this")];
-                markers.extend(uses.or_else(|| (is_method || depth > 0).then(unused))?);
+                let is_exported = exports
+                    && pair[1].kind() == "variable_declarator"
+                    && path[..at].last().map(Node::kind) == Some("export_statement");
+                let may_be_used = is_method || is_exported || depth > 0;
+                markers.extend(uses.or_else(|| may_be_used.then(unused))?);
             }
         }
         Some(markers)
@@ -125,7 +134,7 @@ impl<'t, 's> Surroundings<'t, 's> {
             if matches!(path[..], [.., call, _] if call.kind() == "call_expression") {
                 path.pop();
             }
-            let markers = self.reach(&path, depth + 1)?;
+            let markers = self.reach(&path, depth + 1, false)?;
             if markers.is_empty() {
                 return Some(markers);
             }
