@@ -114,6 +114,20 @@ def rows() -> Iterator[bytes]:
         yield from (b"n" + text, b"t1|%s|2|x" % text)
 
 
+def reports() -> Iterator[bytes]:
+    yield from examples(b"yaml")
+    yield from literals("src/suite/runner/tests.rs")
+    yield b'"start"{"passed":{"path":"a.js","titles":["a 1"],"line":1}}\0it("a %i", () => {})'
+    events = (b'{"Action":"%s","Package":"m","Test":"TestA"}\n' % it for it in (b"run", b"fail"))
+    yield b"".join(events) + b"\0package m\nfunc TestA(t *testing.T) {}\n"
+    yield (
+        b'{"reason":"compiler-artifact","executable":"e","profile":{"test":true},'
+        b'"target":{"src_path":"lib.rs","kind":[],"name":"a"}}\n'
+        b'{"reason":"build-finished","success":true}\n     Running e\nrunning 1 test\n'
+        b"test a ... ok\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured\0fn a() {}"
+    )
+
+
 # Each target's seeds, and the files whose strings make its dictionary.
 TARGETS: dict[Callable[[], Iterator[bytes]], list[str]] = {
     json: ["src/entry/json/*.rs"],
@@ -122,6 +136,7 @@ TARGETS: dict[Callable[[], Iterator[bytes]], list[str]] = {
     registry: ["src/yaml/*.rs", "src/registry/*.rs", "src/check/source/*.rs", "src/check/source/secrets/*.rs"],
     spec: ["src/guard/spec/**/*.rs"],
     finders: ["src/syntax/**/*.rs"],
+    reports: ["src/suite/config.rs", "src/suite/runner/*.rs"],
     trust: ["src/trust/*.rs"],
     rows: ["src/check/source/csv/*.rs", "src/check/source/rows/*.rs"],
 }

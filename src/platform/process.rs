@@ -30,16 +30,25 @@ mod unix {
     pub(crate) struct Group {
         leader: Child,
         id: Pid,
-        _watchdog: Option<Watchdog>,
+        watchdog: Option<Watchdog>,
     }
 
     /// A shell that waits on a pipe from us, which closes however we end.
     struct Watchdog(std::process::Child);
 
     impl Watchdog {
+        /// It stops the program's group, and each group that a descendant has made.
         const SCRIPT: &str = r#"if read -r id; then
             read -r _
-            kill -s TERM -- "-$id" && sleep 1 && kill -s KILL -- "-$id"
+            groups="-$id $(ps -A -o pid= -o ppid= -o pgid= | awk -v id="$id" '
+                { parent[$1] = $2; group[$1] = $3 }
+                END { for (it in parent) {
+                    for (at = it + 0; at > 1 && at != id && steps++ < 1e7; at = parent[at]) {}
+                    if (at == id && group[it] > 1 && group[it] != id) print -group[it]
+                } }')"
+            kill -s TERM -- $groups
+            sleep 1
+            kill -s KILL -- $groups
         fi
         rm -rf -- "$1""#;
 
@@ -78,7 +87,7 @@ mod unix {
             Ok(Self {
                 leader,
                 id,
-                _watchdog: None,
+                watchdog: None,
             })
         }
 
@@ -90,10 +99,15 @@ mod unix {
             if let Some(pipe) = watchdog.as_mut().and_then(|it| it.0.stdin.as_mut()) {
                 let _ = pipe.write_all(format!("{}\n", group.id.as_raw_nonzero()).as_bytes());
             }
-            Ok(Self {
-                _watchdog: watchdog,
-                ..group
-            })
+            Ok(Self { watchdog, ..group })
+        }
+
+        /// Does now what would happen if we were killed.
+        pub(crate) fn abandon(&mut self) {
+            if let Some(mut watchdog) = self.watchdog.take() {
+                // This closes its pipe first.
+                let _ = watchdog.0.wait();
+            }
         }
 
         pub(crate) fn take_pipes(&mut self) -> Option<super::Pipes> {
@@ -180,6 +194,9 @@ mod windows {
         pub(crate) fn is_gone(&mut self) -> bool {
             self.status().is_some()
         }
+
+        /// A job holds every descendant, so `kill` is enough.
+        pub(crate) fn abandon(&mut self) {}
 
         /// Windows has no way to ask a job to end.
         pub(crate) fn terminate(&self) {}

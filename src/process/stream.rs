@@ -68,6 +68,7 @@ pub(crate) fn stream(
             lines.pump(&mut chunks).await;
             lines.listener.tick();
             if let Err(failure) = deadline.check() {
+                group.abandon();
                 break Err(failure);
             } else if let Some(status) = group.status() {
                 break Ok(status);

@@ -27,14 +27,12 @@ pub(super) fn node(session: &Session) -> Result<Results, Failure> {
     } else {
         reporter
     };
-    let mut options = format!(
-        "--test-reporter={} --test-reporter-destination=stdout",
+    let preload = session.write("node_file.cjs", include_str!("plugins/node_file.cjs"))?;
+    let options = format!(
+        "--require={} --test-reporter={} --test-reporter-destination=stdout",
+        quoted(&preload),
         quoted(&reporter)
     );
-    if session.job.only.is_some() {
-        let filter = session.write("node_only.cjs", include_str!("plugins/node_only.cjs"))?;
-        options += &format!(" --require={}", quoted(&filter));
-    }
     let mut launch = session.launch();
     launch.args.retain(|it| it != "--test-update-snapshots");
     let given = launch.args.join(" ") + &variable(&launch, "NODE_OPTIONS").unwrap_or_default();

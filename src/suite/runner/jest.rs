@@ -80,14 +80,16 @@ pub(super) fn run(session: &Session) -> Result<Results, Failure> {
             "--bail=0",
             "--watch=false",
             "--watchAll=false",
-            "--passWithNoTests",
         ],
     );
     if narrows {
         events::write_only(session)?;
         session.write("events.cjs", include_str!("plugins/events.cjs"))?;
         let filter = session.write("jest_only.cjs", include_str!("plugins/jest_only.cjs"))?;
-        pass(&mut launch, &[&format!("--filter={filter}")]);
+        pass(
+            &mut launch,
+            &[&format!("--filter={filter}"), "--passWithNoTests"],
+        );
     }
     let finished = session.run(&launch, &mut Marks(session.job.progress))?;
     let read = || {

@@ -68,7 +68,7 @@ fn find(path: &Path, pattern: &[&str], found: &mut Stamps) {
     match pattern {
         [] => match path.metadata() {
             Ok(it) if it.is_file() => {
-                drop(found.insert(path.to_owned(), (it.modified().ok(), it.len())))
+                found.insert(path.to_owned(), (it.modified().ok(), it.len()));
             }
             Ok(it) if it.is_dir() => {
                 let files = entries().filter(|it| {

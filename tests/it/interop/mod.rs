@@ -16,6 +16,8 @@ mod postgres;
 #[cfg(target_os = "linux")]
 mod prune;
 mod rfc6962;
+#[cfg(unix)]
+mod runners;
 mod shells;
 mod ssh;
 #[cfg(target_os = "linux")]

@@ -30,6 +30,7 @@ const text = (key, value) =>
 /** @type {(event: unknown) => void} */
 const emit = (event) => void writeSync(events, `${stringify(event, text)}\n`);
 
+exports.isNarrowed = only !== null;
 exports.start = () => emit("start");
 exports.end = () => emit("end");
 exports.tick = () => void writeSync(ticks, ".");

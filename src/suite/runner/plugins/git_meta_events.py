@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import json
 import os
 import sys
@@ -21,7 +20,6 @@ def is_wanted(path: str) -> bool:
     return _only is None or os.path.realpath(path) in _only
 
 
-@functools.lru_cache(maxsize=None)
 def file_of(module: str) -> str:
     return str(getattr(sys.modules.get(module), "__file__", None) or "")
 
@@ -29,7 +27,10 @@ def file_of(module: str) -> str:
 def origins(owner: type | None, name: str, function: Any) -> list[tuple[str, str]]:
     """The files and names under which a test is declared or inherited."""
     if owner is not None:
+        # Those after the class that defines it have a test that this one overrides.
         bases = [base for base in owner.__mro__ if hasattr(base, name)]
+        end = next((at for at, base in enumerate(bases) if name in vars(base)), len(bases))
+        bases = bases[: end + 1]
         found = [(base.__module__, f"{base.__qualname__}.{name}") for base in bases]
     else:
         found = [(getattr(function, "__module__", ""), getattr(function, "__qualname__", name))]

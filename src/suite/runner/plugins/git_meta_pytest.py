@@ -62,9 +62,9 @@ def pytest_runtest_makereport(item: Any) -> Wrapper:
 def pytest_pycollect_makemodule(parent: Any) -> Wrapper:
     outcome = yield
     module = None if outcome.excinfo else outcome.get_result()
-    if isinstance(module, pytest.Module) and not events.is_wanted(_path(module)):
-        if not _path(module).endswith("__init__.py"):
-            module.collect = list
+    is_file = isinstance(module, pytest.Module) and not _path(module).endswith("__init__.py")
+    if module and is_file and not events.is_wanted(_path(module)):
+        module.collect = list
 
 
 for _hook in (

@@ -62,7 +62,7 @@ def _prune(suite: Any) -> None:
         return events.is_wanted(events.file_of(type(test).__module__))
 
     if type(suite) is unittest.TestSuite:
-        suite._tests = [test for test in suite if is_wanted(test)]
+        vars(suite)["_tests"] = [test for test in suite if is_wanted(test)]
 
 
 def _reason(detail: Any) -> str:

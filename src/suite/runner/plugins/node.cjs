@@ -10,24 +10,29 @@ const events = require("./events.cjs");
 /** @type {(data: any) => string} */
 const pathOf = ({ file = "" }) => (file.startsWith("file:") ? fileURLToPath(file) : file);
 
-/** @type {(node: Ended, groups: string[], parent: object | null, excused: boolean) => void} */
-function record({ data, failed, children }, groups, parent, excused) {
+/** @type {(data: any) => boolean} */
+const isFile = (data) => data.nesting === 0 && resolve(data.name) === pathOf(data);
+
+/** `trouble` is the error of a group's hook. @type {(node: Ended, groups: string[], parent: object | null, excused: boolean, trouble?: string) => void} */
+function record({ data, failed, children }, groups, parent, excused, trouble) {
   const { error, type } = data.details ?? {};
   const mark = [data.skip, data.todo, data.expectFailure].find((it) => it !== undefined && it !== false);
   const skipped = excused || mark !== undefined;
   const message = failed ? events.reason(error?.cause ?? error) : typeof mark === "string" ? mark : "";
   const [path, titles] = [pathOf(data), [...groups, data.name]];
-  if (data.nesting === 0 && resolve(data.name) === path) {
+  if (isFile(data)) {
     // The file itself: it did not load, or its process failed.
     if (failed) events.add("failed", { path, message: `${output.get(path) ?? ""}${message}` });
   } else if (type === "suite" && !parent) {
-    if (failed && !skipped && error?.failureType !== "subtestsFailed") events.add("failed", { path, message });
-    for (const child of children) record(child, titles, null, skipped);
+    const own = failed && !skipped && error?.failureType !== "subtestsFailed" ? message : "";
+    if (own && children.length === 0) events.add("failed", { path, message });
+    for (const child of children) record(child, titles, null, skipped, trouble || own);
   } else {
     const test = parent
       ? { ...parent, suffix: `${parent.suffix}::${data.name}` }
       : { path, titles, suffix: "", line: data.line };
-    events.add(skipped ? "skipped" : failed ? "failed" : "passed", { ...test, message });
+    const verdict = skipped ? "skipped" : failed || trouble ? "failed" : "passed";
+    events.add(verdict, { ...test, message: trouble || message });
     for (const child of children) record(child, titles, test, skipped);
   }
 }
@@ -46,7 +51,7 @@ module.exports = async function* report(source) {
       yield data.message;
     } else if (type === "test:pass" || type === "test:fail") {
       const node = { data, failed: type === "test:fail", children: levels.splice(data.nesting + 1).flat() };
-      if (data.details?.type !== "suite") events.tick();
+      if (data.details?.type !== "suite" && !isFile(data)) events.tick();
       if (data.nesting === 0) record(node, [], null, false);
       else (levels[data.nesting] ??= []).push(node);
     }

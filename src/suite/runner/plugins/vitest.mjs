@@ -32,9 +32,11 @@ async function restoreReporters(vitest) {
     const [name, options = {}] = Array.isArray(entry) ? entry : [entry];
     let reporter = name;
     if (typeof name === "string") {
-      const { ReportersMap } = await vitest.import("vitest/reporters");
+      const builtIn =
+        (await vitest.import("vitest/node")).ReportersMap ??
+        (await vitest.import("vitest/reporters")).ReportersMap;
       const file = name === "html" ? "@vitest/ui/reporter" : name;
-      reporter = new (ReportersMap[name] ?? (await vitest.import(file)).default)(options);
+      reporter = new (builtIn[name] ?? (await vitest.import(file)).default)(options);
     }
     vitest.reporters.push(reporter);
     await reporter.onInit?.(vitest);
@@ -46,7 +48,8 @@ export default class Reporter {
   async onInit(vitest) {
     events.start();
     for (const { config } of [vitest, ...vitest.projects]) {
-      Object.assign(config, { bail: 0, includeTaskLocation: true, passWithNoTests: true });
+      Object.assign(config, { bail: 0, includeTaskLocation: true });
+      config.passWithNoTests ||= events.isNarrowed;
       config.snapshotOptions.updateSnapshot = "none";
     }
     // A filter on the command line would add to the suite's own.
