@@ -20,6 +20,7 @@ mod mcp_server;
 mod page;
 mod proofs;
 mod remote_heads;
+mod replay;
 mod repositories;
 mod sandbox;
 mod screens;

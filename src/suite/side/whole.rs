@@ -9,7 +9,7 @@ use super::shadows::Shadows;
 use super::versions::Versions;
 use super::words::{Words, module_name};
 use super::{inline, named, sections};
-use crate::suite::config::Suite;
+use crate::suite::config::{Runner, SUITES_PATH, Suite};
 use crate::syntax::rust_inline::Parts;
 
 const MANIFESTS: &str = "pyproject.toml setup.cfg package.json Cargo.toml";
@@ -49,7 +49,7 @@ impl<'a> Judge<'a> {
     /// The reference decides for its own files, so a change cannot turn one into code.
     pub(super) fn is_test_side(&self, path: &str) -> bool {
         let role = role::of(self.suite, path);
-        if role == Role::Settings {
+        if role == Role::Settings || self.has_test_tag(path) {
             return true;
         }
         let is_rust = Language::of(self.suite) == Language::Rust && path.ends_with(".rs");
@@ -112,7 +112,7 @@ impl<'a> Judge<'a> {
     fn is_needed_by_code(&self, path: &str, role: Role<'_>) -> bool {
         let (code, folder) = (self.by_changed_code(), name_of(parent(path)));
         let is_placed = role != Role::Support || code.imports(folder) || code.quotes(folder);
-        code.reach(path) && is_placed && !self.has_test_tag(path)
+        code.reach(path) && is_placed
     }
 
     /// Whether it belongs to a new crate that a manifest lists. Cargo stops if that is gone.
@@ -149,10 +149,7 @@ impl<'a> Judge<'a> {
                 TOOL_FILES,
                 name_of(path).split('.').next().unwrap_or_default(),
             );
-        if is_for_tools
-            || !among(DATA_EXTENSIONS, extension(path))
-            || path == crate::suite::config::SUITES_PATH
-        {
+        if is_for_tools || !among(DATA_EXTENSIONS, extension(path)) || path == SUITES_PATH {
             return false;
         }
         let (name, folder, tests) = (name_of(path), name_of(parent(path)), self.by_tests());
@@ -181,9 +178,7 @@ impl<'a> Judge<'a> {
         let is_inside = below(&self.suite.dir, path).is_some();
         match language {
             Language::Rust | Language::Other => false,
-            Language::Go => {
-                self.has_test_tag(path) || uses_runner(path, text) && self.is_go_helper(path)
-            }
+            Language::Go => uses_runner(path, text) && self.is_go_helper(path),
             _ if text.contains("import.meta.vitest") => false,
             _ => {
                 is_inside && has_tests(text)
@@ -208,8 +203,7 @@ impl<'a> Judge<'a> {
 
     /// Whether a Go file is built only with a tag such as `testing`, which the suite sets.
     fn has_test_tag(&self, path: &str) -> bool {
-        let text = path
-            .ends_with(".go")
+        let text = (self.suite.runner == Runner::Go && path.ends_with(".go"))
             .then(|| self.versions.old(path).or_else(|| self.versions.now(path)));
         let text = text.flatten().unwrap_or_default();
         let line = text.lines().find_map(|it| it.strip_prefix("//go:build "));

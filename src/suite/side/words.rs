@@ -57,11 +57,11 @@ impl Words {
     }
 
     pub(super) fn imports(&self, word: &str) -> bool {
-        self.imported.contains(word)
+        !word.is_empty() && self.imported.contains(word)
     }
 
     pub(super) fn quotes(&self, word: &str) -> bool {
-        self.quoted.contains(word)
+        !word.is_empty() && self.quoted.contains(word)
     }
 
     /// Whether the file at `path` is imported, or named in a string.

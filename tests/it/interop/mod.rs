@@ -15,6 +15,7 @@ mod mcp_servers;
 mod postgres;
 #[cfg(target_os = "linux")]
 mod prune;
+mod replay;
 mod rfc6962;
 #[cfg(unix)]
 mod runners;

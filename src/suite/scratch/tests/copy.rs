@@ -206,3 +206,30 @@ fn ignored_files_come_along_but_for_caches_and_builds() {
     );
     assert!(scratch.root().join(".venv").is_symlink());
 }
+
+#[test]
+#[ignore = "a measurement"]
+fn fifty_thousand_files() {
+    let project = small();
+    let paths = Vec::from_iter((0..50_000).map(|it| format!("src/{}/{it}.py", it / 100)));
+    let text = "x = 1\n".repeat(200);
+    project.write(&Vec::from_iter(paths.iter().map(|it| (&**it, &*text))));
+    std::thread::sleep(Duration::from_secs(2));
+    project.commit();
+    project.write(&[("tests/test_a.py", "new\n")]);
+    for round in ["first", "next", "next"] {
+        let start = std::time::Instant::now();
+        let difference = project.difference();
+        let compared = start.elapsed();
+        let mut scratch = project.scratch();
+        scratch.put_back(&difference).unwrap();
+        assert_eq!(read(&scratch, &paths[49_999]), text);
+        drop(scratch);
+        println!(
+            "{round}: comparing {compared:?}, the copy {:?}",
+            start.elapsed() - compared
+        );
+    }
+    drop(project);
+    drop(small().scratch());
+}
