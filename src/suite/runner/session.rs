@@ -13,6 +13,9 @@ use crate::process::{Deadline, Failure, Finished, Launch, Listener, stream};
 use crate::syntax::MAX_FILE_BYTES;
 use crate::text::read_file;
 
+/// Vitest 3 loads a reporter from outside the project only in a folder of this name.
+const OURS: &str = "node_modules";
+
 pub(super) struct Session<'a> {
     pub job: &'a Job<'a>,
     /// Without links, as runners report paths.
@@ -29,11 +32,18 @@ impl<'a> Session<'a> {
                 .with_detail(format_args!("{}: {error}", job.suite.dir))
         };
         let root = real(job.root).map_err(missing)?;
+        let temporary = TempDir::with_prefix("git-meta-run-").map_err(unwritable)?;
+        let mut ours = std::fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut ours, 0o700);
+        ours.recursive(true)
+            .create(temporary.path().join(OURS))
+            .map_err(unwritable)?;
         Ok(Self {
             job,
             dir: real(root.join(&job.suite.dir)).map_err(missing)?,
             root,
-            temporary: TempDir::with_prefix("git-meta-run-").map_err(unwritable)?,
+            temporary,
             deadline: Deadline::new(job.suite.timeout, job.cancel),
         })
     }
@@ -64,7 +74,7 @@ impl<'a> Session<'a> {
 
     /// Where a file of ours goes, outside the project.
     pub(super) fn file(&self, name: &str) -> PathBuf {
-        self.temporary.path().join(name)
+        self.temporary.path().join(OURS).join(name)
     }
 
     /// Writes a file of ours, and gives its path.
