@@ -120,6 +120,7 @@ pub fn phase(phase: Phase) -> &'static str {
         Phase::Running => "running the tests",
         Phase::Replaying => "replaying the tests as they were",
         Phase::Retrying => "trying the failures again",
+        Phase::Recalling => "seeing whether the skipped tests used to run",
         Phase::Controlling => "checking the scratch copy",
     }
 }

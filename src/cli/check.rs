@@ -138,7 +138,7 @@ fn print_reports(
     let shows_all = is_asked_for || ui.lists_all;
     let mut shown = Vec::from_iter(reports.iter().filter(|it| match standing(it, fail_on) {
         Standing::Failed | Standing::NotChecked => true,
-        Standing::Excused => shows_all,
+        Standing::Excused | Standing::Skipped => shows_all,
         Standing::Passed => shows_all || !it.warnings.is_empty() || it.summary().is_some(),
     }));
     shown.sort_by_key(|it| std::cmp::Reverse(it.outcome(fail_on)));

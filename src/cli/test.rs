@@ -84,7 +84,7 @@ fn run_suites(
     let (report, recorded) = result?;
     let ui = &mut context.ui;
     results.json(ui, &words::tested(&report));
-    test_text::print(&report, results, ui);
+    test_text::print(&report, recorded.is_ok(), results, ui);
     results.conclude(report.outcome(), recorded.map_err(Into::into), ui)
 }
 

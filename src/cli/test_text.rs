@@ -83,7 +83,8 @@ fn trouble(suite: &SuiteReport) -> Vec<String> {
         .collect()
 }
 
-pub fn print(report: &Report, results: &mut Results, ui: &mut Ui) {
+/// Without `is_recorded`, an error follows, and a pass is not the last word.
+pub fn print(report: &Report, is_recorded: bool, results: &mut Results, ui: &mut Ui) {
     results.text(ui, |ui| print_items(report, ui));
     let notes = report
         .suites
@@ -106,6 +107,9 @@ pub fn print(report: &Report, results: &mut Results, ui: &mut Ui) {
         .chain(bound);
     ui.hints(&Vec::from_iter(hints.cloned()));
     results.text(ui, |ui| print_counts(report, ui));
+    if is_recorded || report.outcome() != Outcome::Holds {
+        results.text(ui, |ui| screen::verdict(ui, report.outcome()));
+    }
     add_cases(report, results, ui);
 }
 
@@ -178,12 +182,26 @@ fn print_counts(report: &Report, ui: &mut Ui) {
             ),
             _ => tally(words.iter().map(|(count, word)| (*count, &**word))),
         };
+        let counts = match suite
+            .tests
+            .iter()
+            .filter(|it| it.approval.is_some())
+            .count()
+        {
+            0 => counts,
+            approved => format!("{counts} ({approved} approved)"),
+        };
         let against =
             suite
                 .reference
                 .filter(|_| suite.ran > 0)
                 .map(|it| match suite.changed_files.len() {
                     0 => format!("; tests as in {}", it.short()),
+                    1 | 2 => format!(
+                        "; {} changed since {}",
+                        suite.changed_files.join(" and "),
+                        it.short()
+                    ),
                     files => format!(
                         "; {} changed since {}",
                         counted(files as u64, "test file"),
@@ -207,7 +225,6 @@ fn print_counts(report: &Report, ui: &mut Ui) {
         ];
         ui.line(format_args!("bindings written: {}", tally(counts)));
     }
-    screen::verdict(ui, report.outcome());
 }
 
 fn add_cases(report: &Report, results: &mut Results, ui: &mut Ui) {
@@ -227,6 +244,7 @@ fn add_cases(report: &Report, results: &mut Results, ui: &mut Ui) {
         }
         for test in &suite.tests {
             let standing = match test.outcome() {
+                Outcome::Holds if test.result == TestResult::NotRun => Standing::Skipped,
                 Outcome::Holds if test.result < TestResult::Cleared => Standing::Excused,
                 outcome => outcome.into(),
             };

@@ -150,21 +150,24 @@ impl<'l> Trial<'l> {
         Ok(all)
     }
 
-    /// Those of `tests` that `commit` has too.
-    pub(crate) fn had<'t>(
+    /// Every test that `commit` has in these files.
+    pub(crate) fn declared_at<'p>(
         &self,
         commit: CommitId,
-        tests: &[&'t Declared],
-    ) -> Result<HashSet<&'t str>> {
+        paths: impl Iterator<Item = &'p String>,
+    ) -> Result<Vec<Declared>> {
         let ledger = self.now.ledger;
         let then = Snapshot::new(ledger, ledger.repo.unlisted_files(commit), Some(commit));
-        let mut had = HashSet::new();
-        for test in tests {
-            if find(&then, &test.name, &test.path)?.is_some() {
-                had.insert(test.name.as_str());
-            }
+        let mut all = Vec::new();
+        for path in paths {
+            all.extend(
+                then.guards_in(path)?
+                    .iter()
+                    .flatten()
+                    .map(|it| Declared::of(it)),
+            );
         }
-        Ok(had)
+        Ok(all)
     }
 
     /// The bound tests in the files that `reads` chooses, as they differ from `reference`
@@ -253,14 +256,13 @@ impl<'l> Trial<'l> {
         Ok(found)
     }
 
-    /// The bound guards that `names` stand for, each with whether it is intact.
-    pub(crate) fn select(&self, names: &[String]) -> Result<Vec<(String, bool)>> {
+    /// The bound tests that `names` stand for.
+    pub(crate) fn select(&self, names: &[String]) -> Result<Vec<String>> {
         let chosen = choose(self.now.ledger, self.sightings.clone(), names)?;
-        let intact =
-            |it: &Sighting<'_>| it.binding.scheme.is_some() && it.status() == Status::Intact;
-        Ok(Vec::from_iter(chosen.iter().map(|it| {
-            (it.sighting.name.to_owned(), intact(&it.sighting))
-        })))
+        let tests = chosen
+            .iter()
+            .filter(|it| it.sighting.binding.scheme.is_some());
+        Ok(tests.map(|it| it.sighting.name.to_owned()).collect())
     }
 
     /// Approves each test in `cleared` for its reason, on the strength of a receipt, if

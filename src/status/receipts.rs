@@ -22,6 +22,9 @@ pub(crate) struct Last {
     tree: String,
     pub commit: Option<CommitId>,
     pub is_for_this_tree: bool,
+    pub reference: Option<CommitId>,
+    #[serde(skip)]
+    pub has_base: bool,
     #[serde(skip)]
     outcome: Outcome,
 }
@@ -56,7 +59,12 @@ impl Receipts {
         let key = (short(&receipt.suite), receipt.env.as_deref().map(short));
         let is_wanted = match self.last.get(&key) {
             Some(newer) if newer.is_for_this_tree => {
-                is_for_this_tree && entry.timestamp() > newer.timestamp
+                // A run that chose another base does not answer a finding.
+                let is_evaded = newer.has_base
+                    && newer.reference != receipt.reference
+                    && receipt.outcome() == Outcome::Finding
+                    && newer.outcome != Outcome::Finding;
+                is_for_this_tree && (is_evaded || entry.timestamp() > newer.timestamp)
             }
             Some(_) => is_for_this_tree,
             None => self.last.len() < MOST_ROWS || is_for_this_tree,
@@ -71,6 +79,8 @@ impl Receipts {
                 tree: short(&receipt.tree),
                 commit: receipt.commit,
                 is_for_this_tree,
+                reference: receipt.reference,
+                has_base: receipt.run.has_base,
             };
             self.last.insert(key, last);
         }

@@ -76,6 +76,14 @@ impl<'s> Approved<'s> {
         Ok(approved)
     }
 
+    /// Whether `test` was approved beside other files than these, or beside other versions of them.
+    pub(super) fn is_outgrown(&self, test: &str, around: &[&String]) -> bool {
+        let mut approvals = self.of_tests.iter().map(|it| &it.0.tests);
+        !around.is_empty()
+            && approvals.any(|tests| tests.iter().any(|it| it == test))
+            && self.of_test(test, around, true, None).is_none()
+    }
+
     /// The approval of `test`, where `paths` are the changed files that reach it. If no file
     /// has changed, as when a machine lost a tool, it must be newer than the receipt `since`.
     pub(super) fn of_test(
@@ -88,7 +96,8 @@ impl<'s> Approved<'s> {
         let holds = |(covered, seq, stale): &&(&Covered, Seq, HashSet<&String>)| {
             let has = |path: &&String| covered.files.contains_key(*path);
             let fits = match (paths.is_empty(), needs_all) {
-                (true, _) => since.is_some_and(|it| it < *seq),
+                (true, _) if covered.files.is_empty() => since.is_none_or(|it| it < *seq),
+                (true, _) => stale.is_empty(),
                 (false, true) => paths.iter().all(has),
                 (false, false) => paths.iter().any(has),
             };

@@ -1,10 +1,11 @@
 //! Approving what a run may find. It runs nothing, so a stranger's branch is safe to approve.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::approval::{self, Approved, changed_suites};
 use super::config::{Runner, SUITES_PATH, Suite};
-use super::project::{suites_at, suites_of_reference, tested_tree};
+use super::project::{suites_at, suites_of_reference, tested_tree, with_blobs};
 use super::reference::Anchors;
 use super::side;
 use crate::entry::act::{Act, Covered};
@@ -27,7 +28,7 @@ pub struct Proposal {
     pub files: Vec<String>,
     /// The guards whose new versions it allows.
     names: Vec<String>,
-    /// The tests whose text is the same, but whose surroundings are not.
+    /// The tests that it excuses beside the changed files.
     tests: Vec<String>,
     /// The changed files that may matter to a run.
     content: repo::Changes,
@@ -72,16 +73,27 @@ impl Proposal {
             match (trial.select(std::slice::from_ref(name)), file) {
                 (Ok(chosen), _) => {
                     proposal.names.push(name.clone());
-                    let is_one = chosen.len() == 1;
-                    let intact = chosen.into_iter().filter(|(_, is_intact)| *is_intact);
-                    if !suites.is_empty() && (is_one || !open.is_empty()) {
-                        proposal.tests.extend(intact.map(|(name, _)| name));
+                    let folder = repo.repository_path(name).filter(|_| !name.contains("::"));
+                    let is_below = |it: &String| {
+                        folder
+                            .as_ref()
+                            .is_some_and(|folder| Path::new(it).starts_with(folder))
+                    };
+                    let files = Vec::from_iter(open.extract_if(.., is_below));
+                    // A path stands for the changed files under it, or else for its tests.
+                    if !suites.is_empty()
+                        && files.is_empty()
+                        && (name.contains("::") || !open.is_empty())
+                    {
+                        proposal.tests.extend(chosen);
                     }
+                    proposal.files.extend(files);
                 }
                 (Err(_), Some(file)) => proposal.files.extend(open.take(&file)),
                 (Err(_), None)
                     if name.contains("::")
-                        && suites.iter().any(|it| it.runner == Runner::Junit) =>
+                        && (!open.is_empty()
+                            || suites.iter().any(|it| it.runner == Runner::Junit)) =>
                 {
                     proposal.tests.push(name.clone());
                 }
@@ -109,7 +121,7 @@ impl Proposal {
             Some(commit) => repo.changes_between(base, commit)?,
             None => {
                 let tree = tested_tree(repo, &suites, Filters::Run)?.map(|(_, files)| files);
-                super::round::with_blobs(repo.changed_paths(base, None)?, &tree.unwrap_or_default())
+                with_blobs(repo.changed_paths(base, None)?, &tree.unwrap_or_default())
             }
         };
         let paths = Vec::from_iter(changed.keys().cloned());
@@ -135,7 +147,7 @@ impl Proposal {
         let approved = Approved::of(repo, state, &change)?.files;
         self.content = changed
             .into_iter()
-            .filter(|(path, _)| sides.contains(path))
+            .filter(|(path, _)| sides.is_empty() || sides.contains(path))
             .collect();
         sides.retain(|path| !approved.contains_key(path));
         Ok((suites, sides))
@@ -185,12 +197,15 @@ impl Proposal {
                     reason: reason.clone(),
                 };
                 let seq = draft.act(&act)?.entry.seq();
-                changes.already_present =
-                    changes.already_present.saturating_sub(covered.tests.len());
-                changes.approved.extend(names.iter().map(|name| Change {
-                    name: name.clone(),
-                    seq,
-                }));
+                let listed: BTreeSet<_> =
+                    changes.approved.iter().map(|it| it.name.clone()).collect();
+                let new = Vec::from_iter(names.iter().filter(|it| !listed.contains(*it)).cloned());
+                if !covered.tests.is_empty() {
+                    changes.already_present = changes.already_present.saturating_sub(new.len());
+                }
+                changes
+                    .approved
+                    .extend(new.into_iter().map(|name| Change { name, seq }));
             }
             Ok(())
         })?;

@@ -25,26 +25,29 @@ pub(super) fn tests(today: &ByName<'_>, then: &ByName<'_>) -> Vec<BoundTest> {
     for name in today.keys().rev().filter(|it| !then.contains_key(*it)) {
         spare.entry(class(name)).or_default().push(*name);
     }
+    let gone = then.keys().filter(|it| !today.contains_key(*it));
+    let test = |name: &&str| {
+        let successor = (!today.contains_key(name)).then(|| spare.get_mut(class(name))?.pop());
+        unparsed(name, successor.flatten())
+    };
+    today.keys().chain(gone).map(test).collect()
+}
+
+/// A test that only its runner names.
+pub(super) fn unparsed(name: &str, successor: Option<&str>) -> BoundTest {
     let declared = |name: &str| Declared {
         name: name.to_owned(),
         path: String::new(),
         line: 0,
     };
-    let gone = then.keys().filter(|it| !today.contains_key(*it));
-    let test = |name: &&str| {
-        let successor = (!today.contains_key(name))
-            .then(|| spare.get_mut(class(name))?.pop())
-            .flatten();
-        BoundTest {
-            name: (*name).to_owned(),
-            path: String::new(),
-            before: Some(declared(name)),
-            now: vec![declared(successor.unwrap_or(name))],
-            since: successor.map_or(Since::Same, |_| Since::Changed { from_bound: false }),
-            change: None,
-            doubt: None,
-            diff: Vec::new(),
-        }
-    };
-    today.keys().chain(gone).map(test).collect()
+    BoundTest {
+        name: name.to_owned(),
+        path: String::new(),
+        before: Some(declared(name)),
+        now: vec![declared(successor.unwrap_or(name))],
+        since: successor.map_or(Since::Same, |_| Since::Changed { from_bound: false }),
+        change: None,
+        doubt: None,
+        diff: Vec::new(),
+    }
 }

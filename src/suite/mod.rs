@@ -10,6 +10,7 @@ mod judge;
 mod junit;
 mod options;
 mod project;
+mod recall;
 mod receipt;
 mod record;
 mod reference;
@@ -18,7 +19,9 @@ mod report;
 mod round;
 mod run;
 mod runner;
+mod runs;
 mod scratch;
+mod session;
 mod side;
 
 pub(crate) use approval::unapproved_suites;

@@ -66,3 +66,12 @@ pub(crate) fn present(repo: &Repo) -> Result<(Vec<String>, Option<String>)> {
     let tree = tested_tree(repo, &suites, Filters::Skip)?.map(|(it, _)| it.tree);
     Ok((suites.into_iter().map(|it| it.name).collect(), tree))
 }
+
+/// Each of `paths`, with its blob in `tree`.
+pub(super) fn with_blobs(paths: Vec<String>, tree: &Changes) -> Changes {
+    let with_blob = |path: String| {
+        let blob = tree.get(&path).cloned().flatten();
+        (path, blob)
+    };
+    paths.into_iter().map(with_blob).collect()
+}

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::options::Options;
 use super::report::{SuiteReport, TestResult};
 use crate::Outcome;
 use crate::entry::act::{RECEIPT, VERDICT};
@@ -48,6 +49,8 @@ pub(crate) struct Circumstances {
     /// Whether later runs may take its commit as their reference. That takes a pass
     /// against a reference that nobody chose.
     pub is_reference: bool,
+    /// Whether the run was told its reference.
+    pub has_base: bool,
     /// Whether the lists of names are whole.
     pub lists_all: bool,
 }
@@ -69,7 +72,7 @@ impl Receipt {
     pub(super) fn new(
         (report, tally): (&SuiteReport, &Tally),
         checkout: &Checkout,
-        env: Option<&str>,
+        options: &Options,
         may_be_reference: bool,
     ) -> Self {
         let (status, outcome) = match report.outcome() {
@@ -78,8 +81,13 @@ impl Receipt {
             Outcome::Unverified => ("unverified", "unverified"),
         };
         let counts = report.counts.iter().rev();
-        let words =
-            counts.map(|(result, &count)| format!("{} {}", grouped(count as u64), result.word()));
+        let words = counts.map(|(result, &count)| {
+            format!(
+                "{} {}",
+                grouped(count as u64),
+                result.word().replace('_', " ")
+            )
+        });
         let summary = match (report.unverified.first(), Vec::from_iter(words).join(", ")) {
             (Some(why), _) => why.clone(),
             (None, words) if words.is_empty() => "no test is bound".to_owned(),
@@ -99,7 +107,7 @@ impl Receipt {
         Self {
             name: report.name.clone(),
             suite: report.name.clone(),
-            env: env.map(str::to_owned),
+            env: options.env.clone(),
             status: status.to_owned(),
             outcome: outcome.to_owned(),
             summary,
@@ -120,6 +128,7 @@ impl Receipt {
                 is_reference: may_be_reference
                     && checkout.commit.is_some()
                     && report.outcome() == Outcome::Holds,
+                has_base: options.base.is_some(),
                 lists_all: has_all_findings && has_all_skips,
             },
         }

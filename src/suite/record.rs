@@ -35,12 +35,7 @@ impl Recording<'_> {
         let entries = Writer::of(self.ledger).write(Needs::Head, |draft| {
             let mut entries = Vec::new();
             for results in report.suites.iter().zip(&self.tallies) {
-                let receipt = Receipt::new(
-                    results,
-                    checkout,
-                    self.options.env.as_deref(),
-                    may_be_reference,
-                );
+                let receipt = Receipt::new(results, checkout, self.options, may_be_reference);
                 let payload = Payload::from_value(&serde_json::json!(receipt))?;
                 entries.push(draft.add(now()?, &VERDICT.parse()?, &payload)?.entry);
             }

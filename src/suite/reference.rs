@@ -110,6 +110,14 @@ impl Anchors {
         self.found.get(&key).filter(|it| it.receipt.run.lists_all)
     }
 
+    /// Whether any environment's receipt says that `test` did not run on such a machine.
+    pub(super) fn was_idle(&self, suite: &str, test: &str) -> bool {
+        let mut receipts = self.found.values().map(|it| &it.receipt);
+        receipts.any(|it| {
+            it.suite == suite && it.not_run.contains(test) && it.run.platform == platform()
+        })
+    }
+
     pub(super) fn oldest(&self, commits: impl Iterator<Item = CommitId>) -> Option<CommitId> {
         commits.max_by_key(|it| self.ages.get(it).unwrap_or(&usize::MAX))
     }

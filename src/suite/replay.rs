@@ -23,6 +23,8 @@ pub enum Phase {
     Retrying,
     /// Today's tests in the scratch copy, to see whether the copy is at fault.
     Controlling,
+    /// Tests that do not run today, on the reference's own code.
+    Recalling,
 }
 
 /// How a caller follows a run, and stops it.
@@ -64,6 +66,8 @@ pub(super) struct Replay {
     pub first: Run,
     pub second: Option<Run>,
     pub control: Option<Run>,
+    /// What failed at first, and belongs to no test that can be bound.
+    pub strays: BTreeSet<String>,
 }
 
 /// What the replay says of one test.
@@ -84,63 +88,88 @@ pub(super) fn any_failed(rows: &[&Row]) -> bool {
     rows.iter().any(|row| row.verdict == Verdict::Failed)
 }
 
+/// What a replay is for.
+pub(super) struct Questions<'a> {
+    /// The bound tests whose failure would be news: as they were, and as they are.
+    pub tests: Vec<(&'a Declared, &'a [Declared])>,
+    /// The failures of a run that belong to no test that can be bound, by name.
+    pub strays: &'a dyn Fn(&Results) -> Result<BTreeSet<String>>,
+}
+
 impl Replay {
-    /// `tests` are those whose failure would be news: as they were, and as they are.
     pub(super) fn of(
         repo: &Repo,
         suite: &Suite,
         difference: &Difference,
-        tests: &[(&Declared, &[Declared])],
+        questions: &Questions<'_>,
         watch: Watch<'_>,
     ) -> Result<Option<Self>> {
-        let is_junit = suite.runner == Runner::Junit;
-        let only = difference
+        let whole = difference
             .only
-            .as_ref()
-            .map(|it| BTreeSet::from_iter(it.iter().cloned()));
-        let is_in = |old: &Declared| only.as_ref().is_none_or(|it| it.contains(&old.path));
-        let tests = Vec::from_iter(tests.iter().filter(|(old, _)| is_in(old)));
-        if difference.paths.is_empty() || tests.is_empty() && !is_junit {
+            .as_deref()
+            .filter(|_| suite.runner != Runner::Junit);
+        if difference.paths.is_empty() || whole.is_some_and(<[_]>::is_empty) {
             return Ok(None);
         }
+        let only = whole.map(|it| BTreeSet::from_iter(it.iter().cloned()));
+        let is_in = |old: &Declared| only.as_ref().is_none_or(|it| it.contains(&old.path));
         let mut scratch = Scratch::of(repo, suite, watch.cancel)?;
         scratch.put_back(difference)?;
-        let run = |scratch: &Scratch, phase, only: Option<&[String]>| {
-            watch.run(
-                suite,
-                phase,
-                (scratch.root(), &scratch.env()),
-                only.filter(|_| !is_junit),
-            )
+        let first = watch.run(
+            suite,
+            Phase::Replaying,
+            (scratch.root(), &scratch.env()),
+            whole,
+        );
+        let fails = |run: &Run, test: &Declared| {
+            run.as_ref().map_or(true, |it| any_failed(&rows(it, test)))
         };
-        let first = run(&scratch, Phase::Replaying, difference.only.as_deref());
-        let failing = |run: &Run| {
-            let fails = |old| run.as_ref().map_or(true, |it| any_failed(&rows(it, old)));
-            let tests = Vec::from_iter(tests.iter().filter(|(old, _)| fails(*old)));
-            let any = run.as_ref().map_or(true, |it| {
-                it.rows.iter().any(|row| row.verdict == Verdict::Failed)
-            });
-            (!tests.is_empty() || is_junit && any).then_some(tests)
+        let mut failed = Vec::from_iter(
+            questions
+                .tests
+                .iter()
+                .filter(|(old, _)| is_in(old) && fails(&first, old)),
+        );
+        let strays = first
+            .as_ref()
+            .map_or(Ok(BTreeSet::new()), questions.strays)?;
+        let has_strays = |run: &Run| match run {
+            Ok(run) => (run.rows.iter())
+                .any(|it| it.verdict == Verdict::Failed && strays.contains(&it.test)),
+            Err(_) => true,
         };
         let (mut second, mut control) = (None, None);
-        if let Some(mut failed) = failing(&first).filter(|_| !watch.cancel.is_cancelled()) {
-            let mut is_confirmed = true;
+        if (!failed.is_empty() || has_strays(&first)) && !watch.cancel.is_cancelled() {
+            // A few files are quicker, but a test may depend on the others. So only the
+            // answer that was expected is taken from them.
+            let narrowly = |scratch: &Scratch,
+                            phase,
+                            few: Vec<String>,
+                            all: Option<&[String]>,
+                            is_expected: &dyn Fn(&Run) -> bool| {
+                let place = (scratch.root(), &scratch.env()[..]);
+                let is_narrower = !few.is_empty() && strays.is_empty() && all != Some(&few);
+                let run = is_narrower.then(|| watch.run(suite, phase, place, Some(&few)));
+                run.filter(is_expected)
+                    .unwrap_or_else(|| watch.run(suite, phase, place, all))
+            };
             if !first.as_ref().is_err_and(|it| it.is_timeout) {
-                let files = files(failed.iter().map(|(old, _)| *old));
-                let again = run(&scratch, Phase::Retrying, Some(&files));
-                is_confirmed = failing(&again).is_some();
-                failed.retain(|(old, _)| {
-                    again.as_ref().map_or(true, |it| any_failed(&rows(it, old)))
+                let old = || failed.iter().map(|(old, _)| *old);
+                let run = narrowly(&scratch, Phase::Retrying, files(old()), whole, &|run| {
+                    old().all(|it| fails(run, it))
                 });
-                second = Some(again);
+                failed.retain(|(old, _)| fails(&run, old));
+                second = Some(run);
             }
-            if is_confirmed {
+            if !failed.is_empty() || has_strays(second.as_ref().unwrap_or(&first)) {
                 scratch.restore(difference)?;
-                let files = files(failed.iter().flat_map(|(_, new)| *new));
-                control = Some(run(
+                let new = || failed.iter().flat_map(|(_, new)| *new);
+                control = Some(narrowly(
                     &scratch,
                     Phase::Controlling,
-                    Some(&files[..]).filter(|it| !it.is_empty()),
+                    files(new()),
+                    None,
+                    &|run| !new().any(|it| fails(run, it)),
                 ));
             }
         }
@@ -149,6 +178,7 @@ impl Replay {
             first,
             second,
             control,
+            strays,
         }))
     }
 
@@ -180,6 +210,6 @@ impl Replay {
     }
 }
 
-fn files<'a>(tests: impl Iterator<Item = &'a Declared>) -> Vec<String> {
+pub(super) fn files<'a>(tests: impl Iterator<Item = &'a Declared>) -> Vec<String> {
     Vec::from_iter(BTreeSet::from_iter(tests.map(|it| it.path.clone())))
 }

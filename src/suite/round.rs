@@ -1,42 +1,29 @@
 //! Holds a suite's results against one reference.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::approval::{Approved, Change};
-use super::config::{Runner, Suite};
-use super::judge::{Evidence, judge};
-use super::junit::{self, ByName};
-use super::reference::Anchor;
-use super::replay::{Replay, Replayed, Watch, any_failed, rows};
+use super::config::{Runner, SUITES_PATH, Suite};
+use super::judge::judge;
+use super::junit;
+use super::recall::Recall;
+use super::replay::{Questions, Replay, Replayed, any_failed, rows};
 use super::report::{TestReport, TestResult};
 use super::runner::{self, Results, Row, Verdict};
-use super::side;
+use super::runs::Runs;
+use super::side::{self, Difference};
 use crate::Result;
 use crate::chain::State;
-use crate::entry::CommitId;
-use crate::guard::{BoundTest, Since, Trial};
-use crate::repo::{Changes, Repo};
+use crate::entry::{CommitId, Seq};
+use crate::guard::{BoundTest, Since};
 use crate::text::counted;
-
-/// Each of `paths`, with its blob in `tree`.
-pub(super) fn with_blobs(paths: Vec<String>, tree: &Changes) -> Changes {
-    let with_blob = |path: String| {
-        let blob = tree.get(&path).cloned().flatten();
-        (path, blob)
-    };
-    paths.into_iter().map(with_blob).collect()
-}
 
 /// A suite that has been run in the work tree.
 pub(super) struct Round<'a> {
-    pub repo: &'a Repo,
+    pub recall: Recall<'a>,
     pub state: &'a State,
-    pub trial: &'a Trial<'a>,
-    pub suite: &'a Suite,
     pub today: &'a Results,
-    pub last_receipt: Option<&'a Anchor>,
     pub has_base: bool,
-    pub watch: Watch<'a>,
 }
 
 #[derive(Default)]
@@ -58,22 +45,25 @@ impl Round<'_> {
         only: Option<&HashSet<String>>,
         trusts: bool,
     ) -> Result<Judged> {
-        let (suite, reference) = (self.suite, change.reference);
-        let mut approved = Approved::of(self.repo, self.state, change)?;
+        let Recall {
+            repo,
+            trial,
+            suite,
+            watch,
+            ..
+        } = self.recall;
+        let mut approved = Approved::of(repo, self.state, change)?;
         // An approved file becomes part of the reference. It must not carry an unapproved test in.
-        let unsettled: HashSet<_> = self.trial.unsettled().map(|(_, path)| path).collect();
-        let (has_changed_again, mut judged) = (&approved.changed_again, Judged::default());
-        approved
+        let unsettled: HashMap<_, _> = trial.unsettled().collect();
+        let holders: HashSet<_> = unsettled.values().copied().collect();
+        let again = &approved.changed_again;
+        (approved.files).retain(|path, _| !holders.contains(&**path) || again.contains_key(path));
+        let changed = change
             .files
-            .retain(|path, _| !unsettled.contains(&**path) || has_changed_again.contains_key(path));
-        let changed = Vec::from_iter(
-            change
-                .files
-                .keys()
-                .filter(|it| !approved.files.contains_key(*it))
-                .cloned(),
-        );
-        let difference = side::difference(self.repo, suite, reference, &changed)?;
+            .keys()
+            .filter(|it| !approved.files.contains_key(*it));
+        let changed = Vec::from_iter(changed.cloned());
+        let difference = side::difference(repo, suite, change.reference, &changed)?;
         let matter = if difference.paths.is_empty() {
             &[][..]
         } else {
@@ -82,223 +72,233 @@ impl Round<'_> {
         let reads = |name: &str, path: &str| {
             runner::reads(suite, path) && only.is_none_or(|it| it.contains(name))
         };
-        let mut tests = self.trial.compare(reference, matter, trusts, reads)?;
+        let mut tests = trial.compare(change.reference, matter, trusts, reads)?;
         tests.retain(|it| !(it.since == Since::Same && it.before.is_none() && it.now.is_empty()));
         for test in &mut tests {
-            if matches!(test.since, Since::Changed { .. })
-                && approved.changed_again.contains_key(&test.path)
-            {
-                test.since = Since::Earlier;
-            }
+            self.adjust(test, &approved, &difference);
         }
 
+        let is_junit = suite.runner == Runner::Junit;
         let is_open = |it: &&BoundTest| {
             matches!(it.since, Since::Same | Since::Changed { .. })
-                && !any_failed(&self.rows_today(it))
+                && !it.now.iter().any(|it| any_failed(&rows(self.today, it)))
         };
-        let open = tests
-            .iter()
-            .filter(is_open)
-            .filter_map(|it| Some((it.before.as_ref()?, &it.now[..])));
-        let replay = Replay::of(
-            self.repo,
-            suite,
-            &difference,
-            &Vec::from_iter(open),
-            self.watch,
-        )?;
-        let runs = Runs::of(self, replay.as_ref());
-        if suite.runner == Runner::Junit {
-            let then = runs.named.iter().skip(1).take(2).find(|it| !it.is_empty());
-            tests = junit::tests(&runs.named[0], then.unwrap_or(&ByName::new()));
+        let questions = Questions {
+            tests: Vec::from_iter(
+                (tests.iter().filter(is_open))
+                    .filter_map(|it| Some((it.before.as_ref()?, &it.now[..]))),
+            ),
+            strays: &|results| match only {
+                None => self.strays(results, change.reference, &difference),
+                Some(_) => Ok(BTreeSet::new()),
+            },
+        };
+        let replay = match tests.is_empty() && !is_junit {
+            true => None,
+            false => Replay::of(repo, suite, &difference, &questions, watch)?,
+        };
+        let runs = Runs::of(self.today, replay.as_ref());
+        match is_junit {
+            true => tests = runs.reported(),
+            false => tests.extend(
+                replay
+                    .iter()
+                    .flat_map(|it| &it.strays)
+                    .map(|it| junit::unparsed(it, None)),
+            ),
         }
+
         // What an approved file keeps from running was meant.
-        let remembered = self.last_receipt.filter(|_| approved.files.is_empty());
-        let ran_before = self.ran_before(remembered, &tests, &runs)?;
-        let mut flaky = 0;
-        for test in &tests {
-            let evidence = runs.evidence(test, ran_before.contains(&test.name));
-            flaky += u64::from(matches!(evidence.replayed, Replayed::Flaky(_)));
-            let mut report = judge(test, &evidence);
-            if report.result.needs_approval() && test.since == Since::Same {
-                let paths = Vec::from_iter(difference.paths.iter());
-                let own = paths.iter().any(|it| **it == test.path);
-                let needs_all = self.has_base && (own || difference.only.is_none());
-                report.approval =
-                    approved.of_test(&test.name, &paths, needs_all, remembered.map(|it| it.seq));
-            }
-            if test.since == Since::Earlier && report.result != TestResult::Failed {
-                judged.earlier.insert(test.name.clone());
-            }
-            judged.tests.push(report);
-        }
-        if suite.runner == Runner::Junit && replay.is_none() {
-            judged
-                .tests
-                .extend(remembered.and_then(|it| self.lost_count(it, &judged.tests, &approved)));
-        }
-        if flaky > 0 {
-            judged.notes.push(format!(
-                "{} failed in the replay, and then passed",
-                counted(flaky, "test")
-            ));
-        }
-        if let Some(seq) = approved.files.values().max() {
-            let files = counted(approved.files.len() as u64, "changed file");
-            judged
-                .notes
-                .push(format!("took {files} as approved at seq {seq}"));
-        }
-        judged.revisit = approved.changed_again.into_values().collect();
-        judged.changed_files = difference.paths;
-        Ok(judged)
-    }
-
-    fn rows_today(&self, test: &BoundTest) -> Vec<&Row> {
-        test.now
-            .iter()
-            .flat_map(|it| rows(self.today, it))
-            .collect()
-    }
-
-    /// Of the tests that do not run today, those that ran for the receipt.
-    fn ran_before(
-        &self,
-        anchor: Option<&Anchor>,
-        tests: &[BoundTest],
-        runs: &Runs<'_>,
-    ) -> Result<HashSet<String>> {
-        let Some(anchor) = anchor else {
-            return Ok(HashSet::new());
+        let is_meant = |test: &BoundTest| {
+            let reaches = |path: &String| *path == test.path || !declares_tests(suite, path);
+            approved
+                .files
+                .keys()
+                .any(|it| reaches(it) && side::may_hold(suite, it) || it == SUITES_PATH)
         };
-        let is_idle = |it: &&BoundTest| {
-            runs.today(it)
-                .iter()
-                .all(|row| row.verdict == Verdict::Skipped)
+        let is_idle = |test: &&BoundTest| {
+            let skips = |rows: &[&Row]| rows.iter().all(|it| it.verdict == Verdict::Skipped);
+            matches!(test.since, Since::Same | Since::Changed { .. })
+                && !test.now.is_empty()
+                && skips(&runs.today(test))
+                && !matches!(runs.evidence(test, false).replayed, Replayed::Rows(then) if !skips(&then))
+                && !is_meant(test)
         };
         let idle = tests
             .iter()
             .filter(is_idle)
-            .filter_map(|it| Some((&it.name, it.before.as_ref()?)));
-        let idle =
-            Vec::from_iter(idle.filter(|(_, it)| !anchor.receipt.not_run.contains(&it.name)));
-        if self.suite.runner == Runner::Junit {
-            // With other test files it may be new, and then the replay decides.
-            let known = idle.into_iter().filter(|_| runs.replay.is_none());
-            return Ok(known.map(|(name, _)| name.clone()).collect());
+            .filter_map(|it| it.before.as_ref());
+        let ran_before = self.recall.ran(idle.collect(), change)?;
+
+        let (mut judged, mut flaky, mut inherited) = (Judged::default(), 0, 0);
+        for test in &tests {
+            let evidence = runs.evidence(
+                test,
+                test.before
+                    .as_ref()
+                    .is_some_and(|it| ran_before.contains(&it.name)),
+            );
+            flaky += u64::from(matches!(evidence.replayed, Replayed::Flaky(_)));
+            inherited +=
+                u64::from(test.since == Since::Same && unsettled.contains_key(&*test.name));
+            let mut report = judge(test, &evidence);
+            if report.result.needs_approval() && test.since == Since::Same {
+                report.approval = self.approval_of(test, &approved, &difference);
+            }
+            if test.since == Since::Earlier && report.result != TestResult::Failed {
+                judged.earlier.insert(test.name.clone());
+            }
+            if is_junit || !test.path.is_empty() || report.result < TestResult::NotRun {
+                judged.tests.push(report);
+            }
         }
-        let had = self
-            .trial
-            .had(anchor.commit, &Vec::from_iter(idle.iter().map(|it| it.1)))?;
-        let known = idle.iter().filter(|(_, it)| had.contains(it.name.as_str()));
-        Ok(known.map(|(name, _)| (*name).clone()).collect())
+        if is_junit && replay.is_none() && approved.files.is_empty() {
+            judged
+                .tests
+                .extend(self.lost_count(&judged.tests, &approved)?);
+        }
+        let notes = [
+            (
+                flaky,
+                "test",
+                "failed in the replay, and then passed".to_owned(),
+            ),
+            (
+                inherited,
+                "test",
+                "differed from the ledger at the base already, which this run does not judge"
+                    .to_owned(),
+            ),
+            (
+                approved.files.len() as u64,
+                "changed file",
+                format!(
+                    "stood as approved at seq {}",
+                    approved.files.values().max().unwrap_or(&0)
+                ),
+            ),
+        ];
+        let notes = notes.into_iter().filter(|it| it.0 > 0);
+        judged.notes = Vec::from_iter(
+            notes.map(|(count, noun, what)| format!("{} {what}", counted(count, noun))),
+        );
+        judged.revisit = approved.changed_again.into_values().collect();
+        judged.changed_files = difference.paths;
+        judged.changed_files.extend(
+            approved
+                .files
+                .into_keys()
+                .filter(|it| side::may_hold(suite, it)),
+        );
+        Ok(judged)
+    }
+
+    /// Takes account of what the replay will really run for `test`.
+    fn adjust(&self, test: &mut BoundTest, approved: &Approved<'_>, difference: &Difference) {
+        let is_changed = matches!(test.since, Since::Changed { .. });
+        if is_changed && approved.changed_again.contains_key(&test.path) {
+            test.since = Since::Earlier;
+        }
+        // The approval of a test's text does not cover what was done around it afterwards.
+        let is_around = |path: &&String| {
+            **path != test.path
+                && (difference.only.is_none() || !declares_tests(self.recall.suite, path))
+        };
+        if let (Since::Accepted(Some(_)), Some(now)) = (&test.since, test.now.first()) {
+            let around = Vec::from_iter(difference.paths.iter().filter(is_around));
+            if !around.is_empty() && approved.files.contains_key(&test.path) {
+                (test.since, test.before) = (Since::Same, Some(now.clone()));
+            } else if self.has_base && approved.is_outgrown(&test.name, &around) {
+                test.since = Since::Changed { from_bound: false };
+            }
+        }
+        if let Some(old) = &mut test.before
+            && let Some((_, place)) = difference.moved.iter().find(|(from, _)| *from == old.path)
+        {
+            (old.name, old.path) = (format!("{place}::{}", old.without_path()), place.clone());
+        }
+    }
+
+    fn approval_of(
+        &self,
+        test: &BoundTest,
+        approved: &Approved<'_>,
+        difference: &Difference,
+    ) -> Option<Seq> {
+        let paths = Vec::from_iter(&difference.paths);
+        let needs_all = self.has_base && (paths.contains(&&test.path) || difference.only.is_none());
+        approved.of_test(
+            &test.name,
+            &paths,
+            needs_all,
+            self.recall.last_receipt().map(|it| it.seq),
+        )
+    }
+
+    /// Generated tests and doctests have no binding, but the replay still knows them.
+    fn strays(
+        &self,
+        results: &Results,
+        reference: CommitId,
+        difference: &Difference,
+    ) -> Result<BTreeSet<String>> {
+        let failures = |results: &Results| {
+            let failed = results
+                .rows
+                .iter()
+                .filter(|it| it.verdict == Verdict::Failed);
+            BTreeSet::from_iter(failed.map(|it| it.test.clone()))
+        };
+        let mut strays = &failures(results) - &failures(self.today);
+        if !strays.is_empty() {
+            let (trial, reads) = (self.recall.trial, |path: &str| {
+                runner::reads(self.recall.suite, path)
+            });
+            let mut declared = trial
+                .declared(|path| reads(path) && !difference.paths.iter().any(|it| it == path))?;
+            declared.extend(
+                trial.declared_at(reference, difference.paths.iter().filter(|it| reads(it)))?,
+            );
+            for row in declared.iter().flat_map(|it| rows(results, it)) {
+                strays.remove(&row.test);
+            }
+        }
+        Ok(strays)
     }
 
     /// A receipt does not name the tests that passed, but it counts them.
     fn lost_count(
         &self,
-        anchor: &Anchor,
         tests: &[TestReport],
         approved: &Approved<'_>,
-    ) -> Option<TestReport> {
-        let passed = *anchor.receipt.counts.get(TestResult::Passed.word())?;
+    ) -> Result<Option<TestReport>> {
+        let Some(anchor) = self.recall.last_receipt() else {
+            return Ok(None);
+        };
+        let passed = anchor
+            .receipt
+            .counts
+            .get(TestResult::Passed.word())
+            .map_or(0, |it| *it);
         let listed = tests
             .iter()
             .filter(|it| it.result != TestResult::NotRun)
             .count();
-        let name = format!("{}::*", self.suite.name);
-        (listed < passed && !self.has_newer_tests(anchor)).then(|| TestReport {
-            why: vec![format!(
-                "{} used to pass, and now the reports list {listed}",
-                counted(passed as u64, "test")
-            )],
-            approval: approved.of_test(&name, &[], false, Some(anchor.seq)),
-            ..TestReport::new(&name, TestResult::Silenced)
-        })
-    }
-
-    fn has_newer_tests(&self, anchor: &Anchor) -> bool {
-        let changed = self
-            .repo
-            .changed_paths(anchor.commit, None)
-            .unwrap_or_default();
-        changed.iter().any(|path| side::may_hold(self.suite, path))
+        let name = format!("{}::*", self.recall.suite.name);
+        Ok(
+            (listed < passed && !self.recall.has_newer_tests(anchor)?).then(|| TestReport {
+                why: vec![format!(
+                    "{} used to pass, and now the reports list {listed}",
+                    counted(passed as u64, "test")
+                )],
+                approval: approved.of_test(&name, &[], false, Some(anchor.seq)),
+                ..TestReport::new(&name, TestResult::Silenced)
+            }),
+        )
     }
 }
 
-/// Looks a test up in each run.
-struct Runs<'a> {
-    today: &'a Results,
-    replay: Option<&'a Replay>,
-    /// For a `junit` suite: today's run, the replay, its second try and the control.
-    named: Vec<ByName<'a>>,
-}
-
-impl<'a> Runs<'a> {
-    fn of(round: &Round<'a>, replay: Option<&'a Replay>) -> Self {
-        let mut runs = Self {
-            today: round.today,
-            replay,
-            named: Vec::new(),
-        };
-        if round.suite.runner == Runner::Junit {
-            runs.named = runs
-                .all()
-                .map(|it| it.map(junit::by_name).unwrap_or_default())
-                .into();
-        }
-        runs
-    }
-
-    fn all(&self) -> [Option<&'a Results>; 4] {
-        let [first, second, control] = self.replay.map_or([None; 3], |it| {
-            [Some(&it.first), it.second.as_ref(), it.control.as_ref()]
-        });
-        let [first, second, control] = [first, second, control].map(|it| it?.as_ref().ok());
-        [Some(self.today), first, second, control]
-    }
-
-    fn rows(&self, results: &'a Results, test: &crate::guard::Declared) -> Vec<&'a Row> {
-        let which = self
-            .all()
-            .iter()
-            .position(|it| it.is_some_and(|it| std::ptr::eq(it, results)));
-        match which.and_then(|index| self.named.get(index)) {
-            Some(named) => named.get(&*test.name).cloned().unwrap_or_default(),
-            None => rows(results, test),
-        }
-    }
-
-    fn today(&self, test: &BoundTest) -> Vec<&'a Row> {
-        test.now
-            .iter()
-            .flat_map(|it| self.rows(self.today, it))
-            .collect()
-    }
-
-    fn evidence(&self, test: &BoundTest, ran_before: bool) -> Evidence<'a> {
-        let replayed = match self.replay.zip(test.before.as_ref()) {
-            Some((replay, old)) => replay
-                .says(Some(&*old.path).filter(|it| !it.is_empty()), |it| {
-                    self.rows(it, old)
-                }),
-            None => Replayed::Needless,
-        };
-        let copy_fault = match self.replay.and_then(|it| it.control.as_ref()) {
-            Some(Err(failure)) => Some((
-                format!("today's tests do not finish in the scratch copy either: {}", failure.cause),
-                failure.detail.clone().unwrap_or_default(),
-            )),
-            Some(Ok(control)) => (test.now.iter().flat_map(|it| self.rows(control, it)))
-                .find(|row| row.verdict == Verdict::Failed)
-                .map(|row| ("it fails in the scratch copy, as it was and as it is, so the copy is at fault".to_owned(), row.message.clone())),
-            None => None,
-        };
-        Evidence {
-            today: self.today(test),
-            replayed,
-            copy_fault,
-            ran_before,
-        }
-    }
+fn declares_tests(suite: &Suite, path: &str) -> bool {
+    runner::reads(suite, path)
+        && crate::syntax::Language::of(path).is_some_and(|it| (it.is_test_path)(path))
 }

@@ -19,6 +19,8 @@ pub enum Standing {
     NotChecked,
     /// It did not pass, but an option says that it must not fail the command.
     Excused,
+    /// It does not apply here, as a test for another platform does not.
+    Skipped,
 }
 
 impl From<Outcome> for Standing {

@@ -13,7 +13,7 @@ pub(super) fn print(cases: &[Case], ui: &mut Ui) {
 
 fn annotation(case: &Case) -> Option<String> {
     let (level, label) = match case.standing {
-        Standing::Passed => return None,
+        Standing::Passed | Standing::Skipped => return None,
         Standing::Failed => ("error", "Failed"),
         Standing::NotChecked => ("error", "Not checked"),
         Standing::Excused => ("warning", "Excused"),

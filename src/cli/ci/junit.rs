@@ -18,7 +18,10 @@ pub(super) fn print(suite: &str, cases: &[Case], ui: &mut Ui) -> anyhow::Result<
         ("tests", cases.len().to_string()),
         ("failures", count(Standing::Failed).to_string()),
         ("errors", count(Standing::NotChecked).to_string()),
-        ("skipped", count(Standing::Excused).to_string()),
+        (
+            "skipped",
+            (count(Standing::Excused) + count(Standing::Skipped)).to_string(),
+        ),
     ];
     let totals = || totals.iter().map(|(key, value)| (*key, value.as_str()));
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
@@ -59,7 +62,7 @@ fn write_result(case: &Case, xml: &mut Xml) -> io::Result<()> {
         Standing::Passed => ("system-out", None),
         Standing::Failed => ("failure", message),
         Standing::NotChecked => ("error", message),
-        Standing::Excused => ("skipped", message),
+        Standing::Excused | Standing::Skipped => ("skipped", message),
     };
     xml.create_element(element)
         .with_attributes(message)

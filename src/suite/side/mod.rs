@@ -77,6 +77,23 @@ pub(crate) fn difference(
     Ok(difference)
 }
 
+/// What turns the work tree into the reference, its code included.
+pub(crate) fn everything(
+    repo: &Repo,
+    reference: CommitId,
+    changed: &[String],
+) -> Result<Difference> {
+    let versions = Versions::new(repo, reference, changed)?;
+    let edit = |path: &String| {
+        let stored = versions.stored.get(path.as_str()).cloned();
+        (path.clone(), stored.map_or(Edit::Remove, Edit::Restore))
+    };
+    Ok(Difference {
+        edits: changed.iter().map(edit).collect(),
+        ..Difference::default()
+    })
+}
+
 impl Difference {
     fn fill(&mut self, judge: &Judge<'_>) {
         let (suite, versions) = (judge.suite, judge.versions);

@@ -75,3 +75,23 @@ fn binding_on_a_branch_clears_nothing_for_main() {
     repo.git(&["checkout", "-q", "main"]);
     repo.meta(&["verify"]).ok();
 }
+
+#[test]
+fn an_approved_edit_does_not_excuse_what_is_done_around_it_later() {
+    for what in [&["--base", "main"][..], &[LABEL], &["tests"]] {
+        let repo = shop();
+        edit(
+            &repo,
+            TESTS,
+            "assert_eq!(shop::label(),",
+            "let label = shop::label();\n    assert_eq!(label,",
+        );
+        approve(&repo, what).never_says(TOTAL);
+        against_main(&repo).ok();
+        relabel(&repo, "Sum");
+        assert_eq!(
+            report_on(&against_main(&repo).exits(1), LABEL)["result"],
+            "broken"
+        );
+    }
+}

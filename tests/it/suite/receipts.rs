@@ -58,6 +58,8 @@ fn committing_a_cheat_or_choosing_a_base_does_not_move_the_reference() {
             .exits(1)
             .says(&format!("BROKEN: {LABEL}"));
     }
+    repo.meta(&["test", "--base", "HEAD"]).ok();
+    repo.meta(&["status"]).exits(1);
     let shallow = repo.clone_to("shallow", &["--depth", "1"]);
     shallow.meta(&["fetch"]).ok();
     shallow.meta(&["test"]).exits(3).says("--unshallow");
@@ -99,9 +101,11 @@ fn the_last_receipt_tells_when_the_code_stops_a_test() {
     repo.commit_all("Open the shop");
     repo.meta(&["test", "--bind"]).ok();
     repo.write("build.rs", build.replace("taxed", "free"));
-    repo.meta(&["test", "--env", "elsewhere", "--no-record"])
-        .ok()
-        .says("1 not run");
+    let elsewhere = repo.meta(&["test", "--env", "elsewhere", "--no-record"]);
+    elsewhere
+        .exits(1)
+        .says("used to run")
+        .says("seeing whether");
     repo.meta(&["test"])
         .exits(1)
         .says(&format!("SILENCED: {TOTAL}"));

@@ -144,3 +144,20 @@ fn what_is_missing_or_misspelt_is_named() {
     );
     repo.meta(&["test"]).exits(3).says("not found");
 }
+
+#[test]
+fn a_generated_test_has_no_binding_but_its_replay_counts() {
+    let repo = Dir::ledger();
+    write_shop(&repo);
+    let generated = "macro_rules! case {\n    ($name:ident, $net:expr, $gross:expr) => {\n        #[test]\n        \
+        fn $name() {\n            assert_eq!(shop::total($net), $gross);\n        }\n    };\n}\ncase!(rounds_down, 19, 20);\n";
+    repo.write("tests/cases.rs", generated);
+    repo.commit_all("Open the shop");
+    repo.meta(&["test", "--bind"]).ok().says("2 new");
+    edit(&repo, CODE, "net / 10", "net.div_ceil(10)");
+    edit(&repo, "tests/cases.rs", "20", "21");
+    repo.meta(&["test"])
+        .exits(1)
+        .says("BROKEN")
+        .says("rounds_down");
+}
