@@ -17,6 +17,12 @@ use crate::syntax::checks::{Check, Dialect, Fate, Matcher, Renames};
 /// How many lost checks of one test are named.
 const MOST_REASONS: usize = 3;
 
+/// How many pairs of terms are compared for a test: its own share, and what it may take
+/// of the reserve that all have together.
+const WORK_PER_TEST: usize = 20_000;
+const MOST_BORROWED_WORK: usize = 2_000_000;
+const RESERVE_OF_WORK: usize = 50_000_000;
+
 /// What a change does to a test's checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -57,6 +63,7 @@ pub(super) struct Comparison<'a, 'l> {
     after: Side<'a, 'l>,
     reach: Reach,
     renames: Option<Rc<Renames>>,
+    reserve: usize,
     pools: HashMap<Dialect, Rc<Pool>>,
 }
 
@@ -84,6 +91,7 @@ impl<'a, 'l> Comparison<'a, 'l> {
             after: Side::new(after, reach.set_up()),
             reach,
             renames: None,
+            reserve: RESERVE_OF_WORK,
             pools: HashMap::new(),
         }
     }
@@ -157,7 +165,8 @@ impl<'a, 'l> Comparison<'a, 'l> {
                 .insert(Rc::new(self.reach.renames(&self.before, &self.after)?))
                 .clone(),
         };
-        let matcher = Matcher::new(&renames);
+        let borrowed = self.reserve.min(MOST_BORROWED_WORK);
+        let matcher = Matcher::new(&renames, WORK_PER_TEST + borrowed);
         let mut heirs = Vec::from_iter(own.cloned());
         if own.is_none() {
             let pool = self.pool(dialect)?;
@@ -225,6 +234,7 @@ impl<'a, 'l> Comparison<'a, 'l> {
                 lost.push((check, fate));
             }
         }
+        self.reserve -= borrowed.saturating_sub(matcher.work_left());
         let told = lost.iter().take(MOST_REASONS);
         let mut why = Vec::from_iter(
             told.map(|(check, fate)| reason(check, fate, first.as_deref(), &matcher)),

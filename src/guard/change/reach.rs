@@ -21,8 +21,12 @@ const TABLES: &[&str] = &[
     ".csv", ".json", ".jsonl", ".toml", ".tsv", ".txt", ".yaml", ".yml",
 ];
 
+/// How many files of one name are searched for one that has moved.
+const MOST_NAMESAKES: usize = 20;
+
 pub(super) struct Reach {
     changed: BTreeSet<String>,
+    by_name: HashMap<String, Vec<String>>,
     causes: HashMap<Dialect, Causes>,
     covered: HashMap<String, bool>,
 }
@@ -72,7 +76,15 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 impl Reach {
     pub(super) fn new(changed: &[String]) -> Self {
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for path in changed {
+            by_name
+                .entry(split(path).1.to_owned())
+                .or_default()
+                .push(path.clone());
+        }
         Self {
+            by_name,
             changed: changed.iter().cloned().collect(),
             causes: HashMap::new(),
             covered: HashMap::new(),
@@ -152,7 +164,9 @@ impl Reach {
                         .shadows
                         .push((module_name(path).to_owned(), path.clone()));
                 }
-            } else if TABLES.iter().any(|it| name.ends_with(it)) {
+            } else if TABLES.iter().any(|it| name.ends_with(it))
+                && self.new_place(path, before, after)?.is_none()
+            {
                 let (old, new) = (
                     before.text(path)?.unwrap_or_default(),
                     after.text(path)?.unwrap_or_default(),
@@ -226,7 +240,44 @@ impl Reach {
         }
         let [former, mut fresh] = all;
         fresh.retain(|it| !former.contains(it));
-        Ok(Renames { former, fresh })
+        let mut moves = HashSet::new();
+        for path in &self.changed {
+            let places = self.new_place(path, before, after)?.into_iter();
+            let parts = places.flat_map(|it| path.split('/').zip(it.split('/')));
+            moves.extend(
+                parts
+                    .filter(|(was, is)| was != is)
+                    .map(|(was, is)| (was.to_owned(), is.to_owned())),
+            );
+        }
+        Ok(Renames {
+            former,
+            fresh,
+            moves,
+        })
+    }
+
+    /// Where a file of test data has gone, with its name and its content.
+    fn new_place(
+        &self,
+        path: &str,
+        before: &Side<'_, '_>,
+        after: &Side<'_, '_>,
+    ) -> Result<Option<&String>> {
+        let namesakes = &self.by_name[split(path).1];
+        if namesakes.len() > 1
+            && Dialect::of(path).is_none()
+            && is_test_side(path)
+            && after.text(path)?.is_none()
+        {
+            let text = before.text(path)?;
+            for other in namesakes.iter().take(MOST_NAMESAKES) {
+                if text.is_some() && after.text(other)? == text {
+                    return Ok(Some(other));
+                }
+            }
+        }
+        Ok(None)
     }
 }
 

@@ -12,9 +12,6 @@ use super::logic::{EQUALITIES, operation, truth};
 use super::term::{Kind, Term};
 use super::{Check, Profile};
 
-/// How many pairs of terms are compared for one test.
-const MOST_WORK: usize = 2_000_000;
-
 /// A tolerance up to this only allows for rounding.
 const ROUNDING: f64 = 1e-6;
 
@@ -27,6 +24,8 @@ pub(crate) struct Renames {
     pub former: HashSet<String>,
     /// Those that only its new version has.
     pub fresh: HashSet<String>,
+    /// The parts of the paths of test data that has moved, each with what it became.
+    pub moves: HashSet<(String, String)>,
 }
 
 /// What one test makes of an earlier check, from the worst.
@@ -46,9 +45,14 @@ pub(crate) struct Matcher<'r> {
 }
 
 impl<'r> Matcher<'r> {
-    pub(crate) fn new(renames: &'r Renames) -> Self {
-        let work = Cell::new(MOST_WORK);
+    /// `work` is how many pairs of terms it may compare.
+    pub(crate) fn new(renames: &'r Renames, work: usize) -> Self {
+        let work = Cell::new(work);
         Self { renames, work }
+    }
+
+    pub(crate) fn work_left(&self) -> usize {
+        self.work.get()
     }
 
     /// When it is, nothing more matches that is not spelled alike.
@@ -123,7 +127,19 @@ impl<'r> Matcher<'r> {
                     &Term::op("==", old.kids.clone()),
                 )
             }
-            "near" if is_like => operands() && is_as_tight(&new.kid(2), &old.kid(2)),
+            "near" if is_like => {
+                let numbers =
+                    [old.kid(1), old.kid(2), new.kid(1), new.kid(2)].map(|it| it.number());
+                let is_inside = matches!(numbers, [Some(was), Some(gap), Some(is), Some(own)] if (was - is).abs() + own <= gap);
+                operands() && is_as_tight(&new.kid(2), &old.kid(2))
+                    || is_inside && self.same(&old.kid(0), &new.kid(0))
+            }
+            // Fewer values are allowed, in any order.
+            "in" if is_like
+                && let Some((was, is)) = members(&old.kid(1)).zip(members(&new.kid(1))) =>
+            {
+                self.spend(is.len()) && is.is_subset(&was) && self.same(&old.kid(0), &new.kid(0))
+            }
             "near" | "has" => rank(new).is_some() && operands(),
             "<=" if new.is_op("<") && both(0, 1) => true,
             "<" | "<=" if new.is_op("<") || new.is_op("<=") => [0, 1].into_iter().any(|at| {
@@ -220,6 +236,11 @@ impl<'r> Matcher<'r> {
         old == new || self.renames.former.contains(old) && self.renames.fresh.contains(new)
     }
 
+    fn is_moved(&self, old: &str, new: &str) -> bool {
+        let mut moves = self.renames.moves.iter().take_while(|_| self.spend(1));
+        moves.any(|(was, is)| old.replace(was, is) == new)
+    }
+
     /// Whether two values are found in the same way.
     fn same(&self, old: &Term, new: &Term) -> bool {
         if old == new {
@@ -236,6 +257,7 @@ impl<'r> Matcher<'r> {
                 self.is_name_kept(&old.text, &new.text)
             }
             (Kind::Class, Kind::Class) => true,
+            (Kind::Text, Kind::Text) => self.is_moved(&old.text, &new.text),
             (Kind::Member, Kind::Member) => {
                 self.is_name_kept(&old.text, &new.text) && self.same_input(&old.kid(0), &new.kid(0))
             }
@@ -312,10 +334,26 @@ impl<'r> Matcher<'r> {
         let old = facts([old]);
         let is_renamed = |name: &str| new.iter().any(|it| it.0 && self.is_name_kept(name, &it.1));
         self.spend(old.len() + new.len() / 4)
-            && old
-                .iter()
-                .all(|it| new.contains(it) || it.0 && is_renamed(&it.1))
+            && old.iter().all(|it| {
+                new.contains(it)
+                    || if it.0 {
+                        is_renamed(&it.1)
+                    } else {
+                        new.iter().any(|new| self.is_moved(&it.1, &new.1))
+                    }
+            })
     }
+}
+
+/// The values in a literal list or set.
+fn members(whole: &Term) -> Option<HashSet<u64>> {
+    let is_set = whole.kind == Kind::Call && whole.last_name() == "set";
+    let list = if is_set {
+        whole.kid(1)
+    } else {
+        whole.untouched().clone()
+    };
+    (list.kind == Kind::List).then(|| list.kids.iter().map(|it| it.hash).collect())
 }
 
 fn is_as_tight(new: &Term, old: &Term) -> bool {

@@ -191,6 +191,9 @@ fn infix(name: &str, left: &Term, right: &Term) -> Option<Term> {
         "+" => numbers().map(|(a, b)| Term::atom(a + b))?,
         "-" => numbers().map(|(a, b)| Term::atom(a - b))?,
         "*" => numbers().map(|(a, b)| Term::atom(a * b))?,
+        "/" => numbers()
+            .filter(|it| it.1 != 0.0)
+            .map(|(a, b)| Term::atom(a / b))?,
         "**" => numbers().map(|(a, b)| Term::atom(a.powf(b)))?,
         "range" => {
             let (from, to) = numbers().filter(|(from, to)| to - from <= MAX_RANGE)?;

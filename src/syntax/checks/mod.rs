@@ -57,6 +57,7 @@ impl Check {
 /// Something that a test puts in place of the real thing.
 #[derive(Clone)]
 pub(crate) struct Mock {
+    /// A name, or the hash of the path of a file that is written.
     target: String,
     /// Whether it replaces behaviour of the project's code, or of the runner.
     is_vital: bool,
@@ -113,7 +114,7 @@ impl Profile {
         let is_new = |mock: &&Mock| earlier.mocks.iter().all(|it| it.target != mock.target);
         let is_checked = |mock: &Mock| {
             let mut all = earlier.checks.iter().flat_map(|it| it.claim.all());
-            all.any(|it| it.last_name() == mock.target)
+            all.any(|it| it.last_name() == mock.target || it.hash.to_string() == mock.target)
         };
         let found = self
             .mocks

@@ -6,7 +6,7 @@ use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 /// A deeper value is kept as its hash alone, so that walking one is safe.
-const MAX_DEPTH: usize = 150;
+pub(super) const MAX_DEPTH: usize = 150;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
@@ -51,6 +51,7 @@ pub(super) enum Kind {
     With,
     /// `return`, `break`, `continue`, `raise` or `yield`, with its value.
     Jump,
+    TooDeep,
     /// A function as a value, by its place in the tracer's table.
     Closure(usize),
     /// A value that is worked out when it is first used, from the same table.
@@ -107,7 +108,7 @@ impl Term {
         kids.iter().for_each(|kid| kid.hash.hash(&mut hasher));
         let depth = kids.iter().map(|kid| kid.depth + 1).max().unwrap_or(0);
         if depth > MAX_DEPTH {
-            return Self::op(&format!("deep {:x}", hasher.finish()), []);
+            return Self::too_deep(hasher.finish());
         }
         let is_data = matches!(kind, Kind::List | Kind::Record | Kind::Pair) && text.is_empty();
         Self(Rc::new(Node {
@@ -123,6 +124,11 @@ impl Term {
             depth,
             kids,
         }))
+    }
+
+    /// Stands for a term that is too deep to keep.
+    pub(super) fn too_deep(hash: u64) -> Self {
+        Self::new(Kind::TooDeep, &hash.to_string(), [])
     }
 
     pub(super) fn of(kind: Kind, kids: impl Into<Vec<Self>>) -> Self {
@@ -194,11 +200,10 @@ impl Term {
 
     /// The value before it was handed to a call that may have changed it.
     pub(super) fn untouched(&self) -> &Self {
-        if self.is_op("after") {
-            &self.kids[0]
-        } else {
-            self
-        }
+        self.kids
+            .first()
+            .filter(|_| self.is_op("after"))
+            .unwrap_or(self)
     }
 
     pub(super) fn identity(&self) -> usize {

@@ -5,13 +5,15 @@ mod javascript;
 mod python;
 mod rust;
 
+use std::cell::Cell;
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
 use tree_sitter::Node;
 
 use super::Dialect;
-use super::term::{Kind, Origin, Term};
+use super::term::{Kind, MAX_DEPTH, Origin, Term};
 use crate::syntax::tree::{line_of, parts, text_of};
 use crate::syntax::{self, SourceFile};
 
@@ -41,6 +43,7 @@ struct Reader {
     structs: HashMap<String, Vec<Term>>,
     /// How many Rust macros this text is inside.
     nesting: usize,
+    depth: Cell<usize>,
 }
 
 impl Reader {
@@ -50,18 +53,27 @@ impl Reader {
             source: source.into(),
             structs: HashMap::new(),
             nesting,
+            depth: Cell::new(0),
         }
     }
 
     fn term(&self, node: Node<'_>) -> Term {
+        let depth = self.depth.get();
+        if depth > MAX_DEPTH {
+            return Term::too_deep(
+                BuildHasherDefault::<DefaultHasher>::new().hash_one(self.text(node)),
+            );
+        }
+        self.depth.set(depth + 1);
         let own = match self.dialect {
             Dialect::Python => python::term(self, node),
             Dialect::JavaScript => javascript::term(self, node),
             Dialect::Go => go::term(self, node),
             Dialect::Rust => rust::term(self, node),
         };
-        own.unwrap_or_else(|| self.shared(node))
-            .at(self.origin(node))
+        let term = own.unwrap_or_else(|| self.shared(node));
+        self.depth.set(depth);
+        term.at(self.origin(node))
     }
 
     fn origin(&self, node: Node<'_>) -> Option<Origin> {

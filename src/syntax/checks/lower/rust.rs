@@ -231,7 +231,9 @@ fn uses(reader: &Reader, node: Node<'_>, prefix: Option<&Term>) -> Term {
 fn reread(reader: &Reader, code: &str) -> Option<Term> {
     let text = format!("fn f() {{ {code} }}");
     let tree = (reader.nesting < MAX_NESTING).then(|| parse(&text))??;
-    let file = Reader::new(Dialect::Rust, &text, reader.nesting + 1).block(tree.root_node());
+    let inner = Reader::new(Dialect::Rust, &text, reader.nesting + 1);
+    inner.depth.set(reader.depth.get());
+    let file = inner.block(tree.root_node());
     Some(file.kid(0).kid(0).kid(1).kid(0))
 }
 

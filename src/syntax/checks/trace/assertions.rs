@@ -47,7 +47,7 @@ impl Tracer<'_> {
             let expected = it.operands.iter().take(count).skip(1).cloned();
             self.raises(&thrower, &Vec::from_iter(expected));
         } else {
-            if has(&it, "rejects") {
+            if has(&it, "rejects") && it.is_expectation {
                 it.operands[0] = self.raises(&thrower, &[]);
             }
             let claim = self

@@ -17,7 +17,11 @@ impl Tracer<'_> {
                 self.member(&object, &code.text)
             }
             Kind::Call => self.call(code),
+            Kind::TooDeep => self.give_up(),
+            Kind::Op if code.kids.is_empty() => code.clone(),
             Kind::Op => self.operation(code),
+            Kind::Pair => Term::of(Kind::Pair, [0, 1].map(|at| self.value(&code.kids[at])))
+                .at(code.origin.clone()),
             Kind::Function => self.closure(Kind::Closure, code, Vec::new()),
             Kind::Definition => self.define(code, self.run.scope),
             Kind::Class => self.class(code),
@@ -217,6 +221,9 @@ impl Tracer<'_> {
             _ => None,
         };
         found.unwrap_or_else(|| match name {
+            "out" | "err" if object.last_name() == "readouterr" => {
+                binary("index", object.clone(), Term::atom(u8::from(name == "err")))
+            }
             "length" => operation("len", vec![object.clone()]),
             _ => object.clone().member(name),
         })
@@ -271,6 +278,9 @@ impl Tracer<'_> {
         code: &Term,
         marks: Vec<Term>,
     ) -> Term {
+        if kind(0) == Kind::Closure(0) && code.kind != Kind::Function {
+            return self.give_up();
+        }
         let (code, scope) = (code.clone(), self.run.scope);
         self.keep(
             kind,

@@ -74,6 +74,10 @@ impl Tracer<'_> {
                 let pairs = call.all().into_iter().filter(|it| it.kind == Kind::Pair);
                 pairs.for_each(|pair| self.replace(&first, &pair.kids[0].text, true));
             }
+            "write_text" | "write_bytes" => self.note_write(&call.kid(0).kid(0)),
+            "writeFileSync" | "writeFile" | "WriteFile" => self.note_write(&first),
+            "write" if call.kid(0).kind == Kind::Name => self.note_write(&first),
+            "open" if call.kid(2).text.starts_with('w') => self.note_write(&first),
             "stubGlobal" => self.mock(&first.text, RUNNERS.contains(&&*first.text)),
             "extend" if has("expect") => {
                 let names = first.kids.iter().map(|it| it.kid(0));
@@ -90,6 +94,18 @@ impl Tracer<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// A test that writes its golden file agrees with it, whatever the code does.
+    fn note_write(&mut self, path: &Term) {
+        let is_temporary = |it: &&Term| {
+            ["tmp", "temp"]
+                .iter()
+                .any(|word| it.last_name().to_lowercase().contains(word))
+        };
+        if !path.all().iter().any(is_temporary) {
+            self.mock(&path.hash.to_string(), false);
         }
     }
 

@@ -37,6 +37,7 @@ pub(super) struct Tracer<'a> {
     classes: HashMap<Rc<str>, Class>,
     /// The scope of each file or package that was loaded.
     modules: HashMap<String, usize>,
+    files: Vec<String>,
     code_modules: Vec<String>,
     /// The scopes that set a test up: those of other files, then its own file's.
     roots: Vec<usize>,
@@ -151,6 +152,7 @@ impl<'a> Tracer<'a> {
             functions: Vec::new(),
             classes: HashMap::new(),
             modules: HashMap::new(),
+            files: Vec::new(),
             code_modules: Vec::new(),
             roots: Vec::new(),
             cases: HashMap::new(),
@@ -168,6 +170,11 @@ impl<'a> Tracer<'a> {
         self.run.steps_taken += steps;
         self.run.is_cut_short |= self.run.steps_taken > MOST_STEPS || self.run.depth > MAX_DEPTH;
         !self.run.is_cut_short
+    }
+
+    fn give_up(&mut self) -> Term {
+        self.run.is_cut_short = true;
+        Term::nil()
     }
 
     fn new_scope(&mut self, parent: usize) -> usize {

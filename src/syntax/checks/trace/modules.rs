@@ -86,6 +86,7 @@ impl Tracer<'_> {
             std::mem::take(&mut self.run.active),
             std::mem::take(&mut self.run.branches),
         );
+        self.files.extend_from_slice(files);
         for path in files {
             let (text, project) = (&self.project.text(path).unwrap_or_default(), self.project);
             match self.library.code(&SourceFile {
@@ -113,6 +114,7 @@ impl Tracer<'_> {
             let is_for_tests = is_for_tests
                 || item.kind != Kind::Let && marks.any(|it| it.last_name().contains("test"));
             match item.kind {
+                Kind::TooDeep => drop(self.give_up()),
                 Kind::Module => drop(self.inline_module(item, is_for_tests)),
                 Kind::Definition if &*item.text == "init" && self.dialect == Dialect::Go => {
                     let hook = self.define(item, scope);

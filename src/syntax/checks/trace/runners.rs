@@ -121,7 +121,7 @@ impl Tracer<'_> {
             }
             hasher.finish()
         };
-        self.modules.keys().map(of_file).fold(0, u64::wrapping_add)
+        self.files.iter().map(of_file).fold(0, u64::wrapping_add)
     }
 
     /// One row of `table` in each pass.
@@ -196,7 +196,7 @@ impl Tracer<'_> {
         }) {
             self.run.statements = vec![mark.clone()];
             cases.extend(
-                (mark.last_name() == "case")
+                (mark.kind == Kind::Call && mark.last_name() == "case")
                     .then(|| Term::of(Kind::List, &mark.kids[1..]).at(mark.origin.clone())),
             );
             self.obey(mark, &scopes);
@@ -256,7 +256,7 @@ impl Tracer<'_> {
             "cfg" if mark.kid(1).is(Kind::Name, "test") => return,
             "cfg" | "cfg_attr" => mark.clone(),
             "parametrize" => return self.parametrize(mark, scopes),
-            "usefixtures" => {
+            "usefixtures" if mark.kind == Kind::Call => {
                 return mark.kids[1..]
                     .iter()
                     .for_each(|it| drop(self.fixture(&it.text, scopes)));

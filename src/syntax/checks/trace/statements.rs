@@ -49,6 +49,7 @@ impl Tracer<'_> {
             self.restrict(checks, &Term::op("not awaited", []));
         }
         if is_bare
+            && value.kind == Kind::Call
             && self
                 .run
                 .calls
