@@ -111,6 +111,24 @@ impl Version {
 
     /// The best that any of its checks makes of `old`.
     pub(super) fn fate(&self, old: &Check, matcher: &Matcher<'_>) -> Fate {
+        let fate = self.fate_of_whole(old, matcher);
+        let parts = if fate == Fate::Gone && !matcher.is_spent() {
+            old.parts()
+        } else {
+            Vec::new()
+        };
+        let is_kept = |all: &Vec<Check>| {
+            all.iter()
+                .any(|it| self.fate_of_whole(it, matcher) == Fate::Kept)
+        };
+        if !parts.is_empty() && parts.iter().all(is_kept) {
+            Fate::Kept
+        } else {
+            fate
+        }
+    }
+
+    fn fate_of_whole(&self, old: &Check, matcher: &Matcher<'_>) -> Fate {
         let (checks, mut best) = (&self.profile.checks, Fate::Gone);
         let alike = self
             .places

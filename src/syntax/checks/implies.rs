@@ -12,6 +12,26 @@ use super::logic::{EQUALITIES, operation, truth};
 use super::term::{Kind, Term};
 use super::{Check, Profile};
 
+/// A longer list or record is only compared whole.
+const MOST_PARTS: usize = 32;
+
+/// Methods by which a test can make a result what it expects.
+const DOCTORING: &[&str] = &[
+    "append",
+    "assign",
+    "clear",
+    "dedup",
+    "extend",
+    "insert",
+    "pop",
+    "remove",
+    "retain",
+    "setdefault",
+    "sort",
+    "truncate",
+    "update",
+];
+
 /// A tolerance up to this only allows for rounding.
 const ROUNDING: f64 = 1e-6;
 
@@ -83,6 +103,14 @@ impl<'r> Matcher<'r> {
         };
         if let Some(added) = new.conditions.iter().find(|it| !had(it) && !is_checked(it)) {
             return Fate::Conditional(added.quote());
+        }
+        let is_doctoring = |step: &&Term| {
+            let call = step.kid(0);
+            DOCTORING.contains(&call.last_name())
+                && !old.facts().contains(&(true, call.last_name().into()))
+        };
+        if let Some(step) = new.steps.iter().find(is_doctoring) {
+            return Fate::Conditional(step.quote());
         }
         let is_lost = |step: &&Term| old.steps != new.steps && !self.keeps(step, new.facts());
         (old.steps.iter().find(is_lost)).map_or(Fate::Kept, |it| Fate::Unprepared(it.quote()))
@@ -264,7 +292,7 @@ impl<'r> Matcher<'r> {
             (Kind::Call, Kind::Call) => {
                 self.same(&old.kid(0), &new.kid(0)) && self.same_arguments(&old.kids[1..], new)
             }
-            (Kind::Record, Kind::Record) => old
+            (Kind::Record, Kind::Record) if spreads(new) <= spreads(old) => old
                 .kids
                 .iter()
                 .all(|old| new.kids.iter().any(|new| self.same(old, new))),
@@ -299,6 +327,7 @@ impl<'r> Matcher<'r> {
         };
         self.same(old, new)
             || is_built(old)
+                && !is_filtered(old, new)
                 && !self.is_spent()
                 && self.keeps(old, &facts([new]))
                 && choices(new) <= choices(old)
@@ -345,6 +374,20 @@ impl<'r> Matcher<'r> {
     }
 }
 
+/// Whether `new` is what a function of the language makes of the code's result `old`.
+fn is_filtered(old: &Term, new: &Term) -> bool {
+    let is_function = new.kind == Kind::Call
+        && new.kid(0).kind == Kind::Name
+        && !matches!(new.last_name(), "list" | "tuple");
+    old.kind == Kind::Call
+        && (is_function || new.is_op("index") || new.is_op("each"))
+        && new.all().contains(&old)
+}
+
+fn spreads(record: &Term) -> usize {
+    record.kids.iter().filter(|it| it.is_op("...")).count()
+}
+
 /// The values in a literal list or set.
 fn members(whole: &Term) -> Option<HashSet<u64>> {
     let is_set = whole.kind == Kind::Call && whole.last_name() == "set";
@@ -384,6 +427,49 @@ fn facts<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Facts {
 }
 
 impl Check {
+    /// For an equality with a list or a record, its parts. Each has its usual spellings.
+    pub(crate) fn parts(&self) -> Vec<Vec<Self>> {
+        let (subject, whole) = (self.claim.kid(0), self.claim.kid(1));
+        let is_whole = whole.kind == Kind::List
+            || whole.kind == Kind::Record && whole.kids.iter().all(|it| it.kind == Kind::Pair);
+        if !self.claim.is_op("==") || !is_whole || whole.kids.len() > MOST_PARTS {
+            return Vec::new();
+        }
+        let equal = |a: Term, b: Term| Self {
+            claim: operation("==", vec![a, b]),
+            ..self.clone()
+        };
+        let index = |key: Term| Term::op("index", [subject.clone(), key]);
+        let part = |(at, it): (usize, &Term)| match it.kind {
+            Kind::Pair => Vec::from(
+                [index(it.kid(0)), subject.clone().member(&it.kid(0).text)]
+                    .map(|part| equal(part, it.kid(1))),
+            ),
+            _ => vec![equal(index(Term::atom(at)), it.clone())],
+        };
+        let set = |it: Term| Term::name("set").call([it]);
+        let keys = Term::of(
+            Kind::List,
+            Vec::from_iter(whole.kids.iter().map(|it| it.kid(0))),
+        );
+        let size = vec![
+            equal(
+                Term::op("len", [subject.clone()]),
+                Term::atom(whole.kids.len()),
+            ),
+            equal(set(subject.clone()), set(keys.clone())),
+            equal(
+                set(subject.clone().member("keys").call([])),
+                set(keys.clone()),
+            ),
+            equal(subject.clone().member("keys").call([]), set(keys)),
+        ];
+        // A struct's type fixes which fields it has.
+        (whole.kids.iter().enumerate().map(part))
+            .chain(whole.text.is_empty().then_some(size))
+            .collect()
+    }
+
     fn facts(&self) -> &Facts {
         self.facts
             .get_or_init(|| facts(self.steps.iter().chain([&self.claim])))

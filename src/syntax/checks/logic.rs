@@ -25,7 +25,7 @@ pub(super) fn truth(term: &Term) -> Option<bool> {
     match term.kind {
         Kind::Atom => Some(!matches!(&*term.text, "false" | "nil" | "undefined" | "0")),
         Kind::Text => Some(!term.text.is_empty()),
-        Kind::List if !term.kids.is_empty() => Some(true),
+        Kind::List if term.kids.iter().any(|it| !it.is_op("...")) => Some(true),
         Kind::Closure(_) => Some(true),
         _ => None,
     }
@@ -90,9 +90,11 @@ fn unary(name: &str, only: &Term) -> Option<Term> {
         ("not", Kind::Op, "||") if only.size <= MAX_SPLIT => {
             Term::op("&&", [not(only.kid(0)), not(only.kid(1))])
         }
+        ("not", Kind::List, _) if !only.kids.is_empty() && !is_literal_list(only) => absence(only)?,
         ("not", ..) => Term::atom(!truth(only)?),
         ("-", ..) => Term::atom(0.0 - only.number()?),
         ("len", ..) if is_literal_list(only) => Term::atom(only.kids.len()),
+        ("len", Kind::Record, "") if only.is_constant => Term::atom(only.kids.len()),
         ("len", Kind::Text, text) if text.is_ascii() => Term::atom(text.len()),
         ("len", Kind::Atom, "nil") => Term::atom(0),
         ("entries", Kind::List, _) if is_literal_list(only) => {
@@ -116,12 +118,48 @@ fn unary(name: &str, only: &Term) -> Option<Term> {
     })
 }
 
+/// That nothing was put into a list that collects faults, each under its conditions.
+fn absence(list: &Term) -> Option<Term> {
+    let is_absent = |item: &Term| {
+        let choice = item
+            .kids
+            .first()
+            .filter(|it| item.is_op("...") && it.is_op("either"))?;
+        choice
+            .kids
+            .split_last()?
+            .1
+            .iter()
+            .cloned()
+            .reduce(|a, b| binary("&&", a, b))
+            .map(not)
+    };
+    let all = list.kids.iter().map(is_absent).collect::<Option<Vec<_>>>();
+    all.filter(|it| list.kind == Kind::List && it.len() <= 100)?
+        .into_iter()
+        .reduce(|a, b| binary("&&", a, b))
+}
+
 fn equality(name: &str, left: &Term, right: &Term) -> Option<Term> {
     let is_plain = |it: &Term| matches!(it.kind, Kind::Atom | Kind::Text);
     if left.is_constant && right.is_constant {
         return Some(Term::atom(left == right));
     }
-    if left.is_constant || left.is_op("about") && !right.is_op("about") {
+    let is_variant = |it: &Term| matches!(it.last_name(), "Some" | "Ok" | "Err" | "None");
+    let counted = if left.is_op("len") && right.is(Kind::Atom, "0") {
+        left.kid(0)
+    } else {
+        left.clone()
+    };
+    if let Some(absent) = absence(&counted)
+        .filter(|_| counted != *left || right.kind == Kind::List && right.kids.is_empty())
+    {
+        return Some(absent);
+    }
+    if is_variant(left) && !is_variant(right) && !right.is_constant && !right.is_op("about")
+        || left.is_constant
+        || left.is_op("about") && !right.is_op("about")
+    {
         return Some(binary(name, right.clone(), left.clone()));
     }
     let same_length =
@@ -139,6 +177,10 @@ fn equality(name: &str, left: &Term, right: &Term) -> Option<Term> {
         (Kind::Call, _) if matches!(right.last_name(), "Some" | "Ok") => {
             let is_ok = Term::op("ok", [left.clone()]);
             Term::op("&&", [is_ok, binary(name, left.clone(), right.kid(1))])
+        }
+        (Kind::Call, _) if right.last_name() == "Err" => {
+            let [is_ok, error] = ["ok", "error"].map(|it| Term::op(it, [left.clone()]));
+            Term::op("&&", [not(is_ok), binary(name, error, right.kid(1))])
         }
         (Kind::Name, "None") => not(Term::op("ok", [left.clone()])),
         _ if same_length && left.kids.len() <= 50 && left.size <= MAX_SPLIT => {
@@ -208,6 +250,17 @@ fn infix(name: &str, left: &Term, right: &Term) -> Option<Term> {
         "in" => texts().map(|(part, whole)| Term::atom(whole.contains(part)))?,
         "starts" => texts().map(|(whole, part)| Term::atom(whole.starts_with(part)))?,
         "ends" => texts().map(|(whole, part)| Term::atom(whole.ends_with(part)))?,
+        "has" if right.kind == Kind::Record && right.is_constant && right.size <= 200 => {
+            let field = |it: &Term| binary("has", left.clone().member(&it.kid(0).text), it.kid(1));
+            right
+                .kids
+                .iter()
+                .map(field)
+                .reduce(|a, b| binary("&&", a, b))?
+        }
+        "has" if right.is_constant && right.kids.iter().all(|it| it.kids.is_empty()) => {
+            binary("==", a, b)
+        }
         "index" => return element(left, right),
         _ => return None,
     })
@@ -223,6 +276,13 @@ fn element(whole: &Term, key: &Term) -> Option<Term> {
                 at
             };
             whole.kids.get(at as usize).cloned()
+        }
+        Kind::Record
+            if !whole.text.is_empty()
+                && whole.kid(0).kind == Kind::Pair
+                && key.number().is_some() =>
+        {
+            Some(whole.kids.get(key.number()? as usize)?.kid(1))
         }
         Kind::Record if key.is_constant => keyed(&whole.kids, &key.text).cloned(),
         // An entry of an unknown collection, as a loop sees it.

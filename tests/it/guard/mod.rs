@@ -1,6 +1,7 @@
 //! Guards and bound tests.
 
 mod bind;
+mod changes;
 mod fixtures;
 mod mainline;
 mod moves;

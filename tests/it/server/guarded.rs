@@ -162,3 +162,21 @@ fn a_broken_fixture_is_let_through() {
     site.clone.commit_all("Add a fixture");
     site.accepts(&["main"]);
 }
+
+#[test]
+fn where_changes_are_tested_only_a_weakening_is_refused() {
+    let site = guarded();
+    let set = |value| site.server.git(&["config", "meta.guardChanges", value]);
+    commit_test(&site.clone, "40 == total(), 'the total'");
+    site.refuses(&["main"]).says("reworked");
+    set("lenient");
+    let push = site.refuses(&["main"]);
+    push.says("meta.guardChanges is 'lenient'");
+    set("tested");
+    site.accepts(&["main"]);
+    commit_test(&site.clone, "total() > 0");
+    site.refuses(&["main"]).says("weakened: it checked");
+    site.clone.git(&["rm", "-q", TESTS]);
+    site.clone.commit_all("Drop the test");
+    site.refuses(&["main"]).says("MISSING");
+}

@@ -20,7 +20,9 @@ pub(super) fn term(reader: &Reader, node: Node<'_>) -> Option<Term> {
         "dictionary" => Term::of(Kind::Record, reader.each(node)),
         "set" => Term::name("set").call([Term::of(Kind::List, reader.each(node))]),
         "assert_statement" => Term::name("assert").call([reader.first(node)]),
-        "assignment" if node.child_by_field_name("right").is_none() => block([]),
+        "assignment" if node.child_by_field_name("right").is_none() => {
+            Term::op("field", [Term::string(reader.field_text(node, "left"))])
+        }
         "assignment" => declare(field("left"), field("right")),
         "named_expression" => declare(field("name"), field("value")),
         "delete_statement" => assign(reader.first(node), Term::op("deleted", [])),

@@ -119,8 +119,22 @@ impl Tracer<'_> {
     pub(super) fn builtin(&mut self, callee: &Term, arguments: &[Term]) -> Option<Term> {
         // A method's object comes first, and a package is left out.
         let packages = [
-            "strings", "bytes", "slices", "maps", "reflect", "cmp", "math", "Math", "Object",
-            "pytest", "asyncio", "re", "String",
+            "strings",
+            "bytes",
+            "slices",
+            "maps",
+            "reflect",
+            "cmp",
+            "math",
+            "Math",
+            "Object",
+            "pytest",
+            "asyncio",
+            "re",
+            "operator",
+            "functools",
+            "collections",
+            "String",
         ];
         let object = callee.kids.first().filter(|it| {
             callee.kind == Kind::Member && !(it.kind == Kind::Name && packages.contains(&&*it.text))
@@ -148,6 +162,45 @@ impl Tracer<'_> {
                 Term::of(Kind::Record, all)
             }
             ("super", _) => Term::op("super", [self.get(self.run.scope, "self")?]),
+            ("partial", [_, ..]) if !is_method => Term::op("partial", all),
+            ("namedtuple", [name, fields]) => {
+                let names = fields
+                    .text
+                    .split([' ', ','])
+                    .filter(|it| !it.is_empty())
+                    .map(Term::string);
+                let fields = fields.kids.iter().cloned().chain(names).collect();
+                let (scope, bases) = (
+                    self.new_scope(self.run.scope),
+                    vec![Term::name("NamedTuple")],
+                );
+                self.classes.insert(
+                    name.text.clone(),
+                    super::Class {
+                        scope,
+                        bases,
+                        fields,
+                        marks: Vec::new(),
+                    },
+                );
+                Term::new(Kind::Class, &name.text, [])
+            }
+            ("sorted", [rows])
+                if rows.kind == Kind::List && rows.kids.iter().all(|it| it.kind == Kind::List) =>
+            {
+                rows.clone()
+            }
+            ("eq", [a, b]) if !is_method => two("==", a, b),
+            ("map", [rows, function]) if rows.kind == Kind::List && function.kind == Kind::Code => {
+                self.repeat(rows, &mut |it, row| it.invoke(function, vec![row]))
+            }
+            ("any", [values]) if values.is_op("each") => {
+                not(Term::op("all", [values.kid(0), not(values.kid(1))]))
+            }
+            ("allSettled" | "race", [_, _]) => {
+                self.mock("allSettled", self.run.is_floating);
+                return None;
+            }
             ("len", [it]) => one("len", it),
             ("is_empty", [it]) => two("==", &one("len", it), &Term::atom(0)),
             ("is_ok" | "is_some", [it]) => one("ok", it),

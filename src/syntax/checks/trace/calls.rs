@@ -93,6 +93,9 @@ impl Tracer<'_> {
         match callee.kind {
             Kind::Closure(_) => return self.apply(callee, arguments),
             Kind::Class => return self.instance(callee, arguments),
+            Kind::Op if callee.is_op("partial") && !callee.kids.is_empty() => {
+                return self.invoke(&callee.kids[0], [&callee.kids[1..], &arguments].concat());
+            }
             _ => {}
         }
         let known = (self.declaration(callee, &arguments))
@@ -108,6 +111,26 @@ impl Tracer<'_> {
     }
 
     fn instance(&mut self, class: &Term, arguments: Vec<Term>) -> Term {
+        let is_data = |it: &&super::Class| {
+            it.marks
+                .iter()
+                .chain(&it.bases)
+                .any(|it| matches!(it.last_name(), "dataclass" | "NamedTuple"))
+        };
+        if let Some(data) = self.classes.get(&class.text).filter(is_data) {
+            let field = |(name, it): (&Term, Term)| {
+                if it.kind == Kind::Pair {
+                    it
+                } else {
+                    Term::pair(&name.text, it)
+                }
+            };
+            return Term::new(
+                Kind::Record,
+                &class.text,
+                Vec::from_iter(data.fields.iter().zip(arguments).map(field)),
+            );
+        }
         let mut given = arguments.clone();
         // A class of the project's code is still under test when a test derives from it.
         let bases = self
@@ -164,7 +187,9 @@ impl Tracer<'_> {
         self.run.active.pop();
         self.land(passed, Exit::Function);
         self.run.function_base = outer.0;
-        self.run.is_floating = &*code.text == "async" || self.run.is_floating && has_result;
+        let yields = self.run.returned.iter().any(|it| it.is_op("yield"));
+        self.run.is_floating =
+            yields || &*code.text == "async" || self.run.is_floating && has_result;
         let mut returned = replace(&mut self.run.returned, outer.1);
         returned.extend(has_result.then_some(last));
         returned.dedup();

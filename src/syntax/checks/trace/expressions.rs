@@ -345,11 +345,17 @@ impl Tracer<'_> {
             .get(&*name)
             .map(|it| it.scope)
             .unwrap_or_else(|| self.new_scope(outer));
+        let fields = code.kids[1]
+            .kids
+            .iter()
+            .filter(|it| it.is_op("field") || it.kind == Kind::Let);
+        let fields = fields.map(|it| it.kid(0)).collect();
         self.classes.insert(
             name.into(),
             Class {
                 scope,
                 bases,
+                fields,
                 marks,
             },
         );

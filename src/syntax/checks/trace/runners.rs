@@ -325,10 +325,17 @@ impl Tracer<'_> {
             row = Term::of(Kind::List, [row]);
         }
         for (at, name) in names.into_iter().enumerate() {
-            self.run.fixtures.insert(
-                name.to_owned(),
-                binary("index", row.clone(), Term::atom(at)),
-            );
+            let is_indirect = keyed(&mark.kids, "indirect").is_some_and(|it| {
+                it.is(Kind::Atom, "true") || it.kids.contains(&Term::string(name))
+            });
+            let name = if is_indirect {
+                format!("{name}.param")
+            } else {
+                name.to_owned()
+            };
+            self.run
+                .fixtures
+                .insert(name, binary("index", row.clone(), Term::atom(at)));
         }
     }
 
@@ -440,12 +447,9 @@ impl Tracer<'_> {
         let outer = self.fixture(name, &scopes[..at]);
         self.run.fixtures.insert(name.to_owned(), outer);
         let mut arguments = self.arguments_for(&function, scopes);
-        if let Some(table) = keyed(&mark.kids, "params") {
-            let request = Term::new(
-                Kind::Record,
-                "request",
-                [Term::pair("param", self.choose(table))],
-            );
+        let given = self.run.fixtures.get(&format!("{name}.param")).cloned();
+        if let Some(param) = given.or_else(|| Some(self.choose(keyed(&mark.kids, "params")?))) {
+            let request = Term::new(Kind::Record, "request", [Term::pair("param", param)]);
             arguments
                 .iter_mut()
                 .filter(|it| it.is(Kind::Name, "request"))

@@ -1,6 +1,6 @@
 //! Blocks, branches, loops and jumps.
 
-use super::super::logic::{binary, not, operation, truth};
+use super::super::logic::{not, truth};
 use super::{Dialect, Exit, Kind, Term, Tracer};
 
 impl Tracer<'_> {
@@ -44,8 +44,18 @@ impl Tracer<'_> {
         if code.kind == Kind::Member {
             self.assertion(&value, &[]);
         }
-        let is_bare = !is_result && (code.kind == Kind::Call || code.is_op("await"));
-        if is_bare && self.run.is_floating {
+        let is_bare =
+            !is_result && (code.kind == Kind::Call || code.is_op("await") || code.is_op("void"));
+        let last = if code.kind == Kind::Let {
+            &code.kids[1]
+        } else {
+            code
+        };
+        let is_lazy = match self.dialect {
+            Dialect::Rust => !is_result && last.kind == Kind::Call && last.last_name() == "map",
+            _ => code.is(Kind::For, "collect") && code.source().starts_with('('),
+        };
+        if is_bare && self.run.is_floating || is_lazy {
             self.restrict(checks, &Term::op("not awaited", []));
         }
         if is_bare
@@ -135,7 +145,13 @@ impl Tracer<'_> {
     }
 
     pub(super) fn each(&mut self, code: &Term) -> Term {
-        let collection = self.value(&code.kids[1]);
+        let mut collection = self.value(&code.kids[1]);
+        if collection.kind == Kind::Record && collection.is_constant {
+            collection = Term::of(
+                Kind::List,
+                Vec::from_iter(collection.kids.iter().map(|it| it.kid(0))),
+            );
+        }
         self.repeat(&collection, &mut |tracer, item| {
             let is_shared = tracer.dialect == Dialect::Python && code.text.is_empty();
             let scope = if is_shared {
@@ -145,7 +161,20 @@ impl Tracer<'_> {
             };
             tracer.inside(scope, |it| {
                 it.bind(&code.kids[0], item, false);
-                it.block(&code.kids[2])
+                let value = it.block(&code.kids[2]);
+                // An item that the comprehension's filter may leave out.
+                match &value.kids[..] {
+                    [condition, item, _]
+                        if value.is_op("either")
+                            && code.kids[2].kids.get(2).is_some_and(Term::is_nil) =>
+                    {
+                        Term::op(
+                            "...",
+                            [Term::op("either", [condition.clone(), item.clone()])],
+                        )
+                    }
+                    _ => value,
+                }
             })
         })
     }
@@ -194,12 +223,18 @@ impl Tracer<'_> {
     }
 
     pub(super) fn jump(&mut self, code: &Term) -> Term {
+        let calls = self.run.calls.len();
         let value = self.value(&code.kid(0));
         let (exit, base) = match &*code.text {
             "yield" => {
-                self.run.returned.push(Term::op("yield", [value]));
-                self.enter_body();
-                return Term::nil();
+                self.run.returned.push(Term::op("yield", [value.clone()]));
+                return match self.run.body.take() {
+                    Some((scope, code)) => self.inside(scope, |it| {
+                        it.bind(&code.kids[1], value, false);
+                        it.block(&code.kids[2])
+                    }),
+                    None => Term::nil(),
+                };
             }
             "continue" => (Exit::Turn, self.run.loop_base),
             "break" => (Exit::Loop, self.run.loop_base),
@@ -213,6 +248,7 @@ impl Tracer<'_> {
                 (Exit::Function, self.run.function_base)
             }
             "raise" => {
+                self.run.calls.truncate(calls);
                 self.fail();
                 (Exit::Function, self.run.function_base)
             }
@@ -226,223 +262,5 @@ impl Tracer<'_> {
         }
         self.run.leaving = Some(exit);
         value
-    }
-
-    /// A `yield` inside a `try` that swallows puts the block of a `with` there too.
-    fn enter_body(&mut self) {
-        let swallows = self
-            .run
-            .branches
-            .iter()
-            .find(|it| it.is_op("tried"))
-            .cloned();
-        self.run.passed.extend(swallows.map(|it| (Exit::Test, it)));
-    }
-
-    pub(super) fn attempt(&mut self, code: &Term) -> Term {
-        let (count, calls, handlers) = (
-            self.run.checks.len(),
-            self.run.calls.len(),
-            &code.kids[1].kids,
-        );
-        let rethrows = |handler: &Term| {
-            let is_loud = |it: &Term| {
-                it.is(Kind::Jump, "raise") || it.last_name().to_lowercase().starts_with("fail")
-            };
-            handler.kid(2).kids.iter().any(is_loud)
-        };
-        let tried = if handlers.iter().all(rethrows) {
-            Term::atom(true)
-        } else {
-            Term::op("tried", [])
-        };
-        let (had_failed, passed) = (
-            std::mem::take(&mut self.run.has_failed),
-            self.run.passed.len(),
-        );
-        let value = self.under(&tried, |it| it.nested(&code.kids[0]));
-        let left = self.run.leaving.take();
-        let subject = self
-            .run
-            .calls
-            .get(calls..)
-            .and_then(<[Term]>::last)
-            .cloned()
-            .unwrap_or(value.clone());
-        self.under(&tried, |it| it.nested(&code.kids[2]));
-        // The form of a test that expects an error: it fails if it gets through.
-        let expects = self.run.has_failed && tried.is_op("tried");
-        if expects {
-            self.run.checks.truncate(count);
-            self.land(passed, Exit::Function);
-        }
-        for handler in handlers {
-            let class = self.value(&handler.kid(0));
-            let caught = if expects {
-                Term::atom(true)
-            } else {
-                Term::op("caught", [])
-            };
-            let error = if expects {
-                self.raises(&subject, &[class])
-            } else {
-                Term::op("error", [subject.clone()])
-            };
-            self.bind(&handler.kid(1), error, false);
-            self.run.has_failed = expects;
-            self.under(&caught, |it| it.nested(&handler.kid(2)));
-            self.run.leaving = None;
-        }
-        self.run.has_failed = had_failed;
-        self.nested(&code.kids[3]);
-        self.run.leaving = self.run.leaving.or(left.filter(|_| handlers.is_empty()));
-        value
-    }
-
-    pub(super) fn with(&mut self, code: &Term) -> Term {
-        let context = self.value(&code.kids[0]);
-        let name = context.last_name().to_lowercase();
-        let expects =
-            context.kind == Kind::Call && (name.contains("raises") || name.contains("warns"));
-        self.bind(&code.kids[1], context.clone(), false);
-        if !expects {
-            let swallows = if name == "suppress" {
-                Term::op("tried", [])
-            } else {
-                Term::atom(true)
-            };
-            return self.under(&swallows, |it| it.block(&code.kids[2]));
-        }
-        let (count, expected) = (self.run.checks.len(), &context.kids[1..]);
-        let value = self.under(&Term::op("tried", []), |it| it.block(&code.kids[2]));
-        self.run.leaving = None;
-        let inner = self.run.checks.split_off(count).into_iter();
-        self.run
-            .checks
-            .extend(inner.filter(|it| !it.claim.is_op("runs")));
-        let error = self.raises(&value, expected);
-        self.bind(&code.kids[1], error, false);
-        value
-    }
-
-    /// Gives the names of `pattern` their parts of `value`.
-    pub(super) fn bind(&mut self, pattern: &Term, value: Term, is_assignment: bool) {
-        match pattern.kind {
-            Kind::Name if &*pattern.text == "*" => self.scopes[self.run.scope].globs.push(value),
-            Kind::Name => self.bind_name(&pattern.text, value, is_assignment),
-            Kind::List => {
-                for (at, part) in pattern.kids.iter().enumerate() {
-                    let whole = if value.untouched().kind == Kind::List {
-                        value.untouched()
-                    } else {
-                        &value
-                    };
-                    self.bind(
-                        part,
-                        binary("index", whole.clone(), Term::atom(at)),
-                        is_assignment,
-                    );
-                }
-            }
-            Kind::Record => {
-                for pair in pattern.kids.iter().filter(|it| it.kind == Kind::Pair) {
-                    let part = self.member(&value, &pair.kids[0].text);
-                    self.bind(&pair.kids[1], part, is_assignment);
-                }
-            }
-            Kind::Call => {
-                for (at, part) in pattern.kids[1..].iter().enumerate() {
-                    let inner = match pattern.last_name() {
-                        "Some" | "Ok" => self.unwrapped(&value),
-                        "Err" => Term::op("error", [value.clone()]),
-                        _ => Term::op("part", [value.clone(), Term::atom(at)]),
-                    };
-                    self.bind(part, inner, is_assignment);
-                }
-            }
-            Kind::Member => self.store(&pattern.kids[0], &Term::string(&pattern.text), value),
-            Kind::Op if pattern.is_op("index") => {
-                let key = self.value(&pattern.kid(1));
-                self.store(&pattern.kid(0), &key, value);
-            }
-            Kind::Op if pattern.is_op("default") => {
-                let is_missing = value.is(Kind::Atom, "undefined")
-                    || value.kind == Kind::Member && value.kid(0).kind == Kind::Record;
-                let value = if is_missing {
-                    self.value(&pattern.kid(1))
-                } else {
-                    value
-                };
-                self.bind(&pattern.kid(0), value, is_assignment);
-            }
-            Kind::Op if pattern.is_op("...") => self.bind(&pattern.kid(0), value, is_assignment),
-            _ => {}
-        }
-    }
-
-    fn bind_name(&mut self, name: &str, mut value: Term, is_assignment: bool) {
-        let own = self.run.scope;
-        let home = if is_assignment {
-            self.home(own, name)
-        } else {
-            Some(own)
-        };
-        if home.is_none() && name != "_" {
-            self.mock(name, value.holds_closure);
-        }
-        let scope = home.unwrap_or(own);
-        let former = self.scopes[scope]
-            .names
-            .get(name)
-            .filter(|_| is_assignment || self.dialect == Dialect::Python);
-        if let Some((former, condition)) = former.zip(self.run.branches.last())
-            && former.under != condition.hash
-            && former.value != value
-            && !["some", "tried"]
-                .iter()
-                .any(|it| condition.is_op(it) && !value.is_constant)
-        {
-            value = Term::op("either", [condition.clone(), value, former.value.clone()]);
-        }
-        self.set(scope, name, value);
-    }
-
-    fn store(&mut self, holder: &Term, key: &Term, value: Term) {
-        let object = self.value(holder);
-        self.note_replacement(&object, key, &value);
-        if let Kind::Scope(scope) = object.kind {
-            return self.set(scope, &key.text, value);
-        }
-        let assignment = operation("store", vec![key.clone(), self.concrete(&value)]);
-        if object.untouched().kind == Kind::List || object.is_constant {
-            return self.rebind(holder, Term::op("changed", [object, assignment]));
-        }
-        let is_own = self.classes.contains_key(&object.untouched().text);
-        if !is_own {
-            self.effect(assignment, std::slice::from_ref(&object));
-        }
-        // The code may change a member again, but a function that is put there stays.
-        if key.is_constant && (is_own || value.holds_closure) {
-            let value = match self.run.branches.iter().find(|it| it.is_op("called back")) {
-                Some(condition) => Term::op("either", [condition.clone(), value]),
-                None => value,
-            };
-            let object = object.untouched().clone();
-            self.run
-                .fields
-                .insert((object.identity(), key.text.clone()), (object, value));
-        } else if object.kind == Kind::Record {
-            self.rebind(holder, Term::op("after", [object, Term::nil()]));
-        }
-    }
-
-    /// Gives the variable that `code` names, if it names one, another value.
-    pub(super) fn rebind(&mut self, code: &Term, value: Term) {
-        if let Some(home) = self
-            .home(self.run.scope, &code.text)
-            .filter(|_| code.kind == Kind::Name)
-        {
-            self.set(home, &code.text, value);
-        }
     }
 }
