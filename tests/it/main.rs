@@ -3,6 +3,7 @@
 
 mod check;
 mod ci;
+mod corpus;
 mod demo;
 #[cfg(unix)]
 mod faults;

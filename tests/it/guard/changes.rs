@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{CART, SPEC, SPEC_FILE, TOTAL, guard, python, shop, verify};
-use crate::interop::corpus::{RUNNERS, cases};
+use crate::corpus::{RUNNERS, cases};
 use crate::sandbox::Dir;
 
 fn guards(dir: &Dir, options: &[&str]) -> Vec<Value> {
