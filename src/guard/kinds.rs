@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::change::{ChangeKind, Comparison, TestChange};
+use super::change::{Comparison, TestChange};
 use super::past::Past;
 use super::snapshot::Snapshot;
 use super::survey::{Live, Sighting};
-use super::{GuardReport, Status};
+use super::{ChangeKind, GuardReport, Status};
 use crate::Result;
 use crate::entry::CommitId;
 use crate::repo::Filters;

@@ -27,11 +27,11 @@ pub mod verify;
 
 pub(crate) use approvals::open_approvals;
 pub use bind::{Change, Changes, bind};
-pub use change::ChangeKind;
+
 pub use excuse::{approve, rebind, retire};
 pub(crate) use judge::{check_bindings, check_push};
 pub use mainline::Admit;
-pub use report::{ApprovalNote, BindingsReport, GuardReport, OpenApproval, Status};
+pub use report::{ApprovalNote, BindingsReport, ChangeKind, GuardReport, OpenApproval, Status};
 pub use run::{RunPlan, RunReport, RunRow, RunStatus};
 pub(crate) use spec::NO_COMMAND;
 pub(crate) use trial::{BoundTest, Declared, Since, Trial};

@@ -6,10 +6,9 @@ mod side;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use serde::Serialize;
-
 use self::reach::Reach;
 use self::side::{Side, Version};
+use super::ChangeKind;
 use super::snapshot::Snapshot;
 use crate::Result;
 use crate::syntax::checks::{Check, Dialect, Fate, Matcher, Renames};
@@ -22,32 +21,6 @@ const MOST_REASONS: usize = 3;
 const WORK_PER_TEST: usize = 20_000;
 const MOST_BORROWED_WORK: usize = 2_000_000;
 const RESERVE_OF_WORK: usize = 50_000_000;
-
-/// What a change does to a test's checks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ChangeKind {
-    /// It only adds assertions or cases, or changes a docstring or a type annotation.
-    Extended,
-    /// It is the same body, under another name.
-    Renamed,
-    /// It is any other change that keeps the checks, here or in another test.
-    Reworked,
-    /// A check is lost, looser or out of reach, or it cannot be told that none is.
-    Weakened,
-}
-
-impl ChangeKind {
-    /// Its name, as in JSON.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Extended => "extended",
-            Self::Renamed => "renamed",
-            Self::Reworked => "reworked",
-            Self::Weakened => "weakened",
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct TestChange {

@@ -134,6 +134,7 @@ impl Tracer<'_> {
             .to_lowercase()
             .trim_start_matches("debug_")
             .starts_with("assert")
+            && !name.starts_with("Assertion")
             || name == "raises";
         match start.map(|at| chain[at]) {
             Some(head) => operands.insert(0, head.kid(usize::from(head.kind == Kind::Call))),

@@ -134,6 +134,8 @@ struct Run {
     /// Calls that were made for their effect, and the places of those that touch each object.
     effects: Vec<Term>,
     touched: HashMap<usize, Vec<usize>>,
+    /// How many of `effects` came before the last `yield`.
+    yielded_after: Option<usize>,
     /// The calls that were made in the function that is being handed over.
     calls: Vec<Term>,
     fixtures: HashMap<String, Term>,

@@ -455,7 +455,12 @@ impl Tracer<'_> {
                 .filter(|it| it.is(Kind::Name, "request"))
                 .for_each(|it| *it = request.clone());
         }
+        self.run.yielded_after = None;
         let value = self.apply(&function, arguments);
+        // What follows its `yield` happens after the test.
+        if let Some(count) = self.run.yielded_after.take() {
+            (self.run.touched.values_mut()).for_each(|it| it.retain(|at| *at < count));
+        }
         self.run.depth -= 1;
         self.run.fixtures.insert(name.to_owned(), value.clone());
         value

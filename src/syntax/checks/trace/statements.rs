@@ -227,6 +227,7 @@ impl Tracer<'_> {
         let value = self.value(&code.kid(0));
         let (exit, base) = match &*code.text {
             "yield" => {
+                self.run.yielded_after = Some(self.run.effects.len());
                 self.run.returned.push(Term::op("yield", [value.clone()]));
                 return match self.run.body.take() {
                     Some((scope, code)) => self.inside(scope, |it| {
