@@ -4,6 +4,7 @@
 mod bound_suite;
 mod chromium;
 mod ci;
+mod corpus;
 #[cfg(target_os = "linux")]
 mod full_disk;
 mod gitea;
