@@ -7,6 +7,7 @@
 mod approvals;
 mod bind;
 mod change;
+mod change_kind;
 mod excuse;
 mod fixture;
 #[cfg(fuzzing)]
@@ -27,11 +28,11 @@ pub mod verify;
 
 pub(crate) use approvals::open_approvals;
 pub use bind::{Change, Changes, bind};
-
+pub use change_kind::ChangeKind;
 pub use excuse::{approve, rebind, retire};
 pub(crate) use judge::{check_bindings, check_push};
 pub use mainline::Admit;
-pub use report::{ApprovalNote, BindingsReport, ChangeKind, GuardReport, OpenApproval, Status};
+pub use report::{ApprovalNote, BindingsReport, GuardReport, OpenApproval, Status};
 pub use run::{RunPlan, RunReport, RunRow, RunStatus};
 pub(crate) use spec::NO_COMMAND;
 pub(crate) use trial::{BoundTest, Declared, Since, Trial};

@@ -1,5 +1,6 @@
 use serde::Serialize;
 
+use super::change_kind::ChangeKind;
 use crate::Hint;
 use crate::Outcome;
 use crate::entry::{Digest, Seq};
@@ -19,32 +20,6 @@ pub enum Status {
     Missing,
     /// A later release bound it, with a scheme that this one lacks.
     Unverified,
-}
-
-/// What a change does to a test's checks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ChangeKind {
-    /// It only adds assertions or cases, or changes a docstring or a type annotation.
-    Extended,
-    /// It is the same body, under another name.
-    Renamed,
-    /// It is any other change that keeps the checks, here or in another test.
-    Reworked,
-    /// A check is lost, looser or out of reach, or it cannot be told that none is.
-    Weakened,
-}
-
-impl ChangeKind {
-    /// Its name, as in JSON.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Extended => "extended",
-            Self::Renamed => "renamed",
-            Self::Reworked => "reworked",
-            Self::Weakened => "weakened",
-        }
-    }
 }
 
 /// One bound guard.

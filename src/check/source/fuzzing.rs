@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::rows::{Form, Number};
+use super::rules::Rules;
 use super::{KINDS, Probe};
 use crate::fuzzing::{scratch, utf16};
 use crate::process::Cancel;
@@ -30,7 +31,12 @@ fn hashes(kind: &str, settings: &str, file: &[u8]) -> Option<(u64, String, Strin
     let config = format!("path: {}\n{settings}", json!(scratch("rows", file)));
     let config = yaml::parse(&config).unwrap();
     let kind = KINDS.iter().find(|known| known.name == kind).unwrap();
-    let source = (kind.configure)(&mut Fields::of(&config, "config").unwrap(), "id").unwrap();
+    let rules = Rules {
+        identity_key: "id".to_owned(),
+        exclude: Vec::new(),
+        types: Vec::new(),
+    };
+    let source = (kind.configure)(&mut Fields::of(&config, "config").unwrap(), &rules).unwrap();
     let cancel = Cancel::default();
     let mut probe = Probe::new(Path::new(""), &cancel);
     probe.form = Form::Text;

@@ -8,6 +8,7 @@ mod reach;
 mod role;
 mod sections;
 mod shadows;
+mod signs;
 mod versions;
 mod whole;
 mod words;

@@ -31,6 +31,9 @@ pub(super) fn files(suite: &Suite, versions: &Versions<'_>) -> BTreeSet<String> 
     for word in after_keys(&command) {
         add(&suite.dir, word, true);
     }
+    for word in argument_files(&command) {
+        add(&suite.dir, word, false);
+    }
     let may_be_settings = |path: &&String| {
         let name = name_of(path);
         [
@@ -59,7 +62,11 @@ pub(super) fn files(suite: &Suite, versions: &Versions<'_>) -> BTreeSet<String> 
                 it.starts_with("from ") || it.contains("import ") || it.contains("require(");
             !is_import || name_of(path).contains(".config.")
         });
-        for word in after_keys(&Vec::from_iter(lines).join("\n")) {
+        let lines = Vec::from_iter(lines).join("\n");
+        for word in argument_files(&lines) {
+            add(parent(path), word, false);
+        }
+        for word in after_keys(&lines) {
             add(parent(path), word, true);
             if Language::of(suite) == Language::Python {
                 add(&suite.dir, word, true);
@@ -68,6 +75,12 @@ pub(super) fn files(suite: &Suite, versions: &Versions<'_>) -> BTreeSet<String> 
         }
     }
     found
+}
+
+/// Files of further arguments, as in `pytest @args.txt`.
+fn argument_files(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|it: char| it.is_whitespace() || "\"',=".contains(it));
+    words.filter_map(|it| it.strip_prefix('@'))
 }
 
 /// The word after each key, or the words of the list after it.

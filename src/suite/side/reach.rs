@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::paths::{among, join, name_of, parent, stem};
 use super::role::{self, Language, Role};
-use super::whole::{Judge, has_tests};
+use super::signs::has_tests;
+use super::whole::Judge;
 use super::words::module_name;
 use crate::suite::config::Runner;
 

@@ -48,7 +48,7 @@ impl<'a> Shadows<'a> {
         match Language::of(self.suite) {
             Language::Python => self.in_python(path),
             Language::Script => {
-                path.split('/').any(|it| it == "node_modules")
+                parent(path).split('/').any(|it| it == "node_modules")
                     || self.in_script(path) && !code().quotes(name_of(path))
             }
             _ => false,

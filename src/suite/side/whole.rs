@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::paths::{among, below, extension, folders, join, name_of, parent, stem};
 use super::role::{self, DATA_EXTENSIONS, Language, Role};
 use super::shadows::Shadows;
+use super::signs::{has_tests, is_helper, subject_of, takes_tests, uses_runner};
 use super::versions::Versions;
 use super::words::{Words, module_name};
 use super::{inline, named, sections};
@@ -30,6 +31,8 @@ pub(super) struct Judge<'a> {
     pub versions: &'a Versions<'a>,
     pub shadows: Shadows<'a>,
     named: OnceCell<BTreeSet<String>>,
+    /// The modules that test files are named after.
+    tested: OnceCell<BTreeSet<String>>,
     reference: Reference,
     by_changed_code: OnceCell<Words>,
 }
@@ -41,6 +44,7 @@ impl<'a> Judge<'a> {
             versions,
             shadows: Shadows::new(suite, versions),
             named: OnceCell::new(),
+            tested: OnceCell::new(),
             reference: Reference::default(),
             by_changed_code: OnceCell::new(),
         }
@@ -82,7 +86,12 @@ impl<'a> Judge<'a> {
                 is_named() || self.is_test_data(path)
             }
             Role::Code => {
-                self.serves_tests(path, &text()) && !self.by_code().reach(path) || is_named()
+                let text = text();
+                self.serves_tests(path, &text) && !self.by_code().reach(path)
+                    || self.suite.runner == Runner::Go
+                        && takes_tests(&text)
+                        && !self.is_tested(stem(path))
+                    || is_named()
             }
         }
     }
@@ -168,23 +177,34 @@ impl<'a> Judge<'a> {
     /// Whether a source file outside the test folders reads like tests, or like their helper.
     fn serves_tests(&self, path: &str, text: &str) -> bool {
         let language = Language::of(self.suite);
-        if Language::of_file(path) != Some(language) || among("__init__ index", stem(path)) {
+        if Language::of_file(path) != Some(language) {
             return false;
         }
-        let is_helper = among(
-            "helper helpers support asserts assertions checks",
-            stem(path),
-        ) && text.lines().any(|it| it.trim_start().starts_with("assert"));
-        let is_inside = below(&self.suite.dir, path).is_some();
         match language {
             Language::Rust | Language::Other => false,
             Language::Go => uses_runner(path, text) && self.is_go_helper(path),
             _ if text.contains("import.meta.vitest") => false,
             _ => {
-                is_inside && has_tests(text)
-                    || (is_helper || uses_runner(path, text)) && self.by_tests().reach(path)
+                let is_inside = below(&self.suite.dir, path).is_some();
+                is_inside && has_tests(text) && !among("__init__ index", stem(path))
+                    || self.reads_like_helper(path, text) && self.by_tests().reach(path)
             }
         }
+    }
+
+    fn reads_like_helper(&self, path: &str, text: &str) -> bool {
+        !among("__init__ index", stem(path)) && uses_runner(path, text)
+            || is_helper(path, text) && !self.is_tested(module_name(path))
+    }
+
+    /// A helper that has tests of its own is a part of the product, as `click/testing.py` is.
+    fn is_tested(&self, module: &str) -> bool {
+        let tested = self.tested.get_or_init(|| {
+            let paths = self.versions.stored.keys();
+            let tests = paths.filter(|it| role::of(self.suite, it) == Role::Test);
+            tests.map(|it| subject_of(it).to_owned()).collect()
+        });
+        tested.contains(module.trim_start_matches('_'))
     }
 
     /// A Go package is used as a whole, so each of its files must be for tests.
@@ -251,18 +271,18 @@ impl<'a> Judge<'a> {
             let role = role::of(self.suite, path);
             let is_code = matches!(role, Role::Code | Role::Section);
             let is_mixed = is_code && path.ends_with(".rs");
-            let Some(text) = (is_mixed || is_code != of_tests)
-                .then(|| read(path))
-                .flatten()
-            else {
+            let Some(text) = (is_code || of_tests).then(|| read(path)).flatten() else {
                 continue;
             };
             if is_manifest(path) {
-                let rest = sections::put_back(self.suite, path, "", &text, &|_| true);
-                words.add_manifest(&rest.unwrap_or(text));
+                if is_code != of_tests {
+                    let rest = sections::put_back(self.suite, path, "", &text, &|_| true);
+                    words.add_manifest(&rest.unwrap_or(text));
+                }
             } else if !is_mixed {
-                // Tests under a name of the project's own are not code.
-                if of_tests || !has_tests(&text) {
+                // Tests and helpers under names of the project's own are not code.
+                let is_helper = || !path.ends_with(".go") && self.reads_like_helper(path, &text);
+                if of_tests == (!is_code || has_tests(&text) || is_helper()) {
                     words.add(&text);
                 }
             } else if inline::is_test_module(self.versions, path) {
@@ -277,45 +297,4 @@ impl<'a> Judge<'a> {
         }
         words
     }
-}
-
-/// Whether a Python or JavaScript file declares tests.
-pub(super) fn has_tests(text: &str) -> bool {
-    let calls = [
-        "describe(",
-        "it(",
-        "test(",
-        "suite(",
-        "describe.each",
-        "test.each",
-        "it.each",
-    ];
-    let checks = || text.contains("assert") || text.contains("expect") || text.contains("should");
-    let declares = |line: &str| {
-        calls.iter().any(|it| line.starts_with(it))
-            || line.starts_with("def test_")
-            || line.starts_with("async def test_")
-            || line.trim_start().starts_with("def test_") && text.contains("class Test")
-            || line.trim_start().starts_with("def test") && text.contains("TestCase)")
-    };
-    text.lines().any(declares) && checks()
-}
-
-fn uses_runner(path: &str, text: &str) -> bool {
-    let scripts = "vitest @jest/globals node:test chai mocha sinon";
-    text.lines().any(|line| match Language::of_file(path) {
-        Some(Language::Python) => {
-            let mut words = line.split([' ', '.']);
-            among("import from", words.next().unwrap_or_default())
-                && among("pytest unittest", words.next().unwrap_or_default())
-        }
-        Some(Language::Go) => line.trim().trim_start_matches("import ") == "\"testing\"",
-        _ => {
-            (line.contains("from ") || line.contains("require("))
-                && line
-                    .split(['"', '\''])
-                    .nth(1)
-                    .is_some_and(|it| among(scripts, it))
-        }
-    })
 }

@@ -19,7 +19,7 @@ fn python_files_are_sorted() {
     let base = [
         (
             "pyproject.toml",
-            "[project]\ndependencies = ['attrs>=2']\n[tool.pytest.ini_options]\naddopts = '-p plug'",
+            "[project]\ndependencies = ['attrs>=2']\n[tool.pytest.ini_options]\naddopts = '-p plug @args.txt'",
         ),
         (
             "src/pkg/__init__.py",
@@ -34,11 +34,26 @@ fn python_files_are_sorted() {
         ("helpers.py", "def same(a, b):\n    assert a == b"),
         ("check_sum.py", "def test_sum():\n    assert 1"),
         ("plug.py", ""),
+        (
+            "tests/test_testing.py",
+            "from pkg import compare_all, fake_clock",
+        ),
+        ("src/pkg/fake_clock.py", ""),
+        (
+            "src/pkg/compare_all.py",
+            "from .inner import expect_same\ndef assert_all(a):\n    assert a",
+        ),
+        (
+            "src/pkg/inner.py",
+            "def expect_same(a, b):\n    assert a == b",
+        ),
+        ("args.txt", ""),
         ("answers.json", ""),
         ("rates.json", ""),
         ("golden/a.txt", ""),
     ];
     let side = "tests/test_a.py helpers.py check_sum.py plug.py answers.json golden/a.txt \
+        src/pkg/fake_clock.py src/pkg/compare_all.py src/pkg/inner.py args.txt \
         src/pkg/_testutils.py conftest.py pytest.ini src/sitecustomize.py pytest.py pkg.py attrs.py \
         json/__init__.py src/pkg/core/__init__.py x.pth x-1.dist-info/entry_points.txt tests/new.bin";
     let code = "pyproject.toml src/pkg/testing.py src/pkg/test_runner.py src/pkg/test/client.py \
@@ -57,14 +72,17 @@ fn script_files_are_sorted() {
         ("src/index.ts", "export * from './calc';"),
         ("src/calc.ts", ""),
         ("src/test-utils.ts", ""),
+        ("src/cart.fixture.ts", ""),
+        ("src/cart.test.ts", "import { cart } from './cart.fixture';"),
     ];
     let side = "jest.config.js tools/boot.js tools/clock.js src/test-utils.ts src/calc.js src/a.spec.ts \
+        src/cart.fixture.ts \
         __mocks__/fs.js src/__snapshots__/a.spec.ts.snap src/node_modules/lodash/index.js";
     sorts(
         "jest",
         &base,
         side,
-        "src/index.ts src/calc.ts src/calc.d.ts src/new.js",
+        "src/index.ts src/calc.ts src/calc.d.ts src/new.js node_modules",
     );
 }
 
@@ -73,11 +91,16 @@ fn go_files_are_sorted() {
     let base = [
         ("a.go", "import \"testing\""),
         ("b.go", ""),
+        (
+            "testing.go",
+            "import \"testing\"\nfunc Same(t *testing.T) {}",
+        ),
         ("clock.go", "//go:build faketest\npackage a"),
         ("internal/must/must.go", "import (\n\t\"testing\"\n)"),
         ("internal/testutil/x.go", ""),
     ];
-    let side = "a_test.go testdata/x.go clock.go internal/must/must.go internal/testutil/x.go";
+    let side =
+        "a_test.go testing.go testdata/x.go clock.go internal/must/must.go internal/testutil/x.go";
     sorts(
         "go, run: [go, test, -tags=faketest]",
         &base,
