@@ -1,5 +1,6 @@
 //! Chooses each suite's reference, runs the suite, and gathers its rounds into one report.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 
 use super::approval::{Approved, Change, changed_suites};
@@ -83,10 +84,10 @@ impl Session<'_> {
                 .base
                 .or(self.anchors.newest(Some(&name)))
                 .unwrap_or(newest);
-            if !known.contains_key(&reference) {
-                known.insert(reference, at(reference)?);
-            }
-            let (suites, files) = &known[&reference];
+            let (suites, files) = &*match known.entry(reference) {
+                Entry::Occupied(it) => it.into_mut(),
+                Entry::Vacant(it) => it.insert(at(reference)?),
+            };
             let [old, mut suite] =
                 [&suites[..], own].map(|all| all.iter().find(|it| it.name == name));
             if old.is_some() && old != suite {

@@ -91,7 +91,7 @@ fn the_ledger_page_runs() {
 
 #[test]
 fn the_servers_page_installs_the_hook_where_it_says() {
-    let [bare, gitlab] = &blocks("docs/servers.md", "sh")[..] else {
+    let [bare, _, gitlab] = &blocks("docs/servers.md", "sh")[..] else {
         panic!()
     };
     let server = server_of(&Dir::repo());

@@ -203,7 +203,7 @@ impl Target {
 
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
-enum Message {
+enum Event {
     CompilerArtifact {
         target: Target,
         profile: Profile,
@@ -288,9 +288,9 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn take(&mut self, message: Message) {
+    fn take(&mut self, message: Event) {
         match message {
-            Message::CompilerArtifact {
+            Event::CompilerArtifact {
                 target,
                 profile,
                 executable: Some(path),
@@ -299,7 +299,7 @@ impl<'a> Report<'a> {
                 self.artifacts
                     .insert(name.into_owned(), (target, path.clone()));
             }
-            Message::CompilerMessage { target, message } if message.level == "error" => {
+            Event::CompilerMessage { target, message } if message.level == "error" => {
                 let said = self.unbuilt.entry(target).or_default();
                 message
                     .rendered
@@ -307,7 +307,7 @@ impl<'a> Report<'a> {
                     .lines()
                     .for_each(|line| note(said, line));
             }
-            Message::BuildFinished { success } => self.is_built = Some(success),
+            Event::BuildFinished { success } => self.is_built = Some(success),
             _ => {}
         }
     }

@@ -126,11 +126,13 @@ impl Tracer<'_> {
                 {
                     drop(self.class(item))
                 }
-                Kind::Let if item.kids[0].kind == Kind::Name && &*item.kids[0].text != "*" => {
-                    if is_for_tests || item.kids[1].kind == Kind::Import {
-                        let value = self.closure(Kind::Deferred, &item.kids[1], Vec::new());
-                        self.set(scope, &item.kids[0].text, value);
-                    }
+                Kind::Let
+                    if item.kids[0].kind == Kind::Name
+                        && &*item.kids[0].text != "*"
+                        && (is_for_tests || item.kids[1].kind == Kind::Import) =>
+                {
+                    let value = self.closure(Kind::Deferred, &item.kids[1], Vec::new());
+                    self.set(scope, &item.kids[0].text, value);
                 }
                 _ => {}
             }
