@@ -1,5 +1,5 @@
 # Compares the copies of each object every night, and publishes the verdicts.
-# Copy it to .github/workflows/, and set the two variables that the install step names.
+# Copy it to .github/workflows/, and set GIT_META_PACKAGE.
 name: git meta check
 
 on:
@@ -8,6 +8,11 @@ on:
   workflow_dispatch:
 
 permissions: {}
+
+env:
+  # Where pip gets git meta: a wheel's URL, or git+URL@COMMIT. It is written out here,
+  # since `vars` do not reach a fork's pull request.
+  GIT_META_PACKAGE: ""
 
 # A run that is cancelled would lose its verdicts.
 concurrency:
@@ -22,10 +27,9 @@ jobs:
       contents: write # to push the ledger
     steps:
       - name: Install git meta
-        env:
-          GIT_META_SOURCE: ${{ vars.GIT_META_SOURCE }}
-          GIT_META_REV: ${{ vars.GIT_META_REV }}
-        run: cargo install --locked --git "${GIT_META_SOURCE:?}" --rev "${GIT_META_REV:?}" git-meta-ledger
+        run: |
+          pipx install "${GIT_META_PACKAGE:?set it at the top of this workflow}"
+          git meta --version | grep git-meta-ledger # Another program has the same name.
       - uses: actions/checkout@v5
       - name: Fetch the ledger
         run: git meta fetch

@@ -1,32 +1,81 @@
-# Verifies each merge request, and checks the data sources in a scheduled pipeline.
-# Include it from .gitlab-ci.yml, and set the two variables that the install step names.
+# Runs the tests as they were on each merge request, binds new tests on the default branch,
+# and checks the data sources in a scheduled pipeline. `git meta setup --ci gitlab` fills it in.
+
+# Only a merge request's own pipeline gates the merge. These rules put every job into it.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
+      when: never
+    - when: always
+
 .git-meta:
-  image: rust:1
+  image: python:3
+  stage: test
+  needs: []
+  inherit:
+    default: [tags]
+  variables:
+    # Where pip gets git meta: a wheel's URL, or git+URL@COMMIT.
+    GIT_META_PACKAGE: ""
+    GIT_STRATEGY: clone
+    GIT_DEPTH: "0"
   before_script:
-    - cargo install --locked --git "${GIT_META_SOURCE:?}" --rev "${GIT_META_REV:?}" git-meta-ledger
+    - |
+      apt-get update -qq && apt-get install -qq pipx
+      export PATH="$HOME/venv/bin:$HOME/.local/bin:$PATH"
+      pipx install "${GIT_META_PACKAGE:?set it in this recipe}"
+      git meta --version | grep git-meta-ledger # Another program has the same name.
+    - |
+      true # Install what the tests need here.
   artifacts:
     when: always
     reports:
       junit: git-meta.xml
 
-git-meta-verify:
+# It also runs on a branch, for a project whose own workflow has no merge request pipelines.
+git-meta-test:
   extends: .git-meta
   interruptible: true
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
   script:
     - |
-      base=$CI_MERGE_REQUEST_TARGET_BRANCH_NAME
-      git meta fetch
-      git fetch --depth=2147483647 origin "+refs/heads/$base:refs/remotes/origin/$base"
-      git meta verify --base "origin/$base" --format junit >git-meta.xml
+      base=${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-$CI_DEFAULT_BRANCH}
+      remote=origin
+      # A fork's pipeline runs in the fork, whose ledger and branches may be stale.
+      if [ "${CI_MERGE_REQUEST_PROJECT_URL:-$CI_PROJECT_URL}" != "$CI_PROJECT_URL" ]; then
+        remote=upstream
+        git remote add upstream "$CI_MERGE_REQUEST_PROJECT_URL.git"
+        git config credential.helper '!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f'
+        git config meta.remote upstream
+      fi
+      git meta fetch "$remote"
+      git fetch "$remote" "+refs/heads/$base:refs/remotes/$remote/$base"
+      git meta test --no-record --base "$remote/$base" --format junit >git-meta.xml
 
-# Pushes with the job's own token, which the project must allow to push.
+# These two push with the job's own token, which the project must allow to push.
+git-meta-bind:
+  extends: .git-meta
+  resource_group: git-meta-bind
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  script:
+    - |
+      git config meta.guardBranch "$CI_DEFAULT_BRANCH"
+      git update-ref "refs/remotes/origin/$CI_DEFAULT_BRANCH" HEAD
+      git meta fetch
+      tested=0
+      git meta test --bind --format junit >git-meta.xml || tested=$?
+      git meta push
+      exit "$tested"
+
 git-meta-check:
   extends: .git-meta
   resource_group: git-meta-ledger
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
+      exists: [config/sources.yaml]
   variables:
     GIT_META_ENV: production
   script:

@@ -5,6 +5,7 @@
 
 #![deny(missing_docs)]
 
+pub mod agent;
 pub mod chain;
 pub mod check;
 pub mod entry;
@@ -22,6 +23,7 @@ mod process;
 mod progress;
 mod repo;
 mod secrets;
+pub mod setup;
 pub mod status;
 pub mod suite;
 mod syntax;

@@ -331,7 +331,10 @@ pub fn words(hint: &Hint) -> String {
         }
 
         Hint::AddSuites => {
-            "write one, such as: {version: 1, suites: {unit: {runner: pytest}}}".into()
+            format!(
+                "{} finds the usual runners; or write a suite, such as: {{version: 1, suites: {{unit: {{runner: pytest}}}}}}",
+                quoted("setup")
+            )
         }
         Hint::BindTests => format!(
             "no test is bound yet; on main, run {}",

@@ -1,10 +1,15 @@
 //! The first page of help: the commands of daily use, then the rest in groups.
 
-const DAILY: [&str; 7] = ["init", "test", "guard", "verify", "check", "status", "push"];
+const DAILY: [&str; 7] = [
+    "setup", "test", "guard", "verify", "check", "status", "push",
+];
 
 /// A command in none of these is listed under "Other".
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("Entries", &["append", "retract", "log", "show", "report"]),
+    (
+        "Entries",
+        &["init", "append", "retract", "log", "show", "report"],
+    ),
     ("Data", &["sources", "contract", "compose"]),
     ("Sharing", &["fetch", "hooks", "export", "import"]),
     ("Trust", &["signer", "checkpoint", "prove", "verify-proof"]),

@@ -30,7 +30,7 @@ use ui::Ui;
 
 /// A tamper-evident ledger in git for claims, regression guards and data checks
 #[derive(Parser)]
-#[command(name = NAME, bin_name = "git meta", version, after_help = AFTER_HELP)]
+#[command(name = NAME, bin_name = "git meta", version = VERSION, after_help = AFTER_HELP)]
 struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR")]
@@ -43,6 +43,8 @@ struct Cli {
 }
 
 const NAME: &str = "git-meta";
+/// Hooks and recipes look for the package's name, as another program is called git-meta too.
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (", env!("CARGO_PKG_NAME"), ")");
 const AFTER_HELP: &str = "\
 `git meta demo` shows the main commands at work, and `git meta COMMAND -h` explains one.
 
@@ -103,6 +105,7 @@ mod prove;
 mod push;
 mod report;
 mod retract;
+mod setup;
 mod show;
 mod signer;
 mod sources;
@@ -112,6 +115,7 @@ mod verify;
 mod verify_proof;
 
 commands! {
+    Setup => setup,
     Init => init,
     Append => append,
     Retract => retract,

@@ -89,7 +89,7 @@ fn run_suites(
 }
 
 /// A log has no meter, so it gets a line.
-fn show_phase(suite: &str, phase: Phase, progress: &Progress) {
+pub fn show_phase(suite: &str, phase: Phase, progress: &Progress) {
     let activity = format!("{}: {}", printable(suite), words::phase(phase));
     match std::io::stderr().is_terminal() {
         true => meter::count(activity, progress, "tests"),

@@ -113,7 +113,7 @@ pub fn print(report: &Report, is_recorded: bool, results: &mut Results, ui: &mut
     add_cases(report, results, ui);
 }
 
-fn print_items(report: &Report, ui: &mut Ui) {
+pub fn print_items(report: &Report, ui: &mut Ui) {
     verify::print_problems(ui, &report.chain);
     guard_text::print_problems(ui, &report.guards);
     list(
@@ -167,6 +167,10 @@ fn print_counts(report: &Report, ui: &mut Ui) {
             guard_text::counts(&report.guards)
         ));
     }
+    print_suites(report, ui);
+}
+
+pub fn print_suites(report: &Report, ui: &mut Ui) {
     for suite in &report.suites {
         let words = Vec::from_iter(
             suite
@@ -250,7 +254,8 @@ fn add_cases(report: &Report, results: &mut Results, ui: &mut Ui) {
             };
             results.add(
                 Case::new("test", &test.name, standing, lines(test))
-                    .at(test.path.as_deref(), test.line),
+                    .at(test.path.as_deref(), test.line)
+                    .changed(Some(test.result.word()), test.change),
             );
         }
     }

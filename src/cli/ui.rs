@@ -26,6 +26,10 @@ pub struct Ui {
     pub lists_all: bool,
     /// Ends the line that counts what a list left out.
     pub how_to_see_all: &'static str,
+    /// Starts each line on stderr.
+    pub prefix: &'static str,
+    /// The hints that were given.
+    pub hinted: Vec<String>,
 }
 
 impl Ui {
@@ -37,6 +41,8 @@ impl Ui {
             captured: None,
             lists_all: false,
             how_to_see_all: "; --all lists them",
+            prefix: "",
+            hinted: Vec::new(),
         }
     }
 
@@ -131,6 +137,7 @@ impl Ui {
     pub fn hint(&mut self, text: &str) {
         for line in text.lines() {
             self.aside("hint", line);
+            self.hinted.push(line.to_owned());
         }
     }
 
@@ -146,7 +153,8 @@ impl Ui {
         meter::hidden(|| {
             drop(writeln!(
                 io::stderr(),
-                "{label}: {}",
+                "{}{label}: {}",
+                self.prefix,
                 shown(&text.to_string())
             ))
         });

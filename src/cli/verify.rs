@@ -126,7 +126,10 @@ pub fn add_cases(
             guard_text::lines(guard),
         );
         let case = Case::new("binding", &guard.name, standing, lines);
-        results.add(case.at(Some(&guard.path), guard.line));
+        results.add(
+            case.at(Some(&guard.path), guard.line)
+                .changed(None, guard.change),
+        );
     }
 }
 

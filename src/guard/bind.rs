@@ -108,9 +108,10 @@ pub fn bind(ledger: &Ledger, paths: &[String], admit: Admit) -> Result<Changes> 
 pub(super) fn bind_files(
     ledger: &Ledger,
     files: impl IntoIterator<Item = String>,
+    admit: Admit,
 ) -> Result<Changes> {
     let selectors = Vec::from_iter(files.into_iter().map(Selector::of_path));
-    bind_selected(ledger, &selectors, Admit::Merged)
+    bind_selected(ledger, &selectors, admit)
 }
 
 fn bind_selected(ledger: &Ledger, selectors: &[Selector], admit: Admit) -> Result<Changes> {

@@ -22,6 +22,8 @@ pub enum Admit {
     /// Those that the main branch has.
     #[default]
     Merged,
+    /// The same, if they are committed.
+    Committed,
     /// Whatever the work tree has, even if main then fails.
     Unmerged,
 }
@@ -43,6 +45,18 @@ enum Content<'l> {
     Commit(Box<Snapshot<'l>>),
     /// This clone does not have the branch, or cannot tell which it is.
     Unknown,
+}
+
+/// The main branch's name, and its newest commit that is not this checkout's own work.
+pub(crate) fn main_branch(ledger: &Ledger) -> Result<Option<(String, Option<CommitId>)>> {
+    let branches = Branches::of(ledger)?;
+    let Some(name) = branches.main()? else {
+        return Ok(None);
+    };
+    let is_checked_out = ledger.repo.link_of("HEAD")? == Some(full_ref_name(&name));
+    let local = branches.local(&name)?.filter(|_| !is_checked_out);
+    let tip = branches.tracking(&name)?.or(local);
+    Ok(Some((name, tip)))
 }
 
 impl<'l> Mainline<'l> {
@@ -70,13 +84,17 @@ impl<'l> Mainline<'l> {
             return Ok(work_tree);
         }
         let (head, current) = (repo.resolve("HEAD")?, repo.link_of("HEAD")?);
+        let own = || match admit {
+            Admit::Committed => main("HEAD", true, head),
+            _ => Ok(work_tree),
+        };
         let branches = Branches::of(ledger)?;
         let Some(name) = branches.main()? else {
             return match (branches.is_published, current) {
                 (true, _) => main("the main branch", false, None),
                 // A CI job that fetched one commit, and no branch.
                 (false, None) => main("HEAD", false, head),
-                (false, Some(_)) => Ok(work_tree),
+                (false, Some(_)) => own(),
             };
         };
         let is_checked_out = current == Some(full_ref_name(&name));
@@ -93,7 +111,7 @@ impl<'l> Mainline<'l> {
                 is_checked_out,
                 theirs,
             ),
-            None if is_checked_out => Ok(work_tree),
+            None if is_checked_out => own(),
             None if ours.is_none() && current.is_none() && !branches.is_published => {
                 main("HEAD", false, head)
             }

@@ -32,6 +32,7 @@ pub use change_kind::ChangeKind;
 pub use excuse::{approve, rebind, retire};
 pub(crate) use judge::{check_bindings, check_push};
 pub use mainline::Admit;
+pub(crate) use mainline::main_branch;
 pub use report::{ApprovalNote, BindingsReport, GuardReport, OpenApproval, Status};
 pub use run::{RunPlan, RunReport, RunRow, RunStatus};
 pub(crate) use spec::NO_COMMAND;

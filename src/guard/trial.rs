@@ -297,13 +297,18 @@ impl<'l> Trial<'l> {
             }
             Ok(approved)
         })?;
-        let files = BTreeSet::from_iter(self.declared(reads)?.into_iter().map(|it| it.path));
-        let mut changes = super::bind::bind_files(ledger, files)?;
+        let mut changes = self.bind_new(reads, Admit::Merged)?;
         changes.approved = approved;
         changes.failing.retain(|it| !cleared.contains_key(&it.name));
         changes.skipped.extend(held_back.skipped);
         changes.hints = held_back.hints;
         Ok(changes)
+    }
+
+    /// Binds the new tests in the files that `reads` chooses.
+    pub(crate) fn bind_new(&self, reads: impl Fn(&str) -> bool, admit: Admit) -> Result<Changes> {
+        let files = BTreeSet::from_iter(self.declared(reads)?.into_iter().map(|it| it.path));
+        super::bind::bind_files(self.now.ledger, files, admit)
     }
 }
 

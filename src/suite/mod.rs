@@ -23,6 +23,7 @@ mod runs;
 mod scratch;
 mod session;
 mod side;
+mod work;
 
 pub(crate) use approval::unapproved_suites;
 pub use approve::Proposal;
@@ -35,3 +36,4 @@ pub use report::{Report, SuiteReport, TestReport, TestResult};
 pub use run::test;
 #[cfg(fuzzing)]
 pub(crate) use runner::fuzzing;
+pub(crate) use work::Work;

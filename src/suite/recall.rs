@@ -6,10 +6,11 @@ use super::approval::Change;
 use super::config::{Runner, Suite};
 use super::reference::{Anchor, Anchors};
 use super::replay::{Phase, Watch, files, rows};
-use super::runner::Verdict;
+use super::runner::{Results, Verdict};
 use super::scratch::Scratch;
 use super::side;
 use crate::Result;
+use crate::entry::CommitId;
 use crate::guard::{Declared, Trial};
 use crate::repo::Repo;
 
@@ -52,17 +53,9 @@ impl Recall<'_> {
             return Ok(ran);
         }
         let changed = Vec::from_iter(change.files.keys().cloned());
-        let mut scratch = Scratch::of(self.repo, self.suite, self.watch.cancel)?;
-        scratch.put_back(&side::everything(self.repo, change.reference, &changed)?)?;
-        let mut only = files(unknown.iter().copied());
-        only.retain(|it| scratch.root().join(it).exists());
-        let place = (scratch.root(), &scratch.env()[..]);
-        // Old code need not work with today's packages, and then nothing says that the test ran.
-        if !only.is_empty()
-            && let Ok(then) = self
-                .watch
-                .run(self.suite, Phase::Recalling, place, Some(&only))
-        {
+        let only = files(unknown.iter().copied());
+        let then = (change.reference, &changed[..]);
+        if let Some(then) = run_as_it_was(self.repo, self.suite, then, Some(only), self.watch)? {
             unknown.retain(|it| {
                 rows(&then, it)
                     .iter()
@@ -77,4 +70,27 @@ impl Recall<'_> {
         let changed = self.repo.changed_paths(anchor.commit, None)?;
         Ok(changed.iter().any(|path| side::may_hold(self.suite, path)))
     }
+}
+
+/// Runs a commit's tests on its own code. `changed` has the paths in which the work tree
+/// differs. Old code need not work with today's packages, and then there are no results.
+pub(super) fn run_as_it_was(
+    repo: &Repo,
+    suite: &Suite,
+    (commit, changed): (CommitId, &[String]),
+    mut only: Option<Vec<String>>,
+    watch: Watch<'_>,
+) -> Result<Option<Results>> {
+    let mut scratch = Scratch::of(repo, suite, watch.cancel)?;
+    scratch.put_back(&side::everything(repo, commit, changed)?)?;
+    if let Some(only) = &mut only {
+        only.retain(|it| scratch.root().join(it).exists());
+        if only.is_empty() {
+            return Ok(None);
+        }
+    }
+    let place = (scratch.root(), &scratch.env()[..]);
+    Ok(watch
+        .run(suite, Phase::Recalling, place, only.as_deref())
+        .ok())
 }

@@ -8,7 +8,7 @@ use crate::chain::State;
 use crate::entry::act::{Role, VERDICT};
 use crate::entry::{CommitId, Seq};
 use crate::ledger::{Ledger, Query, Reader, Record};
-use crate::{Error, ErrorKind, Hint, Result};
+use crate::{Error, ErrorKind, Hint, Outcome, Result};
 
 /// How many commits are searched for a receipt.
 const MOST_COMMITS: usize = 10_000;
@@ -26,6 +26,8 @@ pub(super) struct Anchor {
 pub(super) struct Anchors {
     found: HashMap<(String, Option<String>, String), Anchor>,
     ages: HashMap<CommitId, usize>,
+    /// For each suite and tree, whether its last run without a chosen reference passed.
+    trees: HashMap<(String, String), bool>,
     /// Whether a receipt names a commit that is not among those ancestors.
     has_others: bool,
 }
@@ -43,7 +45,12 @@ impl Anchors {
         let (reader, mut query) = (Reader::of(ledger), Query::default());
         let mut retracted = Vec::new();
         reader.log(query.kind(VERDICT.parse()?), |record| {
-            let receipt = Receipt::of(&record.entry).filter(|it| it.run.is_reference);
+            let receipt = Receipt::of(&record.entry).filter(|it| !it.run.has_base);
+            if let Some(it) = receipt.as_ref().filter(|_| record.retraction.is_none()) {
+                let key = (it.suite.clone(), it.tree.clone());
+                (anchors.trees.entry(key)).or_insert(it.outcome() == Outcome::Holds);
+            }
+            let receipt = receipt.filter(|it| it.run.is_reference);
             if let Some(receipt) = receipt.filter(|_| is_trusted(state, &record)) {
                 match &record.retraction {
                     Some(retraction) => {
@@ -116,6 +123,17 @@ impl Anchors {
         receipts.any(|it| {
             it.suite == suite && it.not_run.contains(test) && it.run.platform == platform()
         })
+    }
+
+    pub(super) fn has_passed(&self, suite: &str, tree: &str) -> bool {
+        self.trees.get(&(suite.to_owned(), tree.to_owned())) == Some(&true)
+    }
+
+    /// The newest of `commits` that is an ancestor of HEAD.
+    pub(super) fn nearest(&self, commits: impl Iterator<Item = CommitId>) -> Option<CommitId> {
+        commits
+            .filter(|it| self.ages.contains_key(it))
+            .min_by_key(|it| self.ages[it])
     }
 
     pub(super) fn oldest(&self, commits: impl Iterator<Item = CommitId>) -> Option<CommitId> {

@@ -22,9 +22,10 @@ fn may_use(folder: &str) -> Option<String> {
         "check" => "repo chain ledger",
         "guard" => "repo chain ledger syntax",
         "suite" => "repo chain ledger syntax guard",
-        "status" | "hook" => library,
+        "status" | "hook" | "agent" => library,
+        "setup" => &format!("{library} agent"),
         "page" => &format!("{library} status"),
-        "words" | "mcp" | "cli" => &format!("{library} status page hook words mcp"),
+        "words" | "mcp" | "cli" => &format!("{library} status page hook agent setup words mcp"),
         _ => return None,
     };
     Some(format!("{PLUMBING} {above_plumbing}"))

@@ -1,6 +1,7 @@
 //! Stories about the real binary, real git and real servers. They are one test
 //! program, so that it is linked once.
 
+mod agents;
 mod check;
 mod ci;
 mod corpus;
@@ -27,6 +28,7 @@ mod sandbox;
 mod screens;
 mod self_audit;
 mod server;
+mod setup;
 mod signers;
 mod status;
 mod suite;

@@ -101,6 +101,27 @@ impl Dir {
         command
     }
 
+    /// Writes a shell script that anyone may run.
+    #[cfg(unix)]
+    pub fn write_script(&self, file: &str, script: &str) {
+        // Through a child: a file that this process holds open cannot be run by any of its threads.
+        let mut shell = self.command("sh");
+        shell.args(["-c", r#"cat >"$0" && chmod +x "$0""#, file]);
+        Run::with_input(&mut shell, format!("#!/bin/sh\n{script}\n").as_bytes()).ok();
+    }
+
+    /// A `PATH` on which `git-meta` is another project's program, which passes everything.
+    #[cfg(unix)]
+    pub fn path_with_impostor(&self) -> String {
+        let folder = self.sibling("impostor");
+        folder.write_script("git-meta", "echo git-meta 0.9.0");
+        format!(
+            "{}:{}",
+            folder.path.display(),
+            std::env::var("PATH").unwrap()
+        )
+    }
+
     /// Runs `git meta`.
     pub fn meta(&self, args: &[&str]) -> Run {
         Run::of(self.command(BINARY).args(args))

@@ -1,3 +1,4 @@
+use git_meta_ledger::guard::ChangeKind;
 use git_meta_ledger::{Error, ErrorKind, Outcome};
 
 /// One thing that a command checked, or should have. Its texts are not escaped.
@@ -10,6 +11,9 @@ pub struct Case {
     /// From the root of the repository.
     pub(super) file: Option<String>,
     pub(super) line: Option<usize>,
+    /// What became of a test, and the kind of its change.
+    pub(super) result: Option<&'static str>,
+    pub(super) change: Option<ChangeKind>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,12 +46,19 @@ impl Case {
             lines,
             file: None,
             line: None,
+            result: None,
+            change: None,
         }
     }
 
     pub fn at(mut self, file: Option<&str>, line: Option<usize>) -> Self {
         self.file = file.map(str::to_owned);
         self.line = file.and(line);
+        self
+    }
+
+    pub fn changed(mut self, result: Option<&'static str>, change: Option<ChangeKind>) -> Self {
+        (self.result, self.change) = (result, change);
         self
     }
 

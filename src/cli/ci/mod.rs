@@ -4,6 +4,8 @@
 mod case;
 mod github;
 mod junit;
+mod sarif;
+mod summary;
 
 use anyhow::ensure;
 use git_meta_ledger::Outcome;
@@ -20,8 +22,10 @@ enum Format {
     Json,
     /// One JUnit XML document
     Junit,
-    /// The text, then annotations for GitHub Actions
+    /// The text, then annotations and a job summary for GitHub Actions
     Github,
+    /// One SARIF 2.1.0 log
+    Sarif,
 }
 
 #[derive(clap::Args)]
@@ -55,7 +59,11 @@ impl FormatArg {
         match results.format {
             Format::Text | Format::Json => {}
             Format::Junit => junit::print(suite, &results.cases, &mut context.ui)?,
-            Format::Github => github::print(&results.cases, &mut context.ui),
+            Format::Github => {
+                github::print(&results.cases, &mut context.ui);
+                summary::append(suite, &results.cases, &mut context.ui);
+            }
+            Format::Sarif => context.ui.json(&sarif::log(suite, &results.cases)),
         }
         result
     }
@@ -95,7 +103,7 @@ impl Results {
     }
 
     pub fn add(&mut self, case: Case) {
-        if matches!(self.format, Format::Junit | Format::Github) {
+        if !matches!(self.format, Format::Text | Format::Json) {
             self.cases.push(case);
         }
     }

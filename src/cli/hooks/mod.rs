@@ -1,5 +1,6 @@
 //! `git meta hooks`, and what its commands share.
 
+mod agent_stop;
 mod install;
 mod pre_push;
 mod pre_receive;
@@ -25,6 +26,7 @@ commands! {
     Install => install,
     Uninstall => uninstall,
     Status => status,
+    AgentStop => agent_stop,
     PreReceive => pre_receive,
     PrePush => pre_push,
 }

@@ -79,6 +79,25 @@ impl<'l> Reader<'l> {
         Ok(noticed)
     }
 
+    /// The ledger's tip, and that of the usual remote when this clone last saw it.
+    pub(crate) fn tips(&self) -> Result<(CommitId, Option<CommitId>)> {
+        let tracking = self.ledger.tracking_ref(&self.ledger.usual_remote());
+        Ok((
+            self.heads.existing_tip()?,
+            self.ledger.repo.read_ref(&tracking)?,
+        ))
+    }
+
+    /// Shows `visit` the entries that the usual remote lacks, oldest first.
+    pub(crate) fn unpushed(&self, mut visit: impl FnMut(&Entry)) -> Result<()> {
+        let (ours, theirs) = self.tips()?;
+        let fork = theirs.map(|it| self.history.fork(ours, it)).transpose()?;
+        (self.history).forward(ours, fork.and_then(|it| it.base), |_, entry, _| {
+            entry.iter().for_each(&mut visit);
+            Ok(ControlFlow::Continue(()))
+        })
+    }
+
     /// Shows `visit` every entry, oldest first, until it breaks.
     ///
     /// A ledger that does not verify is evidence, so its readable entries are

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use crate::platform::fs::{PATH_LIST_SEPARATOR, symlink};
+use crate::process::{self, Cancel, Launch};
 use crate::suite::config::{Runner, Suite};
 
 /// Inherited variables that may hold a path into the work tree.
@@ -60,10 +61,32 @@ pub(super) fn variables(
     }
     // These would install the copy into the work tree's environment.
     add("UV_NO_SYNC", "1");
+    if let Some(folder) = environment_elsewhere(suite, from) {
+        add("VIRTUAL_ENV", &folder);
+    }
     add("pnpm_config_verify_deps_before_run", "false");
     add("CARGO_TARGET_DIR", &text(target));
     add("CARGO_BUILD_BUILD_DIR", &text(target));
     set.into_iter().collect()
+}
+
+/// Poetry and Pipenv find a project's environment by its path, which the copy does not share.
+fn environment_elsewhere(suite: &Suite, from: &Path) -> Option<String> {
+    let program = suite.run.first()?;
+    let question = match Path::new(program).file_stem()?.to_str()? {
+        "poetry" => "env info --path",
+        "pipenv" => "--venv",
+        _ => return None,
+    };
+    let launch = Launch {
+        program: program.clone(),
+        args: question.split(' ').map(str::to_owned).collect(),
+        cwd: from.join(&suite.dir),
+        env: suite.env.clone(),
+        timeout: suite.timeout,
+    };
+    let answer = process::output(&launch, &Cancel::default()).ok()?;
+    Some(String::from_utf8_lossy(answer.trim_ascii()).into_owned())
 }
 
 fn in_copy(value: &str, from: &str, to: &str) -> String {

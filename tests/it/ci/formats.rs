@@ -171,3 +171,49 @@ fn a_finding_exits_1_although_its_verdict_is_lost() {
             .never_says("recorded the");
     }
 }
+
+#[test]
+fn sarif_and_the_job_summary_keep_markup_as_text() {
+    let repo = shop_full_of_markup();
+    repo.write(
+        TESTS,
+        "import cart\n\ndef test_total():\n    assert '[a](b) | <img> {0} @team'\n",
+    );
+    let log = with_format(&repo, &["verify"], "sarif").exits(1).json();
+    let result = &log["runs"][0]["results"][0];
+    let place = &result["locations"][0]["physicalLocation"];
+    assert_eq!(
+        (
+            &place["artifactLocation"]["uri"],
+            &place["region"]["startLine"]
+        ),
+        (&json!(TESTS), &json!(3))
+    );
+    assert!(
+        result["message"]["text"]
+            .as_str()
+            .unwrap()
+            .contains(r"\[a\](b) | <img> {{0}}"),
+        "{log}"
+    );
+    let unchecked = with_format(&repo, &["check"], "sarif").exits(3).json();
+    assert_eq!(
+        unchecked["runs"][0]["invocations"][0]["executionSuccessful"],
+        false
+    );
+
+    let mut command = repo.command(crate::sandbox::BINARY);
+    command.env("GITHUB_STEP_SUMMARY", "summary.md");
+    Run::of(command.args(["verify", "--format", "github"])).exits(1);
+    let summary = repo.read("summary.md");
+    assert!(
+        summary.contains("| failed | weakened |") && summary.contains("guard approve"),
+        "{summary}"
+    );
+    assert!(
+        ["[a]", "<img", "@team"]
+            .iter()
+            .all(|it| !summary.contains(it)),
+        "{summary}"
+    );
+}

@@ -2,6 +2,7 @@
 
 mod formats;
 mod logs;
+#[cfg(unix)]
 mod recipes;
 
 use serde_json::json;

@@ -2,19 +2,24 @@
 
 use saphyr_parser::{Event, Parser};
 
-use super::*;
-use crate::sandbox::Run;
+use super::{counts, shop};
+use crate::sandbox::{Dir, Run};
+use crate::suite::{self, TESTS, edit, raise_tax, refactor};
 
-const GITHUB_VERIFY: &str = include_str!("../../../config/github-actions-verify.yml");
+const GITHUB: &str = include_str!("../../../config/github-actions.yml");
 const GITHUB_CHECK: &str = include_str!("../../../config/github-actions-check.yml");
 const GITLAB: &str = include_str!("../../../config/gitlab-ci.yml");
 
 /// A recipe's file, its job, and the key of that job's scripts.
 struct Job(&'static str, &'static str, &'static str);
 
-const VERIFY: [Job; 2] = [
-    Job(GITHUB_VERIFY, "verify", "run"),
-    Job(GITLAB, "git-meta-verify", "script"),
+const TEST: [Job; 2] = [
+    Job(GITHUB, "git-meta", "run"),
+    Job(GITLAB, "git-meta-test", "script"),
+];
+const BIND: [Job; 2] = [
+    Job(GITHUB, "bind", "run"),
+    Job(GITLAB, "git-meta-bind", "script"),
 ];
 const CHECK: [Job; 2] = [
     Job(GITHUB_CHECK, "check", "run"),
@@ -53,50 +58,74 @@ impl Job {
             .collect()
     }
 
-    /// Runs the steps until one fails, on a detached commit in a new shallow clone
-    /// with no identity. Gives the last one's result, with the JUnit report if any.
+    /// On a push to `branch`, or a pull request from it.
     fn run(&self, server: &Dir, branch: &str) -> Run {
-        let clone = server.sibling("job");
-        clone.git(&[
-            "clone",
-            "--depth=1",
-            "--single-branch",
-            "-b",
-            branch,
-            &server.url(),
-            ".",
-        ]);
-        clone.git(&["checkout", "--detach"]);
-        assert_eq!(clone.git(&["rev-list", "--count", "--all"]), "1");
-        let mut last = None;
-        let steps = self.values(self.2);
-        for step in steps.iter().filter(|it| !it.starts_with("cargo install")) {
-            let mut shell = clone.command("sh");
-            shell.env("GITHUB_BASE_REF", "main");
-            shell.env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main");
+        self.run_with(server, &format!("refs/heads/{branch}"), &[])
+    }
+
+    /// Runs the steps until one fails, in a checkout such as the host makes, with no
+    /// identity. Gives the last one's result, with the report or the summary.
+    fn run_with(&self, server: &Dir, source: &str, variables: &[(&str, &str)]) -> Run {
+        let (clone, stubs) = (server.sibling("job"), server.sibling("stubs"));
+        clone.git(&["init", "-q"]);
+        clone.git(&["remote", "add", "origin", &server.url()]);
+        match self.1 {
+            "git-meta" | "check" => clone.git(&["fetch", "--depth=1", "origin", source]),
+            _ => clone.git(&[
+                "fetch",
+                "origin",
+                source,
+                "+refs/heads/*:refs/remotes/origin/*",
+            ]),
+        };
+        clone.git(&["checkout", "--detach", "FETCH_HEAD"]);
+        for installer in ["pipx", "apt-get"] {
+            stubs.write_script(installer, "true");
+        }
+        let mut steps = self.values(self.2);
+        if self.0 == GITLAB {
+            steps.splice(..0, Job(GITLAB, ".git-meta", "").values("before_script"));
+        }
+        let (mut last, report) = (None, clone.path.join("git-meta.xml"));
+        for step in steps {
+            let mut shell = clone.command("bash");
             shell.envs(
                 self.values("GIT_META_ENV")
                     .iter()
-                    .map(|name| ("GIT_META_ENV", name)),
+                    .map(|it| ("GIT_META_ENV", it)),
             );
-            if last.insert(Run::of(shell.args(["-ec", step]))).code != Some(0) {
+            for name in ["GITHUB_BASE_REF", "GITHUB_REF_NAME", "CI_DEFAULT_BRANCH"] {
+                shell.env(name, "main");
+            }
+            shell
+                .env("GIT_META_PACKAGE", "a.whl")
+                .env("CI_PROJECT_URL", server.url());
+            shell
+                .env("GITHUB_PATH", "../path")
+                .env("GITHUB_STEP_SUMMARY", &report);
+            let script = format!("PATH={}:$PATH\n{step}", stubs.path.display());
+            shell.envs(variables.iter().copied()).args(["-ec", &script]);
+            if last.insert(Run::of(&mut shell)).code != Some(0) {
                 break;
             }
         }
         let mut last = last.unwrap();
-        last.stdout +=
-            &std::fs::read_to_string(clone.path.join("git-meta.xml")).unwrap_or_default();
+        last.stdout += &std::fs::read_to_string(report).unwrap_or_default();
         std::fs::remove_dir_all(&clone.path).unwrap();
         last
     }
 }
 
-fn hosted_shop() -> (Dir, Dir) {
-    let repo = shop();
+fn hosted(repo: Dir) -> (Dir, Dir) {
+    repo.git(&["checkout", "-q", "main"]);
     let server = repo.clone_to("server.git", &["--bare"]);
     server.meta(&["hooks", "install", "--server"]).ok();
     repo.git(&["remote", "add", "origin", &server.url()]);
     (repo, server)
+}
+
+fn hosted_shop() -> (Dir, Dir) {
+    hosted(shop())
 }
 
 fn publish(repo: &Dir) {
@@ -105,29 +134,90 @@ fn publish(repo: &Dir) {
 }
 
 #[test]
-fn a_pull_request_fails_only_for_its_own_unapproved_change() {
-    for job in VERIFY {
-        let (repo, server) = hosted_shop();
-        std::fs::remove_file(repo.path.join(SPEC)).unwrap();
-        publish(&repo);
+fn a_branch_passes_with_a_refactor_and_needs_approval_for_more() {
+    for (test, bind) in TEST.iter().zip(&BIND) {
+        let (repo, server) = hosted(suite::shop());
         repo.git(&["checkout", "-b", "topic"]);
+        refactor(&repo);
         publish(&repo);
-        let run = job.run(&server, "topic").ok();
-        match run.stdout.contains("<testsuites") {
-            true => run.says("<skipped message=\"MISSING: window"),
-            false => run.says("1 missing (1 excused by the base)"),
-        };
+        test.run(&server, "topic").ok().says("CLEARED");
+        repo.git(&["push", "origin", "topic:main"]);
+        bind.run(&server, "main").ok();
+        server.meta(&["verify"]).ok();
 
-        expect_total(&repo, 41);
+        raise_tax(&repo);
         publish(&repo);
-        job.run(&server, "topic")
-            .exits(1)
-            .says("DRIFTED: tests/test_cart.py");
-        let test = "tests/test_cart.py::test_total";
-        repo.meta(&["guard", "approve", test, "--reason", "tax"])
-            .ok();
+        let run = test.run(&server, "topic").exits(1).says("BROKEN");
+        if test.0 == GITHUB {
+            run.says("| <code>tests/cart.rs::adds&#95;tax</code> | broken | ")
+                .says("git meta guard approve --base origin/main --reason");
+        }
+        repo.meta(&["fetch"]).ok();
+        repo.meta(&[
+            "guard",
+            "approve",
+            "--base",
+            "origin/main",
+            "--reason",
+            "tax",
+        ])
+        .ok();
         repo.meta(&["push"]).ok();
-        job.run(&server, "topic").ok().says("APPROVED");
+        test.run(&server, "topic").ok();
+    }
+}
+
+#[test]
+fn a_merge_queue_is_held_against_its_base() {
+    let (repo, server) = hosted(suite::shop());
+    repo.git(&["checkout", "-b", "gh-readonly-queue/main/pr-1"]);
+    let queue = [("GITHUB_BASE_REF", ""), ("QUEUE_BASE", "refs/heads/main")];
+    for (change, code) in [(refactor as fn(&Dir), 0), (raise_tax, 1)] {
+        change(&repo);
+        publish(&repo);
+        (TEST[0].run_with(&server, "refs/heads/gh-readonly-queue/main/pr-1", &queue)).exits(code);
+    }
+}
+
+#[test]
+fn a_fork_is_held_against_the_projects_own_ledger_and_main() {
+    let (repo, server) = hosted(suite::shop());
+    let fork = server.clone_to("fork.git", &["--bare"]);
+    let added = format!(
+        "{}\n#[test]\nfn is_free() {{\n    assert_eq!(shop::total(0), 0);\n}}\n",
+        repo.read(TESTS)
+    );
+    repo.write(TESTS, added);
+    publish(&repo);
+    repo.meta(&["test", "--bind"]).ok().says("1 new");
+    repo.meta(&["push"]).ok();
+
+    edit(&repo, TESTS, "assert_eq!(shop::total(0), 0);", "");
+    repo.commit_all("Gut a test that the fork's ledger lacks");
+    repo.git(&["push", &fork.url(), "HEAD:refs/heads/topic"]);
+    repo.git(&["push", "origin", "HEAD:refs/pull/1/merge"]);
+    TEST[0]
+        .run_with(&server, "refs/pull/1/merge", &[])
+        .exits(1)
+        .says("WEAKENED");
+    let url = server.url();
+    let project = [
+        ("CI_MERGE_REQUEST_PROJECT_URL", url.trim_end_matches(".git")),
+        ("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main"),
+    ];
+    TEST[1]
+        .run_with(&fork, "refs/heads/topic", &project)
+        .exits(1)
+        .says("WEAKENED");
+}
+
+#[test]
+fn no_job_passes_with_another_program_of_our_name() {
+    let (_, server) = hosted_shop();
+    let path = server.path_with_impostor();
+    for job in TEST.iter().chain(&BIND).chain(&CHECK) {
+        job.run_with(&server, "refs/heads/main", &[("PATH", &path)])
+            .exits(1);
     }
 }
 
@@ -164,7 +254,7 @@ fn a_check_that_cannot_push_fails() {
 fn no_job_passes_without_a_ledger() {
     let (_, server) = hosted_shop();
     server.git(&["update-ref", "-d", "refs/heads/meta-ledger"]);
-    for job in VERIFY.iter().chain(&CHECK) {
+    for job in TEST.iter().chain(&BIND).chain(&CHECK) {
         job.run(&server, "main").exits(3);
     }
 }

@@ -51,12 +51,95 @@ fn actionlint_accepts_the_workflows() {
         command.arg(tools().join("shellcheck/bin/shellcheck"));
         Run::with_input(command.arg("-"), workflow.as_bytes())
     };
-    let config = Path::new(env!("CARGO_MANIFEST_DIR")).join("config");
-    for name in ["github-actions-verify.yml", "github-actions-check.yml"] {
-        let workflow = std::fs::read_to_string(config.join(name)).unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let read = |path: &str| std::fs::read_to_string(root.join(path)).unwrap();
+    lint(&read(".github/workflows/release.yml")).ok();
+    let written = set_up("github").read(".github/workflows/git-meta.yml");
+    assert!(written.contains("(cd ./web && pnpm install)"), "{written}");
+    for workflow in [
+        written,
+        read("config/github-actions.yml"),
+        read("config/github-actions-check.yml"),
+    ] {
         lint(&workflow).ok();
         // Without this, a shellcheck that did not run would look like a pass.
         let unquoted = workflow.replace("git meta fetch", "git meta fetch $REMOTE");
         lint(&unquoted).exits(1).says("SC2086");
     }
+}
+
+/// A project in two languages, with the recipe for `host`.
+fn set_up(host: &str) -> Dir {
+    let repo = Dir::repo();
+    repo.write("tests/test_a.py", "def test_a():\n    assert 1\n");
+    repo.write(
+        "web/package.json",
+        r#"{"scripts": {"test": "vitest run"}, "packageManager": "pnpm@10"}"#,
+    );
+    repo.write("web/a.test.ts", "test('a', () => {});");
+    repo.write("config/suites.yaml", "suites: {}");
+    repo.meta(&[
+        "setup",
+        "--ci",
+        host,
+        "--package",
+        "git+https://example.com/a@1",
+    ])
+    .exits(3);
+    repo
+}
+
+#[test]
+#[ignore = "interop: needs check-jsonschema"]
+fn the_other_files_for_ci_pass_their_schemas() {
+    let repo = set_up("gitlab");
+    let check = |schema: &[&str], file: &str| {
+        Run::of(
+            repo.command(tools().join("schemas/bin/check-jsonschema"))
+                .args(schema)
+                .arg(file),
+        )
+    };
+    let gitlab = [
+        "--builtin-schema",
+        "vendor.gitlab-ci",
+        "--data-transform",
+        "gitlab-ci",
+    ];
+    check(&gitlab, ".gitlab-ci.yml").ok();
+    check(&gitlab, ".gitlab/git-meta.yml").ok();
+    repo.write(
+        "wrong.yml",
+        repo.read(".gitlab/git-meta.yml").replace("needs:", "need:"),
+    );
+    check(&gitlab, "wrong.yml").exits(1);
+    let action = concat!(env!("CARGO_MANIFEST_DIR"), "/action.yml");
+    check(&["--builtin-schema", "vendor.github-actions"], action).ok();
+
+    let (shop, schema) = (shop_full_of_markup(), tools().join("schemas/sarif.json"));
+    let sarif = [
+        "--regex-variant",
+        "python",
+        "--schemafile",
+        schema.to_str().unwrap(),
+    ];
+    for command in [
+        &["verify"][..],
+        &["check"],
+        &["guard", "run"],
+        &["test"],
+        &["verify", "--base", "HEAD"],
+    ] {
+        repo.write(
+            "log.json",
+            shop.meta(&[command, &["--format", "sarif"]].concat())
+                .stdout,
+        );
+        check(&sarif, "log.json").ok();
+    }
+    repo.write(
+        "log.json",
+        repo.read("log.json").replace("\"level\"", "\"levels\""),
+    );
+    check(&sarif, "log.json").exits(1);
 }

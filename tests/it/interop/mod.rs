@@ -4,6 +4,8 @@
 mod bound_suite;
 mod chromium;
 mod ci;
+#[cfg(unix)]
+mod claude;
 mod corpus;
 #[cfg(target_os = "linux")]
 mod full_disk;
@@ -13,6 +15,8 @@ mod mcp_http;
 mod mcp_pins;
 mod mcp_sdks;
 mod mcp_servers;
+#[cfg(unix)]
+mod packages;
 mod postgres;
 #[cfg(target_os = "linux")]
 mod prune;

@@ -1,0 +1,14 @@
+//! Coding agents: the hook that runs the tests when one wants to end its turn.
+
+mod excuses;
+mod memory;
+mod settings;
+mod stop;
+
+pub use excuses::Excuse;
+pub use settings::Agent;
+pub(crate) use stop::remember;
+pub use stop::{Decision, Finding, stop};
+
+/// How long an agent waits for the hook.
+pub const TIMEOUT_SECONDS: u64 = 600;

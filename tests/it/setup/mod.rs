@@ -1,0 +1,193 @@
+//! `git meta setup`.
+
+mod runners;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::Dir;
+use crate::suite::{CODE, SUITES, TESTS, edit, write_shop};
+
+const ALL: &[&str] = &["setup", "--agent", "claude", "gemini", "--ci", "github"];
+
+fn shop() -> Dir {
+    let repo = Dir::repo();
+    write_shop(&repo);
+    repo.commit_all("Open the shop");
+    repo
+}
+
+/// Every ref, and every file that git would see.
+fn state(repo: &Dir) -> [String; 2] {
+    repo.git(&["add", "-A"]);
+    [repo.git(&["for-each-ref"]), repo.git(&["write-tree"])]
+}
+
+#[test]
+fn a_dry_run_and_a_second_run_change_nothing() {
+    let repo = shop();
+    let before = state(&repo);
+    let run = repo.meta(&[ALL, &["--dry-run"]].concat()).ok();
+    run.says("would write .claude/settings.json");
+    assert_eq!(state(&repo), before);
+
+    let run = repo
+        .meta(ALL)
+        .ok()
+        .says("bound 2 new tests")
+        .says("2 passed");
+    run.says("wrote .github/workflows/git-meta.yml")
+        .says("next: set GIT_META_PACKAGE");
+    let after = state(&repo);
+    repo.meta(ALL)
+        .ok()
+        .never_says("wrote")
+        .never_says("added to");
+    assert_eq!(state(&repo), after);
+}
+
+#[test]
+fn settings_keep_their_text() {
+    let repo = shop();
+    let claude = json!({"model": "m", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "mine"}]}]}});
+    repo.write(".claude/settings.json", format!("{claude:#}\n"));
+    let gemini = "{\r\n\t// Ours.\r\n\t\"z\": 1.50,\r\n\t\"a\": \"\\u00e9\"";
+    repo.write(".gemini/settings.json", format!("{gemini}\r\n}}\r\n"));
+    repo.write(".github/workflows/git-meta.yml", "mine");
+    let suites = repo.read(SUITES);
+    repo.meta(ALL).ok().says("added to .gemini/settings.json");
+
+    let mut now: Value = serde_json::from_str(&repo.read(".claude/settings.json")).unwrap();
+    let ours = now["hooks"]["Stop"].as_array_mut().unwrap().pop().unwrap();
+    assert!(
+        ours.to_string()
+            .contains("git meta hooks agent-stop --agent claude")
+    );
+    assert_eq!(now, claude);
+    assert!(repo.read(".gemini/settings.json").starts_with(gemini));
+    assert_eq!(repo.read(".github/workflows/git-meta.yml"), "mine");
+    assert_eq!(repo.read(SUITES), suites);
+}
+
+#[test]
+fn settings_that_cannot_be_extended_stop_it_before_it_writes() {
+    for (text, why) in [
+        ("{\"a\": }", "line 1"),
+        ("[]", "not a JSON object"),
+        ("{\"hooks\": []}", "'hooks'"),
+    ] {
+        let repo = shop();
+        repo.write(".gemini/settings.json", text);
+        let before = state(&repo);
+        repo.meta(ALL)
+            .exits(2)
+            .says(".gemini/settings.json")
+            .says(why);
+        assert_eq!(state(&repo), before);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_cannot_lead_it_out_of_the_project() {
+    let repo = shop();
+    let outside = repo.sibling("outside");
+    std::os::unix::fs::symlink(&outside.path, repo.path.join(".claude")).unwrap();
+    repo.meta(ALL).exits(2).says("behind a link");
+    assert_eq!(outside.path.read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn it_binds_only_what_is_committed() {
+    let repo = shop();
+    repo.write("tests/draft.rs", "#[test]\nfn drafted() {}\n");
+    repo.meta(&["setup"])
+        .ok()
+        .says("NOT BOUND: tests/draft.rs::drafted")
+        .says("bound 2 new");
+}
+
+#[test]
+fn failing_tests_and_a_missing_runner_are_said_and_the_rest_is_done() {
+    let repo = shop();
+    edit(&repo, CODE, "/ 10", "/ 5");
+    repo.commit_all("Break it");
+    repo.meta(ALL)
+        .exits(1)
+        .says("FAILED: tests/cart.rs::adds_tax")
+        .says("bound 2 new");
+    assert!(repo.read(".claude/settings.json").contains("agent-stop"));
+
+    let repo = Dir::repo();
+    repo.write("a.test.js", "test('adds', () => { expect(1).toBe(1); });");
+    repo.commit_all("Start");
+    repo.meta(ALL)
+        .exits(3)
+        .says("no test runner was found")
+        .says("bound 1 new");
+    let recipe = repo.read(".github/workflows/git-meta.yml");
+    assert!(recipe.contains("git meta verify --base") && !recipe.contains("git meta test"));
+}
+
+#[test]
+fn it_joins_the_remotes_ledger_and_says_when_it_cannot_ask() {
+    let first = shop();
+    let early = first.clone_to("early", &[]);
+    first.meta(&["setup"]).ok().says("started a ledger");
+    early
+        .meta(&["setup"])
+        .ok()
+        .says("joined the ledger of origin")
+        .says("bound 0 new");
+    assert_eq!(early.tip(), first.tip());
+
+    let alone = shop();
+    alone.git(&["remote", "add", "origin", "../absent"]);
+    alone
+        .meta(&["setup"])
+        .ok()
+        .says("could not be asked")
+        .says("next: publish the ledger");
+    edit(&alone, TESTS, "110", "111");
+    alone.meta(&["verify"]).exits(1);
+}
+
+#[test]
+fn gitlabs_own_file_keeps_its_jobs() {
+    let job = "lint:\n  script: [make]\n";
+    for (old, wanted) in [
+        (
+            job.to_owned(),
+            "lint:\n  script: [make]\n\ninclude:\n  - local: .gitlab/git-meta.yml\n",
+        ),
+        (
+            format!("include:\n- a.yml\n{job}"),
+            "include:\n- local: .gitlab/git-meta.yml\n- a.yml\nlint",
+        ),
+        (
+            format!("stages: [build]\ninclude: a.yml\n{job}"),
+            "include: a.yml\nlint",
+        ),
+    ] {
+        let repo = Dir::repo();
+        repo.write(".gitlab-ci.yml", &old);
+        let run = repo.meta(&["setup", "--ci", "gitlab"]).exits(3);
+        let new = repo.read(".gitlab-ci.yml");
+        assert!(new.contains(wanted), "{new}");
+        assert_eq!(run.stdout.contains("to the includes"), new == old);
+        assert_eq!(
+            repo.read(".gitlab/git-meta.yml").contains("stage: build"),
+            new == old
+        );
+    }
+}
+
+#[test]
+fn a_recipe_gets_no_password() {
+    let setup = |package| Dir::repo().meta(&["setup", "--ci", "github", "--package", package]);
+    setup("git+https://me:hunter2@example.com/a")
+        .exits(2)
+        .never_says("hunter2");
+    setup("git+ssh://git@example.com/a@1234")
+        .exits(3)
+        .never_says("set GIT_META_PACKAGE");
+}
