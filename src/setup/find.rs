@@ -22,7 +22,7 @@ pub(super) fn suites(project: &Project<'_>) -> (Vec<Found>, Vec<String>) {
     let mut modules = BTreeSet::new();
     for test in tests_of("go") {
         match project.above(parent(test), &["go.mod"]).first() {
-            Some(&module) => drop(modules.insert(module)),
+            Some(&module) => _ = modules.insert(module),
             None => missed.push(test.to_owned()),
         }
     }

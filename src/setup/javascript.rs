@@ -41,19 +41,17 @@ pub(super) fn suites(project: &Project<'_>, tests: &[&str]) -> (Vec<Found>, Vec<
             });
         }
         // A workspace's own script runs its members, unless one of them has another runner.
-        let scripted = packages
+        let mut scripted = packages
             .iter()
             .filter_map(|it| Some((*it, lines[it].0.as_ref()?.runner)));
         let nearest = scripted.clone().next();
-        let outermost = scripted
-            .filter(|it| Some(it.1) == nearest.map(|it| it.1))
-            .next_back();
+        let outermost = scripted.rfind(|it| Some(it.1) == nearest.map(|it| it.1));
         let by_dependency = || packages.iter().copied().find(|it| lines[it].1.is_some());
         let text = || project.text("", test);
         match outermost.map(|it| it.0).or_else(by_dependency) {
-            Some(dir) => drop(chosen.insert(dir)),
+            Some(dir) => _ = chosen.insert(dir),
             None if text().contains("node:test") => {
-                drop(chosen.insert(packages.first().copied().unwrap_or_default()))
+                _ = chosen.insert(packages.first().copied().unwrap_or_default())
             }
             None if text().contains("test(") || text().contains("it(") => {
                 missed.push(test.to_owned())
