@@ -44,13 +44,10 @@ impl Agent {
     /// Exit 1 makes an agent show the message. Exit 2 would block it at every turn.
     fn command(self, ledger_ref: Option<&str>) -> String {
         let ledger = ledger_ref.map(|it| format!(" --ref {}", shell_word(it)));
-        format!(
-            "git meta --version 2>&1 | grep -q git-meta-ledger || \
-             {{ echo 'The tests were not checked: git meta is missing, or is not git-meta-ledger.' >&2; exit 1; }}; \
-             git meta {CALL} --agent {}{} || exit 1",
-            self.names().0,
-            ledger.unwrap_or_default()
-        )
+        let arguments = format!("{}{}", self.names().0, ledger.unwrap_or_default());
+        include_str!("../../hooks/agent-stop")
+            .trim_end()
+            .replace("NAME", &arguments)
     }
 
     fn entry(self, command: String) -> CstInputValue {

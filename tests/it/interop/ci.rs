@@ -139,7 +139,7 @@ fn the_other_files_for_ci_pass_their_schemas() {
     }
     repo.write(
         "log.json",
-        repo.read("log.json").replace("\"level\"", "\"levels\""),
+        repo.read("log.json").replace("\"tool\"", "\"tools\""),
     );
     check(&sarif, "log.json").exits(1);
 }
