@@ -6,11 +6,13 @@ use super::compare::shared_fields;
 use super::names::KnownNames;
 use super::pair::{Overlap, Pair};
 use super::{Basis, Reached, name_list};
-use crate::check::source::rows::Form;
-use crate::check::source::{As, bounded};
+use crate::check::source::bounded;
+use crate::check::source::rows::{As, Form, Rule};
+use crate::text::excerpt;
 
 /// How many pairs or columns one phrase names.
 const NAMED: usize = 6;
+const MOST_RULES: usize = 50;
 
 pub(super) fn of(reached: &[Reached], pairs: &[Pair], form: Form, known: &KnownNames) -> Basis {
     let mut overlaps: BTreeMap<Overlap, Vec<String>> = BTreeMap::new();
@@ -46,11 +48,31 @@ pub(super) fn loosened(reached: &[Reached], known: &KnownNames) -> Vec<String> {
     };
     let ignored = once_each(&mut full().flat_map(|it| &it.ignored));
     let mut phrases = Vec::from_iter(ignored.map(|names| format!("without {names}")));
-    for rule in [As::Number, As::Timestamp, As::Json] {
-        let typed = full().flat_map(|it| &it.typed).filter(|it| it.1 == rule);
-        let names = once_each(&mut typed.map(|it| &it.0));
-        phrases.extend(names.map(|names| format!("{names} as {}", rule.name())));
+    let mut by_rule = BTreeMap::<String, Vec<&String>>::new();
+    for (name, rule) in full().flat_map(|it| &it.rules) {
+        rule.loosenings().for_each(|it| {
+            by_rule
+                .entry(excerpt(&it, 100).into_owned())
+                .or_default()
+                .push(name)
+        });
     }
+    let count = by_rule.len();
+    for (rule, names) in by_rule.into_iter().take(MOST_RULES) {
+        phrases.extend(once_each(&mut names.into_iter()).map(|names| format!("{names} {rule}")));
+    }
+    phrases.extend((count > MOST_RULES).then(|| format!("{} more rules", count - MOST_RULES)));
+    phrases.extend(
+        full()
+            .any(|it| it.is_filtered)
+            .then(|| "chosen rows".into()),
+    );
+    let zones = BTreeSet::from_iter(
+        full()
+            .filter_map(|it| it.zone.as_ref())
+            .map(|it| it.iana_name().unwrap_or("a fixed zone")),
+    );
+    phrases.extend(zones.into_iter().map(|it| format!("local times in {it}")));
     phrases.extend(
         full()
             .any(|it| it.floats)
@@ -113,11 +135,35 @@ fn unread(source: &Reached, known: &KnownNames) -> Vec<String> {
         (!names.is_empty()).then(|| format!("{what} in the columns {}", name_list(&names)))
     };
     let ignored = listed("a change", &mut columns.ignored.iter());
-    let typed = columns.typed.iter().filter(|it| it.1 != As::Text);
-    let typed = listed("how a value is spelled", &mut typed.map(|it| &it.0));
+    let ruled = |what: &str, applies: fn(&Rule) -> bool| {
+        listed(
+            what,
+            &mut columns
+                .rules
+                .iter()
+                .filter(|it| applies(it.1))
+                .map(|it| it.0),
+        )
+    };
+    let by_rules = [
+        ruled("how a value is spelled", |it| {
+            it.as_type.is_some_and(|it| it != As::Text)
+        }),
+        ruled("white space around a value", |it| it.trim),
+        ruled("letter case", |it| it.ignore_case),
+        ruled("NULL against its null_text", |it| !it.null_text.is_empty()),
+        ruled("a difference within the tolerance", Rule::has_tolerance),
+        columns
+            .is_filtered
+            .then(|| "a change outside what 'query' or 'where' chooses".to_owned()),
+    ];
     let digits =
         (columns.floats).then(|| "a change past a float's precision in the numbers".into());
-    let all = [ignored, typed, digits].into_iter().flatten();
+    let all = [ignored]
+        .into_iter()
+        .chain(by_rules)
+        .chain([digits])
+        .flatten();
     let all = all.chain(columns.unseen.clone());
     all.map(|what| format!("{what} of {}", source.name))
         .collect()

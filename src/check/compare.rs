@@ -65,7 +65,7 @@ fn divergence(reached: &[Reached], pairs: &[Pair]) -> Option<Divergence> {
         let full = reached
             .iter()
             .filter_map(|it| Some((it.name, it.columns()?)));
-        let content = full.map(|(name, it)| (name, it.content.iter().map(String::as_str)));
+        let content = full.map(|(name, it)| (name, it.by_name().iter().map(String::as_str)));
         fields.push(column_lists("columns", content));
     }
     let mut spelled: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
@@ -89,8 +89,24 @@ fn divergence(reached: &[Reached], pairs: &[Pair]) -> Option<Divergence> {
         },
         disagreements: fields,
         columns: Vec::new(),
+        odd_one_out: odd_one_out(reached, pairs),
+        renames: BTreeMap::new(),
         rows: None,
     })
+}
+
+/// The one source without which the others, two or more, would agree.
+fn odd_one_out(reached: &[Reached], pairs: &[Pair]) -> Option<String> {
+    let differing = Vec::from_iter(pairs.iter().filter(|it| it.differs()));
+    let is_in_all = |source: &&Reached| {
+        differing
+            .iter()
+            .all(|it| [it.a.name, it.b.name].contains(&source.name))
+    };
+    match Vec::from_iter(reached.iter().filter(is_in_all))[..] {
+        [only] => Some(only.name.to_owned()),
+        _ => None,
+    }
 }
 
 /// A disagreement in which each source's value is a list of its columns.

@@ -2,93 +2,149 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::pair::Pair;
-use super::{Reached, RowDifference};
-use crate::check::source::rows::{self, Side};
+use super::pair::{Overlap, Pair};
+use super::{Divergence, Reached};
+use crate::check::source::rows::{self, Ids, Joined, Side};
 use crate::check::source::{Evidence, MAX_LISTED, Probe, bounded, side_by_side};
 
-/// The columns whose values are known to differ. Without `rows`, that takes a second
-/// reading of each pair that has the same ids.
-pub(super) fn differing_columns(
-    pairs: &[Pair],
-    rows: Option<&RowDifference>,
-    probe: &Probe,
-) -> Vec<String> {
+/// Holds the rows against each other, and clears the pairs in which none differs.
+pub(super) fn join<'a>(
+    reached: &[Reached<'a>],
+    pairs: &mut [Pair],
+    among: Option<&Ids>,
+    probe: &Probe<'a>,
+) -> Result<Joined<'a>, String> {
+    let side = |source: &Reached<'a>| match source.evidence {
+        Evidence::Rows {
+            spool,
+            columns,
+            spellings,
+        } => Some(Side {
+            name: source.name,
+            table: source.declared.source.table()?,
+            probe: Probe {
+                scope: source.scope,
+                ..*probe
+            },
+            spool: spool.as_ref()?,
+            columns,
+            spellings,
+        }),
+        Evidence::Payload { .. } => None,
+    };
+    let sides = Vec::from_iter(reached.iter().filter_map(side));
+    if sides.len() < 2 {
+        return Err("that takes two sources that give their rows".to_owned());
+    }
+    let joined = rows::join(&sides, among).map_err(|failure| failure.cause)?;
+    // Categories are not among the rows' cells, so the rows do not answer for them.
+    let has_rows_to_blame =
+        |it: &Pair| it.differs_in("content_hash") || !it.differs_in("categories_hash");
+    let agrees =
+        |it: &&mut Pair| joined.agreeing.contains(&[it.a.name, it.b.name]) && has_rows_to_blame(it);
+    pairs.iter_mut().filter(agrees).for_each(Pair::clear);
+    Ok(joined)
+}
+
+/// Names the columns whose values differ, and those that have two names. Where the rows
+/// have not told, that takes a second reading of each pair that has the same ids.
+pub(super) fn name_columns(pairs: &[Pair], divergence: &mut Divergence, probe: &Probe) {
+    let has_same_ids = |it: &&Pair| !it.differs_in("id_set_hash");
+    let unpaired = |it: &&Pair| it.overlap == Overlap::Ids;
+    let unexplained = |it: &&Pair| divergence.rows.is_none() && it.differs_in("content_hash");
+    let wanted = Vec::from_iter(
+        pairs
+            .iter()
+            .filter(has_same_ids)
+            .filter(|it| unpaired(it) || unexplained(it)),
+    );
+    let sources = BTreeMap::from_iter(
+        wanted
+            .iter()
+            .flat_map(|it| [it.a, it.b])
+            .map(|it| (it.name, it)),
+    );
+    let read = side_by_side(&Vec::from_iter(sources.into_values()), |it| {
+        let sums = rows::column_sums(
+            it.declared.source.table()?,
+            &Probe {
+                scope: it.scope,
+                ..*probe
+            },
+        )
+        .ok()?;
+        Some((
+            it.name,
+            Vec::from_iter(it.columns()?.content.iter().zip(sums)),
+        ))
+    });
+    let sums: HashMap<_, _> = read.into_iter().flatten().collect();
+    let sums_of = |it: &Reached| sums.get(it.name).map_or(&[][..], Vec::as_slice);
+
     let spelled = pairs.iter().flat_map(Pair::spelled_apart);
     let mut names: Vec<_> = spelled.map(|(name, _)| bounded(name)).collect();
-    match rows {
-        Some(rows) => names.extend(rows.changes.iter().flat_map(|it| it.columns.clone())),
-        None => names.extend(by_sums(pairs, probe)),
+    names.extend(
+        divergence
+            .rows
+            .iter()
+            .flat_map(|it| &it.by_column)
+            .map(|it| it.column.clone()),
+    );
+    for Pair { a, b, .. } in wanted.iter().copied().filter(|it| !unpaired(it)) {
+        let both = sums_of(a).iter().zip(sums_of(b));
+        names.extend(
+            both.filter(|(a, b)| a.1 != b.1)
+                .map(|(it, _)| bounded(it.0)),
+        );
     }
     let once_each = names
         .into_iter()
         .rev()
         .map(|name| (name.to_ascii_lowercase(), name));
-    BTreeMap::from_iter(once_each)
+    divergence.columns = BTreeMap::from_iter(once_each)
         .into_values()
         .take(MAX_LISTED)
-        .collect()
-}
+        .collect();
 
-fn by_sums(pairs: &[Pair], probe: &Probe) -> Vec<String> {
-    let in_values = |it: &&Pair| it.differs_in("content_hash") && !it.differs_in("id_set_hash");
-    let pairs: Vec<_> = pairs.iter().filter(in_values).collect();
-    let sources = pairs.iter().flat_map(|it| [it.a, it.b]);
-    let sources = BTreeMap::from_iter(sources.map(|it| (it.name, it.declared)));
-    let read = side_by_side(&Vec::from_iter(sources), |(name, declared)| {
-        Some((
-            *name,
-            rows::column_sums(declared.source.table()?, probe).ok()?,
-        ))
-    });
-    let sums: HashMap<_, _> = read.into_iter().flatten().collect();
-    let of_pair = |Pair { a, b, .. }: &Pair| {
-        let both = sums.get(a.name)?.iter().zip(sums.get(b.name)?);
-        let differing = a
-            .columns()?
-            .content
-            .iter()
-            .zip(both)
-            .filter(|(_, (a, b))| a != b);
-        Some(Vec::from_iter(differing.map(|(name, _)| bounded(name))))
-    };
-    pairs.into_iter().filter_map(of_pair).flatten().collect()
-}
-
-/// The rows that differ, and what is missing from that answer.
-pub(super) fn differing_rows(
-    reached: &[Reached],
-    probe: &Probe,
-) -> (Option<RowDifference>, Option<String>) {
-    let sides: Vec<_> = reached.iter().filter_map(side).collect();
-    let found = match sides.len() {
-        0 | 1 => Err("that takes two sources that give their rows".to_owned()),
-        _ => rows::difference(&sides, probe).map_err(|failure| failure.cause),
-    };
-    match found {
-        Ok((rows, unnamed)) => {
-            let why = unnamed.map(|it| format!("no columns are named: {}", it.cause));
-            (Some(rows), why)
+    let first = pairs.first().map(|it| it.a.name);
+    for Pair { a, b, .. } in pairs
+        .iter()
+        .filter(unpaired)
+        .filter(|it| Some(it.a.name) == first)
+    {
+        let alone = |own: &Reached, other: &Reached| {
+            let [own, other] =
+                [own, other].map(|it| it.columns().map_or(Vec::new(), |it| it.by_name().to_vec()));
+            Vec::from_iter(
+                own.into_iter()
+                    .filter(|name| !other.iter().any(|it| it.eq_ignore_ascii_case(name))),
+            )
+        };
+        let sum = |source: &Reached, name: &String| {
+            sums_of(source)
+                .iter()
+                .find(|it| it.0 == name)
+                .map(|it| it.1)
+        };
+        let (mut ours, theirs, mut renames) = (alone(a, b), alone(b, a), BTreeMap::new());
+        let mut rest = Vec::new();
+        for name in theirs {
+            match ours
+                .iter()
+                .position(|it| sum(a, it).is_some() && sum(a, it) == sum(b, &name))
+            {
+                Some(at) => _ = renames.insert(name, ours.remove(at)),
+                None => rest.push(name),
+            }
         }
-        Err(why) => (None, Some(format!("no ids are listed: {why}"))),
+        if let ([ours], [theirs]) = (&ours[..], &rest[..]) {
+            renames.insert(theirs.clone(), ours.clone());
+        }
+        let stored =
+            |(from, to): (String, String)| Some((b.columns()?.stored(&from).to_owned(), to));
+        let renames = BTreeMap::from_iter(renames.into_iter().take(MAX_LISTED).filter_map(stored));
+        divergence
+            .renames
+            .extend((!renames.is_empty()).then(|| (b.name.to_owned(), renames)));
     }
-}
-
-fn side<'a>(source: &Reached<'a>) -> Option<Side<'a>> {
-    let Evidence::Rows {
-        buckets,
-        columns,
-        spellings,
-    } = source.evidence
-    else {
-        return None;
-    };
-    Some(Side {
-        name: source.name,
-        table: source.declared.source.table()?,
-        buckets: buckets.as_ref()?,
-        columns,
-        spellings,
-        strict: &[],
-    })
 }

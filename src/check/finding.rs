@@ -6,6 +6,7 @@ use crate::check::name_list;
 use crate::check::source::MAX_LISTED;
 use crate::entry::Seq;
 use crate::secrets::recordable;
+use crate::text::counted;
 
 /// One way in which a source departs from its contract. It names fields and
 /// tools, and never holds a value from a payload.
@@ -45,6 +46,10 @@ pub(crate) enum Drift {
     SchemaViolation { field: String, keyword: String },
     /// The tool's `outputSchema` could not be applied.
     SchemaUnusable,
+    /// The object is `unique`, and this many keys are there more than once.
+    RepeatedKeys { count: u64 },
+    /// The copy has fewer rows than the object's `min_rows`.
+    TooFewRows { found: u64, expected: u64 },
     /// The server has a tool that its pin lacks.
     ToolAdded { tool: String, since_seq: Seq },
     /// The server lacks a tool that its pin has.
@@ -73,6 +78,8 @@ impl Drift {
             | Self::WrongType { .. }
             | Self::UnknownHint { .. }
             | Self::SchemaUnusable
+            | Self::RepeatedKeys { .. }
+            | Self::TooFewRows { .. }
             | Self::ToolAdded { .. }
             | Self::ToolRemoved { .. }
             | Self::ToolChanged { .. } => return,
@@ -109,6 +116,8 @@ impl fmt::Display for Finding {
             Drift::SchemaUnusable => f.write_str(
                 "its outputSchema is invalid, too costly, or refers to another document (the payload was not validated)",
             ),
+            Drift::RepeatedKeys { count } => write!(f, "it repeats {} (unique)", counted(*count, "key")),
+            Drift::TooFewRows { found, expected } => write!(f, "it has {}, fewer than {expected} (min_rows)", counted(*found, "row")),
             Drift::ToolAdded { tool, since_seq } => write!(f, "tool '{tool}' was added since seq {since_seq} (pin drift)"),
             Drift::ToolRemoved { tool, since_seq } => write!(f, "tool '{tool}' was removed since seq {since_seq} (pin drift)"),
             Drift::ToolChanged { tool, parts, since_seq } => {

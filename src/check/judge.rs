@@ -2,29 +2,43 @@
 
 use super::compare::{Comparison, compare};
 use super::names::KnownNames;
-use super::pair::{Overlap, Pair};
+use super::pair::Pair;
 use super::report::Standing;
 use super::{
-    Answer, Pins, Reached, Report, SourceReport, Status, basis, contract, detail, explained,
-    name_list,
+    Answer, Options, Reached, Report, SourceReport, Status, advice, basis, contract, demands,
+    detail, explained,
 };
 use crate::check::registry::Object;
-use crate::check::source::rows::Guess;
-use crate::check::source::{MAX_LISTED, Probe, bounded};
+use crate::check::source::Probe;
+use crate::check::source::rows::Ids;
 use crate::text::excerpt;
 
 const MAX_CAUSE_CHARS: usize = 300;
 
-pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &Probe) -> Report {
+/// Of the rows, only those with an id in `among` are judged, if that is given. With the report
+/// come the ids that differ, if they are known.
+pub(super) fn report(
+    object: &Object,
+    answers: Vec<Answer>,
+    options: &Options,
+    among: Option<&Ids>,
+    probe: &Probe,
+) -> (Report, Option<Ids>) {
+    let answers = &answers[..];
     let reached: Vec<_> = answers.iter().filter_map(Answer::reached).collect();
-    let pairs = Pair::all(&reached);
+    let mut pairs = Pair::all(&reached);
+    let is_wanted = (options.detail || probe.keeps_rows && object.rules.needs_join())
+        && pairs.iter().any(Pair::differs);
+    let joined = is_wanted.then(|| detail::join(&reached, &mut pairs, among, probe));
     let comparison = compare(&reached, &pairs);
     let known = KnownNames::of(&reached);
     let mut report = Report {
         sources: answers.iter().map(source_report).collect(),
         standing: Standing {
             registry_digest: Some(object.digest.clone()),
-            min_sources: object.min_sources,
+            min_sources: object
+                .min_sources
+                .filter(|_| answers.len() == object.sources.len()),
             max_age: object.max_age.clone(),
             took_part: match reached.len() {
                 1 => 1,
@@ -51,21 +65,22 @@ pub(super) fn report(object: &Object, answers: &[Answer], pins: &Pins, probe: &P
     };
     report.divergence = comparison.divergence;
     report.basis = basis::of(&reached, &pairs, probe.form, &known);
-    report.warnings.extend(column_warnings(&pairs));
-    report.warnings.extend(spelling_warnings(&pairs));
-    report.warnings.extend(format_warnings(&reached));
-    contract::apply(&object.contract, answers, pins, probe, &mut report);
+    report.warnings.extend(advice::warnings(&reached, &pairs));
+    contract::apply(&object.contract, answers, &options.pins, probe, &mut report);
+    demands::apply(&object.rules, &reached, probe, &mut report);
+    let mut open = None;
     if let Some(divergence) = &mut report.divergence {
-        if probe.detail {
-            let (rows, shortfall) = detail::differing_rows(&reached, probe);
-            divergence.rows = rows;
-            report
+        match joined {
+            Some(Ok(joined)) => (divergence.rows, open) = (Some(joined.difference), joined.ids),
+            Some(Err(why)) => report
                 .warnings
-                .extend(shortfall.map(|it| format!("DETAIL: {it}")));
+                .push(format!("DETAIL: no ids are listed: {why}")),
+            None => {}
         }
-        divergence.columns = detail::differing_columns(&pairs, divergence.rows.as_ref(), probe);
+        detail::name_columns(&pairs, divergence, probe);
+        divergence.rows.take_if(|_| !options.detail);
     }
-    report
+    (report, open)
 }
 
 fn status(answers: &[Answer], reached: &[Reached], comparison: &Comparison) -> Status {
@@ -81,11 +96,21 @@ fn status(answers: &[Answer], reached: &[Reached], comparison: &Comparison) -> S
 
 fn source_report(answer: &Answer) -> SourceReport {
     let failure = answer.result.as_ref().err();
+    // Hashes of some ranges could not be held against those of another check.
+    let without_partial_hashes = |mut it: super::Fingerprint| {
+        if answer.scope.condition.is_some() {
+            (it.id_set_hash, it.content_hash) = (None, None);
+        }
+        it
+    };
     SourceReport {
         name: answer.declared.name.clone(),
         kind: answer.declared.kind.to_owned(),
         reachable: failure.is_none(),
-        fingerprint: answer.reached().map(|source| source.fingerprint.clone()),
+        fingerprint: answer
+            .reached()
+            .map(|source| source.fingerprint.clone())
+            .map(without_partial_hashes),
         error: failure.map(explained),
         cause: failure.map(|failure| excerpt(&failure.cause, MAX_CAUSE_CHARS).into_owned()),
     }
@@ -99,7 +124,13 @@ fn coverage_warnings(
     comparison: &Comparison,
 ) -> Vec<String> {
     let mut warnings = Vec::new();
-    for Answer { declared, result } in answers {
+    for Answer {
+        declared,
+        result,
+        unhashed,
+        ..
+    } in answers
+    {
         let name = declared.name.as_str();
         let mut warn = |label: &str, text: &str| {
             warnings.push(format!(
@@ -111,6 +142,12 @@ fn coverage_warnings(
             Err(failure) => warn("UNCHECKED", &failure.cause),
             Ok(reading) => {
                 reading.gaps.iter().for_each(|gap| warn("FIELD", gap));
+                if let Some(why) = unhashed {
+                    warn(
+                        "READ",
+                        &format!("every row was read, and none hashed in the database: {why}"),
+                    );
+                }
                 if reached.len() > 1 && !comparison.compared.contains(name) {
                     warn(
                         "UNCHECKED",
@@ -129,70 +166,6 @@ fn coverage_warnings(
         warnings.push(format!(
             "COUNT ONLY: {names} — equal counts do not show that the records are the same{advice}"
         ));
-    }
-    warnings
-}
-
-/// Names each source whose columns are not those of an earlier one.
-fn column_warnings(pairs: &[Pair]) -> Vec<String> {
-    let content = |source: &Reached| name_list(source.columns().iter().flat_map(|it| &it.content));
-    let mut unpaired: Vec<_> = pairs
-        .iter()
-        .filter(|it| it.overlap == Overlap::Ids)
-        .collect();
-    unpaired.dedup_by_key(|pair| pair.b.name);
-    let warning = |Pair { a, b, .. }: &Pair| {
-        format!(
-            "COLUMNS: {} — its content is {}, but that of {} is {}; \
-             to leave a column out, name it in 'exclude'",
-            b.name,
-            content(b),
-            a.name,
-            content(a)
-        )
-    };
-    unpaired.into_iter().map(warning).collect()
-}
-
-/// Names, once each, the columns that differ in nothing but how their text is spelled.
-fn spelling_warnings(pairs: &[Pair]) -> Vec<String> {
-    let mut named = std::collections::BTreeMap::new();
-    for pair in pairs {
-        for (column, guess) in pair.spelled_apart() {
-            let (a, b, column) = (pair.a.name, pair.b.name, bounded(column));
-            let how = match guess {
-                Guess::Null => "NULL against empty text",
-                Guess::Number => "text against numbers",
-                Guess::Respelled | Guess::Boolean | Guess::NotFinite => {
-                    "how text spells a number or a boolean"
-                }
-                Guess::Time => "how text spells a time",
-                Guess::Json | Guess::JsonScalar => "how JSON is held or spelled",
-                Guess::Bytes => "how text spells bytes",
-            };
-            let advice = guess.excused_by().map_or_else(String::new, |rule| {
-                let (key, rule) = (serde_json::Value::from(&*column), rule.name());
-                format!(
-                    "; if that does not matter, give the object compare: {{{key}: {{as: {rule}}}}}"
-                )
-            });
-            let warning = format!("FORMAT: {b} — '{column}' differs from {a} in {how}{advice}");
-            named.entry(column.to_ascii_lowercase()).or_insert(warning);
-        }
-    }
-    named.into_values().take(MAX_LISTED).collect()
-}
-
-/// Points to how a source may have been misread, once its content differs from another's.
-fn format_warnings(reached: &[Reached]) -> Vec<String> {
-    let mut warnings = Vec::new();
-    for source in reached {
-        let own = &source.fingerprint.content_hash;
-        let mut hashes = reached.iter().map(|it| &it.fingerprint.content_hash);
-        if hashes.any(|hash| hash.is_some() && hash != own) {
-            let doubts = source.columns().into_iter().flat_map(|it| &it.doubts);
-            warnings.extend(doubts.map(|doubt| format!("FORMAT: {} — {doubt}", source.name)));
-        }
     }
     warnings
 }

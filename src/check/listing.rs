@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Answer, explained, probe_all};
+use super::{Answer, Asked, explained, probe_all};
 use crate::check::registry::{Object, Registry};
 use crate::check::source::{Probe, Template};
 use crate::process::Cancel;
@@ -27,8 +27,8 @@ pub struct ObjectListing {
     pub name: String,
     /// What the registry says it is.
     pub description: Option<String>,
-    /// The field that identifies a record.
-    pub identity_key: String,
+    /// The field that identifies a record, or a list of them.
+    pub identity_key: serde_json::Value,
     /// Its sources.
     pub sources: Vec<SourceListing>,
 }
@@ -81,19 +81,21 @@ pub fn list_sources(registry: &Registry, object: Option<&str>, cancel: &Cancel) 
         Some(name) => std::slice::from_ref(registry.object(name)?),
         None => &registry.objects,
     };
-    let mut answers = probe_all(objects.iter(), &Probe::new(&registry.base, cancel)).into_iter();
-    let listing = |object: &Object| {
-        let own = answers.by_ref().take(object.sources.len());
-        ObjectListing {
-            name: object.name.clone(),
-            description: object.description.clone(),
-            identity_key: object.rules.identity_key.clone(),
-            sources: own
-                .map(|answer| source_listing(&answer, &registry.base))
-                .collect(),
-        }
+    let asked = Vec::from_iter(objects.iter().map(Asked::whole));
+    let answers = probe_all(&asked, None, &Probe::new(&registry.base, cancel));
+    let listing = |(object, own): (&Object, Vec<Answer>)| ObjectListing {
+        name: object.name.clone(),
+        description: object.description.clone(),
+        identity_key: match &object.rules.key[..] {
+            [one] => one.as_str().into(),
+            several => several.into(),
+        },
+        sources: own
+            .into_iter()
+            .map(|answer| source_listing(&answer, &registry.base))
+            .collect(),
     };
-    let objects = objects.iter().map(listing).collect();
+    let objects = objects.iter().zip(answers).map(listing).collect();
     Ok(Listing { objects })
 }
 

@@ -4,10 +4,13 @@
 //! object. It knows nothing of the ledger: [`measure`] also gives
 //! verdicts that can be recorded.
 
+mod adhoc;
+mod advice;
 mod basis;
 mod compare;
 mod compose;
 pub(crate) mod contract;
+mod demands;
 mod detail;
 mod environment;
 mod finding;
@@ -18,9 +21,11 @@ mod pair;
 mod recorded;
 pub mod registry;
 mod report;
+mod scope;
 pub(crate) mod source;
 mod verdict;
 
+pub use adhoc::{Adhoc, Request};
 pub use compose::{Composition, compose};
 pub use contract::Pins;
 pub use environment::Environment;
@@ -31,11 +36,13 @@ pub use recorded::{Pinned, measure, pin, read_pins};
 pub use report::{Basis, Disagreement, Divergence, FailOn, Report, SourceReport, Status};
 
 pub use crate::check::source::Fingerprint;
-pub use crate::check::source::rows::{Change, RowDifference};
+pub use crate::check::source::rows::{Change, ColumnDifference, RowDifference, Suggestion};
+
+use std::time::{Duration, Instant};
 
 use crate::check::registry::{Declared, Object, Registry};
-use crate::check::source::rows::{Columns, Form, Spellings, Types};
-use crate::check::source::{Evidence, MAX_LISTED, Probe, Reading, bounded, side_by_side};
+use crate::check::source::rows::{Columns, Spellings};
+use crate::check::source::{Evidence, MAX_LISTED, Probe, Reading, Scope, bounded, side_by_side};
 use crate::process::{Cancel, Failure};
 
 /// How [`run`] checks.
@@ -43,6 +50,8 @@ use crate::process::{Cancel, Failure};
 pub struct Options {
     /// Also find the ids on which full sources differ.
     pub detail: bool,
+    /// With that, also give the values that differ.
+    pub values: bool,
     /// The tools that MCP sources are held to.
     pub pins: Pins,
     /// Where this check runs, for its reports' label.
@@ -56,26 +65,107 @@ pub struct Options {
 /// those still being read count as unreachable.
 pub fn run(registry: &Registry, names: &[&str], options: &Options, cancel: &Cancel) -> Vec<Report> {
     let probe = Probe {
-        detail: options.detail,
+        shows_values: options.values,
         ..Probe::new(&registry.base, cancel)
     };
     let objects = || names.iter().map(|name| registry.object(name).ok());
-    let mut answers = probe_all(objects().flatten(), &probe).into_iter();
-    let report = |(name, object): (&&str, Option<&Object>)| match object {
-        Some(object) => {
-            let mut own: Vec<_> = answers.by_ref().take(object.sources.len()).collect();
-            discount_twins(&mut own, &probe);
-            judge::report(object, &own, &options.pins, &probe_for(object, &probe))
-        }
-        None => Report::new(name, Status::UnknownObject),
-    };
+    let asked = Vec::from_iter(objects().flatten().map(Asked::whole));
+    let mut checked = asked.iter().zip(probe_all(&asked, Some(options), &probe));
+    let report =
+        |(name, object): (&&str, Option<&Object>)| match object.and_then(|_| checked.next()) {
+            Some((asked, answers)) => settle(asked, answers, options, &probe),
+            None => Report::new(name, Status::UnknownObject),
+        };
     let reports = names.iter().zip(objects()).map(report);
     reports.map(|it| it.labelled(options.env.clone())).collect()
+}
+
+/// Compares just two sources of the registry, under the first one's object.
+pub fn run_pair(
+    registry: &Registry,
+    names: [&str; 2],
+    options: &Options,
+    cancel: &Cancel,
+) -> crate::Result<Report> {
+    let sources = vec![registry.source(names[0])?, registry.source(names[1])?];
+    let object = registry
+        .objects
+        .iter()
+        .find(|it| it.sources.iter().any(|it| it.name == names[0]));
+    let probe = Probe {
+        shows_values: options.values,
+        ..Probe::new(&registry.base, cancel)
+    };
+    let asked = object
+        .filter(|_| names[0] != names[1])
+        .map(|object| Asked { object, sources });
+    let asked = asked.ok_or_else(|| {
+        crate::Error::input("a source always agrees with itself").with_hint("name two sources")
+    })?;
+    let answers = probe_all(std::slice::from_ref(&asked), Some(options), &probe).remove(0);
+    Ok(settle(&asked, answers, options, &probe))
+}
+
+/// Judges the answers. While they differ and the object allows it, they are asked for again.
+fn settle<'a>(
+    asked: &Asked<'a>,
+    answers: Vec<Answer<'a>>,
+    options: &Options,
+    probe: &Probe,
+) -> Report {
+    let (object, start) = (asked.object, Instant::now());
+    let probe = &scope::probe_for(asked, Some(options), probe);
+    let (mut report, mut open) = judge::report(object, answers, options, None, probe);
+    let mut pause = Duration::from_millis(250);
+    while let Some(left) = (object.rules.settle).and_then(|it| it.checked_sub(start.elapsed()))
+        && report.may_settle()
+    {
+        let until = Instant::now() + pause.min(left);
+        while Instant::now() < until && !probe.cancel.is_cancelled() {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        pause *= 2;
+        let answers = probe_all(std::slice::from_ref(asked), Some(options), probe).remove(0);
+        // A source that has gone has not caught up.
+        let has_gone =
+            |(now, before): (&Answer, &SourceReport)| before.reachable && now.result.is_err();
+        if probe.cancel.is_cancelled() || answers.iter().zip(&report.sources).any(has_gone) {
+            break;
+        }
+        (report, open) = judge::report(object, answers, options, open.as_ref(), probe);
+        if report.status != Status::Divergent {
+            report.standing.loosened.push(format!(
+                "settled after {:.1} s",
+                start.elapsed().as_secs_f64()
+            ));
+            let blind = "a difference that arose while the copies were read again";
+            report.basis.cannot_detect.push(blind.to_owned());
+        }
+    }
+    report
+}
+
+/// Some sources, and the object whose copies they are.
+struct Asked<'a> {
+    object: &'a Object,
+    sources: Vec<&'a Declared>,
+}
+
+impl<'a> Asked<'a> {
+    fn whole(object: &'a Object) -> Self {
+        Self {
+            object,
+            sources: object.sources.iter().collect(),
+        }
+    }
 }
 
 /// A source, and what came of asking it.
 struct Answer<'a> {
     declared: &'a Declared,
+    scope: Scope,
+    /// Why its database did not hash its rows, though it may.
+    unhashed: Option<String>,
     result: Result<Reading, Failure>,
 }
 
@@ -86,6 +176,7 @@ struct Reached<'a> {
     declared: &'a Declared,
     fingerprint: &'a Fingerprint,
     evidence: &'a Evidence,
+    scope: &'a Scope,
 }
 
 impl<'a> Reached<'a> {
@@ -112,33 +203,50 @@ impl Answer<'_> {
             declared: self.declared,
             fingerprint: &reading.fingerprint,
             evidence: &reading.evidence,
+            scope: &self.scope,
         })
     }
 }
 
-fn probe_all<'a>(objects: impl Iterator<Item = &'a Object>, probe: &Probe) -> Vec<Answer<'a>> {
-    let probes = objects.flat_map(|object| {
-        let probe = probe_for(object, probe);
-        object.sources.iter().map(move |source| (source, probe))
+/// Each object's answers. Without `options`, they will not be compared.
+fn probe_all<'a>(
+    all: &[Asked<'a>],
+    options: Option<&Options>,
+    probe: &Probe,
+) -> Vec<Vec<Answer<'a>>> {
+    let plans = side_by_side(all, |asked| {
+        let probe = scope::probe_for(asked, options, probe);
+        (
+            probe,
+            options
+                .map(|_| scope::plan(asked, &probe))
+                .unwrap_or_default(),
+        )
     });
-    side_by_side(&Vec::from_iter(probes), |&(declared, probe)| Answer {
-        declared,
-        result: declared.source.probe(&probe),
-    })
-}
-
-/// The form follows from what is declared, so an outage changes no hash.
-fn probe_for<'a>(object: &Object, probe: &Probe<'a>) -> Probe<'a> {
-    let tables = object.sources.iter().filter_map(|it| it.source.table());
-    let stores: Vec<_> = tables.map(|table| table.types()).collect();
-    let form = if stores.contains(&Types::None) {
-        Form::Text
-    } else if stores.iter().any(|store| *store != stores[0]) {
-        Form::Mixed
-    } else {
-        Form::Stored
+    let each = all
+        .iter()
+        .zip(&plans)
+        .flat_map(|(asked, plan)| asked.sources.iter().map(move |it| (*it, plan)));
+    let answers = side_by_side(&Vec::from_iter(each), |&(declared, (probe, plan))| {
+        let (scope, unhashed) = plan.of(declared);
+        let result = declared.source.probe(&Probe {
+            scope: &scope,
+            ..*probe
+        });
+        Answer {
+            declared,
+            scope,
+            unhashed,
+            result,
+        }
+    });
+    let mut answers = answers.into_iter();
+    let of_object = |asked: &Asked| {
+        let mut own = Vec::from_iter(answers.by_ref().take(asked.sources.len()));
+        options.inspect(|_| discount_twins(&mut own, probe));
+        own
     };
-    Probe { form, ..*probe }
+    all.iter().map(of_object).collect()
 }
 
 /// Data always agrees with itself, so a second reading of it is no second copy.
@@ -153,7 +261,9 @@ fn discount_twins(answers: &mut [Answer], probe: &Probe) {
             continue;
         };
         // Two columns of one table can be two copies.
-        let content = source.columns().map(|it| it.content.clone());
+        let content = source
+            .columns()
+            .map(|it| Vec::from_iter(it.by_name().iter().map(|name| it.stored(name).to_owned())));
         let first = *readers
             .entry((place, content))
             .or_insert(&answer.declared.name);

@@ -23,6 +23,8 @@ pub(super) struct Pair<'a> {
     pub(super) overlap: Overlap,
     /// What is spelled differently in rows whose hashes agree.
     disputed: Vec<Guesses>,
+    /// Whether their rows were held against each other, and agree whatever their hashes say.
+    is_cleared: bool,
 }
 
 impl<'a> Pair<'a> {
@@ -63,7 +65,21 @@ impl<'a> Pair<'a> {
             b,
             overlap,
             disputed,
+            is_cleared: false,
         }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.is_cleared = true;
+        self.disputed.clear();
+    }
+
+    /// Whether they disagree in any way.
+    pub(super) fn differs(&self) -> bool {
+        let fields = self.a.fingerprint.comparable();
+        self.overlap == Overlap::Ids
+            || !self.disputed.is_empty()
+            || fields.iter().any(|it| self.differs_in(it.0))
     }
 
     /// Whether both give the fingerprint's field `name`, and disagree on it.
@@ -73,6 +89,7 @@ impl<'a> Pair<'a> {
         }
         let [ours, theirs] = [self.a, self.b].map(|it| it.fingerprint);
         match name {
+            _ if self.is_cleared => false,
             "record_count" => differ(&ours.record_count, &theirs.record_count),
             "id_set_hash" => differ(&ours.id_set_hash, &theirs.id_set_hash),
             "latest_id" => differ(&ours.latest_id_digest, &theirs.latest_id_digest),

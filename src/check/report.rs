@@ -45,6 +45,7 @@ pub(super) struct Standing {
     pub(super) took_part: usize,
     /// Those of them with a field that could not be used.
     pub(super) in_part: usize,
+    pub(super) is_empty: bool,
     pub(super) count_only: bool,
     pub(super) count_suffices: bool,
     /// How many sources more than a count ties together.
@@ -65,7 +66,7 @@ pub enum Status {
     Coherent,
     /// Some pair of sources disagrees.
     Divergent,
-    /// A payload breaks a contract that is enforced.
+    /// A payload breaks a contract that is enforced, or a copy breaks `unique` or `min_rows`.
     ContractMismatch,
     /// Only one source answered.
     SingleSource,
@@ -109,6 +110,12 @@ pub struct Divergence {
     /// The columns whose values are known to differ. Between copies with different
     /// ids, only [`Options::detail`](super::Options::detail) finds them.
     pub columns: Vec<String>,
+    /// Of three or more sources, the one without which the others would agree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub odd_one_out: Option<String>,
+    /// For a source, the `rename` that would pair its columns with another's. Never recorded.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub renames: BTreeMap<String, BTreeMap<String, String>>,
     /// The ids that differ, if [`Options::detail`](super::Options::detail) found them.
     #[serde(flatten)]
     pub rows: Option<RowDifference>,
@@ -163,6 +170,12 @@ impl Report {
         }
     }
 
+    /// Whether reading the sources again could end the divergence.
+    pub(super) fn may_settle(&self) -> bool {
+        let fields = self.divergence.iter().flat_map(|it| &it.disagreements);
+        self.status == Status::Divergent && fields.into_iter().all(|it| it.field != "columns")
+    }
+
     /// How this report counts. An unknown object never holds.
     pub fn outcome(&self, fail_on: FailOn) -> Outcome {
         let standing = &self.standing;
@@ -192,6 +205,7 @@ impl Report {
         let unchecked = self.sources.len().saturating_sub(standing.took_part);
         let short = standing.min_sources.filter(|min| standing.took_part < *min);
         let parts = [
+            standing.is_empty.then(|| "empty".to_owned()),
             standing.count_only.then(|| "count only".to_owned()),
             (unchecked > 0).then(|| format!("{unchecked} unchecked")),
             (standing.in_part > 0).then(|| format!("{} checked in part", standing.in_part)),

@@ -31,6 +31,7 @@ impl Report {
         }
         if let Some(divergence) = &mut shared.divergence {
             divergence.rows = None;
+            divergence.renames.clear();
             for name in &mut divergence.columns {
                 *name = self.standing.known.recordable(name);
             }
@@ -38,6 +39,7 @@ impl Report {
                 digest_values(disagreement, &self.standing.known);
             }
         }
+        shared.warnings.retain(|it| !it.starts_with("REPEATED: "));
         shared.digest_findings();
         shared.warnings.iter_mut().for_each(leave_out_columns);
         shared.warnings.dedup();

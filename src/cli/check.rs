@@ -26,6 +26,9 @@ pub struct Args {
     /// List the ids of the records that differ (they are never recorded)
     #[arg(long)]
     detail: bool,
+    /// Also show the values that differ (they are never recorded)
+    #[arg(long)]
+    values: bool,
     /// Write nothing to the ledger; needs no repository
     #[arg(long)]
     no_record: bool,
@@ -80,7 +83,8 @@ fn compare(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
     let ledger = ledger.map_err(offer_no_record)?;
 
     let options = Options {
-        detail: args.detail,
+        detail: args.detail || args.values,
+        values: args.values,
         env: match &args.env {
             Some(label) => Some(label.parse()?),
             None => Environment::from_variable()?,

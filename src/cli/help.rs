@@ -10,7 +10,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
         "Entries",
         &["init", "append", "retract", "log", "show", "report"],
     ),
-    ("Data", &["sources", "contract", "compose"]),
+    ("Data", &["compare", "sources", "contract", "compose"]),
     ("Sharing", &["fetch", "hooks", "export", "import"]),
     ("Trust", &["signer", "checkpoint", "prove", "verify-proof"]),
     ("Recovery", &["accept-rewrite", "accept-damage"]),

@@ -88,6 +88,7 @@ mod accept_rewrite;
 mod append;
 mod check;
 mod checkpoint;
+mod compare;
 mod completions;
 mod compose;
 mod contract;
@@ -138,6 +139,7 @@ commands! {
     Prove => prove,
     VerifyProof => verify_proof,
     Check => check,
+    Compare => compare,
     Sources => sources,
     Compose => compose,
     Contract => contract,
@@ -159,7 +161,7 @@ impl Command {
             Self::Import(_) => Some("importing"),
             Self::Export(_) => Some("exporting"),
             Self::Log(_) | Self::Show(_) | Self::Status(_) | Self::Report(_) => Some("reading"),
-            Self::Check(_) | Self::Contract(_) => Some("checking"),
+            Self::Check(_) | Self::Compare(_) | Self::Contract(_) => Some("checking"),
             Self::Guard(_) | Self::AcceptDamage(_) | Self::AcceptRewrite(_) => Some("working"),
             _ => None,
         }

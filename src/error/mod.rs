@@ -82,6 +82,12 @@ impl Error {
         self
     }
 
+    /// For text that no file holds, where a line's number would mislead.
+    pub(crate) fn without_line(mut self) -> Self {
+        self.message = self.message.trim_start_matches("line 1: ").to_owned();
+        self
+    }
+
     /// The class of the failure.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -7,9 +7,10 @@ use super::error::{Result, ToolError};
 use super::tool::Tool;
 use super::{ledger_tools, meta_tools, test_tool, verify_tool};
 
-pub(super) static TOOLS: [Tool; 8] = [
+pub(super) static TOOLS: [Tool; 9] = [
     meta_tools::LIST_SOURCES,
     meta_tools::CHECK_COHERENCE,
+    meta_tools::COMPARE,
     meta_tools::COMPOSE,
     test_tool::RUN_TESTS,
     ledger_tools::APPEND,

@@ -94,6 +94,7 @@ fn check_coherence(call: &mut Call) -> Result<Value> {
     let ledger = call.ledger();
     let options = check::Options {
         detail: call.arguments.value("detail") == true,
+        values: false,
         pins: check::read_pins(ledger.as_ref(), &registry),
         env: check::Environment::from_variable()?,
     };
@@ -126,6 +127,50 @@ fn record(verdicts: &[Measured], ledger: &Ledger) -> Result<Seq> {
     let verdict = verdict.ok_or_else(|| ToolError::new("the report has no verdict"))?;
     Writer::of(ledger).ensure_writable()?;
     Ok(Writer::of(ledger).record_verdict(verdict)?.entry.seq())
+}
+
+pub(super) const COMPARE: Tool = Tool {
+    name: "meta_compare",
+    description: "Compare two sources that the registry names, row by row, and record nothing. \
+        It runs their commands, and contacts their servers. Returns `object`, `status`, `sources`, \
+        `basis`, `warnings` and `divergence`, which is null or names the rows and columns that \
+        differ, and the rules that would explain them. Past 256 KiB, long lists are cut.",
+    parameters: &[
+        required(
+            "source_a",
+            Shape::Text,
+            "A source in the registry. Its object's rules apply.",
+        ),
+        required("source_b", Shape::Text, "Another source in the registry."),
+        optional("values", Shape::Flag, "Also give the values that differ."),
+    ],
+    output: &[
+        ("object", "string"),
+        ("status", "string"),
+        ("checked_at", "string"),
+        ("sources", "array"),
+        ("divergence", "object|null"),
+        ("basis", "object"),
+        ("warnings", "array"),
+        ("findings", "array"),
+    ],
+    effect: Effect::RunsSources,
+    run: compare,
+};
+
+fn compare(call: &mut Call) -> Result<Value> {
+    let registry = call.registry_to_run()?;
+    let options = check::Options {
+        detail: true,
+        values: call.arguments.value("values") == true,
+        pins: check::read_pins(call.ledger().as_ref(), &registry),
+        env: None,
+    };
+    let names = ["source_a", "source_b"].map(|name| call.arguments.text(name));
+    let report = check::run_pair(&registry, names, &options, &call.cancel)?;
+    call.ensure_wanted()?;
+    pass_on_loop(report.sources.iter().flat_map(|source| &source.error))?;
+    Ok(size::shortened(json!(report), &["sources"]))
 }
 
 pub(super) const COMPOSE: Tool = Tool {

@@ -100,3 +100,19 @@ pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
         std::os::windows::fs::symlink_file(target, link)
     };
 }
+
+/// Replaces a user's file, behind any link and with its permissions. It is never half written.
+pub(crate) fn write_whole(path: &Path, content: &[u8]) -> io::Result<()> {
+    let path = &path.canonicalize().unwrap_or(path.to_owned());
+    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+    // One name, so that the next run replaces what a killed one left.
+    let draft = path.with_added_extension("git-meta-new");
+    let _ = std::fs::remove_file(&draft);
+    let mut file = File::create_new(&draft)?;
+    if let Ok(old) = path.metadata() {
+        file.set_permissions(old.permissions())?;
+    }
+    io::Write::write_all(&mut file, content)?;
+    sync_file(&file)?;
+    replace(&draft, path)
+}

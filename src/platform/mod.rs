@@ -6,3 +6,6 @@ pub(crate) mod path;
 pub(crate) mod process;
 pub(crate) mod running;
 pub(crate) mod scratch;
+
+mod panics;
+pub(crate) use panics::contain;

@@ -12,7 +12,7 @@ pub(crate) use cancel::Deadline;
 pub(crate) use child::{Child, Ending};
 pub(crate) use failure::Failure;
 pub(crate) use launch::{Launch, REPOSITORY_VARIABLES};
-pub(crate) use output::{output, output_text};
+pub(crate) use output::{output, output_file, output_text};
 pub(crate) use stream::{Finished, Listener, stream};
 
 /// Runs `work` to its end on this thread.

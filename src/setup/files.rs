@@ -1,11 +1,10 @@
 //! The project's files that setting up writes. None is ever half written.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::platform::fs::sync_file;
+use crate::platform::fs::write_whole;
 use crate::platform::path::real;
 use crate::text::read_file;
 use crate::{Error, Result};
@@ -72,25 +71,12 @@ impl File {
             path,
             edit,
             text,
-            place: real(&place).unwrap_or(place),
+            place,
         })
     }
 
     pub(super) fn write(&self) -> Result<()> {
-        let write = || {
-            let folder = self.place.parent().unwrap_or(&self.place);
-            std::fs::create_dir_all(folder)?;
-            // One name, so that the next run replaces what a killed one left.
-            let draft = self.place.with_added_extension("git-meta-new");
-            let _ = std::fs::remove_file(&draft);
-            let mut file = std::fs::File::create_new(&draft)?;
-            if let Ok(old) = self.place.metadata() {
-                file.set_permissions(old.permissions())?;
-            }
-            file.write_all(self.text.as_bytes())?;
-            sync_file(&file)?;
-            crate::platform::fs::replace(&draft, &self.place)
-        };
-        write().map_err(|cause: io::Error| Error::file("write", &self.place, cause))
+        write_whole(&self.place, self.text.as_bytes())
+            .map_err(|it| Error::file("write", &self.place, it))
     }
 }

@@ -43,16 +43,7 @@ impl Found {
 
 /// Text as YAML reads it back.
 pub(super) fn scalar(text: &str) -> String {
-    let is_plain = text
-        .chars()
-        .all(|it| it.is_ascii_alphanumeric() || "-_./=".contains(it))
-        && text.contains(|it: char| it.is_ascii_alphabetic())
-        && !text.eq_ignore_ascii_case("null");
-    if is_plain {
-        text.to_owned()
-    } else {
-        serde_json::json!(text).to_string()
-    }
+    crate::yaml::inline(&text.into())
 }
 
 /// The text of `config/suites.yaml`.

@@ -74,6 +74,11 @@ impl<'a> Fields<'a> {
         })
     }
 
+    /// False if it is absent.
+    pub(crate) fn flag(&mut self, key: &'static str) -> Result<bool> {
+        Ok(self.choice(key, [("true", true), ("false", false)])? == Some(true))
+    }
+
     pub(crate) fn list(&mut self, key: &'static str) -> Result<Option<&'a [Node]>> {
         self.read(key, "a list", Node::as_list)
     }

@@ -10,6 +10,7 @@ mod read;
 mod scalar;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::fmt::Display;
 use std::rc::Rc;
@@ -18,6 +19,7 @@ use serde_json::Value;
 
 pub(crate) use fields::Fields;
 pub(crate) use read::parse;
+pub(crate) use write::inline;
 
 use crate::text::excerpt;
 use crate::{Error, Result};

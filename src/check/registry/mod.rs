@@ -1,8 +1,9 @@
 //! The registry: which objects exist, where their copies are, and what is
-//! expected of them. Its owner writes it; this tool only reads it.
+//! expected of them. Its owner writes it; this tool only reads it, and adds to it on request.
 
 mod load;
 mod max_age;
+mod save;
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind::{NotADirectory, NotFound};
@@ -12,6 +13,7 @@ use serde_json::Value;
 
 pub(crate) use load::MAX_SOURCES;
 pub(crate) use max_age::MaxAge;
+pub(super) use save::add_object;
 
 use crate::check::source::{Rules, Source, Template};
 use crate::repo::{work_tree_from, work_tree_of};
@@ -88,6 +90,20 @@ impl Registry {
         })
     }
 
+    /// One that no file holds. An unknown key is an error.
+    pub(super) fn of_json(registry: &Value, base: &Path) -> Result<Self> {
+        let (objects, warnings) = load::objects(&yaml::parse(&registry.to_string())?)?;
+        match warnings.into_iter().find(|it| it.contains("unknown key")) {
+            Some(warning) => Err(Error::input(warning)),
+            None => Ok(Self {
+                base: base.to_owned(),
+                objects,
+                path_in_work_tree: None,
+                warnings: Vec::new(),
+            }),
+        }
+    }
+
     /// Reads `config/sources.yaml`: the one in `dir`, else the one at the root
     /// of the work tree that holds `dir`.
     pub fn discover(dir: &Path) -> Result<Self> {
@@ -138,7 +154,7 @@ impl Registry {
     /// The names under `base` of the file at `path`: as written, and with links
     /// followed. `None` if it is not known which files it stands for.
     pub(crate) fn paths_inside(&self, path: &Template) -> Option<Vec<String>> {
-        let written = path.path(&self.base).ok()?;
+        let written = path.path(&self.base).ok().filter(|it| !it.is_dir())?;
         let base = crate::platform::path::real(&self.base).ok()?;
         let followed = crate::platform::path::real(&written).ok();
         let inside = [
@@ -173,7 +189,7 @@ impl Registry {
     }
 }
 
-fn default_path(dir: &Path) -> Result<PathBuf> {
+pub(super) fn default_path(dir: &Path) -> Result<PathBuf> {
     let here = dir.join(DEFAULT_PATH);
     if here.exists() {
         return Ok(here.strip_prefix(".").unwrap_or(&here).to_owned());
@@ -186,12 +202,13 @@ fn absolute(path: &Path) -> Result<PathBuf> {
     std::path::absolute(path).map_err(|cause| Error::file("find", path, cause))
 }
 
-fn base_of(file: &Path) -> Result<PathBuf> {
+pub(super) fn base_of(file: &Path) -> Result<PathBuf> {
     let mut folder = absolute(file)?;
     folder.pop();
     // Through `..` or a link, a path can pass a work tree that does not hold it.
     let folder = crate::platform::path::real(&folder).unwrap_or(folder);
-    Ok(work_tree_of(&folder).unwrap_or(folder))
+    let nearest = folder.ancestors().find(|it| it.exists());
+    Ok(nearest.and_then(work_tree_of).unwrap_or(folder))
 }
 
 fn path_in_work_tree(file: &Path) -> Option<String> {

@@ -1,8 +1,9 @@
-//! A command that prints one JSON value, which describes the object.
+//! A command that prints one JSON value, which describes the object, or else its rows.
 
+use super::input::Input;
 use super::program::Program;
 use super::summary::Pointers;
-use super::{Kind, Probe, Reading, Rules, Source};
+use super::{Kind, Probe, Reading, Rules, Source, csv, json};
 use crate::Result;
 use crate::process::{Failure, output_text};
 use crate::yaml::Fields;
@@ -17,9 +18,13 @@ struct Command {
     pointers: Pointers,
 }
 
-fn configure(config: &mut Fields, _: &Rules) -> Result<Box<dyn Source>> {
+fn configure(config: &mut Fields, rules: &Rules) -> Result<Box<dyn Source>> {
+    type Reader = fn(Input, &mut Fields, &Rules) -> Result<Box<dyn Source>>;
+    if let Some(reader) = config.choice("rows", [("csv", csv::of as Reader), ("json", json::of)])? {
+        return reader(Input::of_command(config)?, config, rules);
+    }
     Ok(Box::new(Command {
-        program: Program::read(config)?,
+        program: Program::read(config, 30)?,
         pointers: Pointers::read(config)?,
     }))
 }

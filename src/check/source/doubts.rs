@@ -18,7 +18,7 @@ pub(super) struct Doubts {
     /// The columns that are read, and whether each has had a value.
     columns: Vec<(String, bool)>,
     has_rows: bool,
-    found: Vec<(&'static str, String)>,
+    found: Vec<(u64, &'static str, String)>,
 }
 
 impl Doubts {
@@ -41,11 +41,25 @@ impl Doubts {
         }
     }
 
+    /// For a file that has lines, and none of CSV's settings.
+    pub(super) fn by_line(self) -> Self {
+        Self {
+            unit: "line",
+            ..self
+        }
+    }
+
     /// Looks at one cell of the row at `number`. Null is empty.
+    #[inline]
     pub(super) fn see(&mut self, number: u64, column: usize, text: &str) {
         let (name, has_value) = &mut self.columns[column];
         *has_value |= !text.is_empty();
         self.has_rows = true;
+        if is_plain(text.as_bytes())
+            && (column > 0 || text.starts_with(|it: char| it.is_ascii_digit()))
+        {
+            return;
+        }
         let of_row = (column == 0).then(|| of_id(text, name)).flatten();
         if let Some(doubt) = of_row.or_else(|| of_value(text, name)) {
             self.note(number, column, doubt);
@@ -80,13 +94,25 @@ impl Doubts {
     }
 
     fn note(&mut self, number: u64, column: usize, (reason, setting): Doubt) {
-        if self.found.iter().all(|(known, _)| *known != reason) {
+        if self.found.iter().all(|it| it.1 != reason) {
             let (name, unit) = (excerpt(&self.columns[column].0, 100), self.unit);
             let advice = setting.filter(|_| self.has_settings);
             let advice = advice.map_or(String::new(), |it| format!("; if so, set {it}"));
             let doubt = format!("'{name}' at {unit} {number} {reason}{advice}");
-            self.found.push((reason, doubt));
+            self.found.push((number, reason, doubt));
         }
+    }
+
+    /// Adds what another thread saw.
+    pub(super) fn merge(&mut self, other: Self) {
+        self.has_rows |= other.has_rows;
+        for (ours, theirs) in self.columns.iter_mut().zip(other.columns) {
+            ours.1 |= theirs.1;
+        }
+        self.found.extend(other.found);
+        self.found.sort_by_key(|it| it.0);
+        let mut seen = std::collections::HashSet::new();
+        self.found.retain(|it| seen.insert(it.1));
     }
 
     pub(super) fn finish(self) -> Vec<String> {
@@ -96,8 +122,27 @@ impl Doubts {
         let empty = self.columns.iter().find(|(_, has_value)| !has_value);
         let empty =
             empty.map(|(name, _)| format!("'{}' is empty in every row", excerpt(name, 100)));
-        let found = self.found.into_iter().map(|(_, doubt)| doubt);
+        let found = self.found.into_iter().map(|it| it.2);
         found.chain(empty).collect()
+    }
+}
+
+/// Whether it is a plain number, an ISO time or ASCII words, as nearly every cell is. This only saves time.
+#[inline]
+fn is_plain(text: &[u8]) -> bool {
+    let all = |test: fn(u8) -> bool| text.iter().fold(true, |all, byte| all & test(*byte));
+    match *text {
+        // A serial date has five digits.
+        [b'2'..=b'5', _, b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => false,
+        [b'0'..=b'9' | b'-', ..] => is_standard(text),
+        [b'n' | b'N' | b'i' | b'I', ..] if text.len() <= 8 => false,
+        [.., b'0'..=b'9' | b'M'] if (10..=12).contains(&text.len()) && text.contains(&b',') => {
+            false
+        }
+        [first, .., last] => {
+            first.is_ascii_alphabetic() && last != b' ' && all(|it| matches!(it, b' '..=b'~'))
+        }
+        _ => false,
     }
 }
 
@@ -128,10 +173,10 @@ fn of_value(text: &str, name: &str) -> Option<Doubt> {
     if text.starts_with(char::is_whitespace) || text.ends_with(char::is_whitespace) {
         return Some(("has white space around it", None));
     }
-    let is_plain = text
+    let is_ascii = text
         .bytes()
         .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
-    if !is_plain && let Some(reason) = text.chars().find_map(of_character) {
+    if !is_ascii && let Some(reason) = text.chars().find_map(of_character) {
         return Some((reason, None));
     }
     match text {
@@ -163,11 +208,12 @@ fn is_standard(text: &[u8]) -> bool {
             ..,
             b'0'..=b'9' | b'Z',
         ] => true,
-        _ => (text
-            .strip_prefix(b"-")
-            .unwrap_or(text)
-            .splitn(2, |byte| *byte == b'.'))
-        .all(digits),
+        _ => {
+            let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+            let whole = unsigned.iter().take_while(|it| it.is_ascii_digit()).count();
+            whole == unsigned.len()
+                || matches!(&unsigned[whole..], [b'.', rest @ ..] if digits(rest))
+        }
     }
 }
 

@@ -5,8 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::rows::{Form, Number};
-use super::rules::Rules;
-use super::{KINDS, Probe};
+use super::{KINDS, Probe, Rules};
 use crate::fuzzing::{scratch, utf16};
 use crate::process::Cancel;
 use crate::text::{Lines, read_text};
@@ -32,9 +31,8 @@ fn hashes(kind: &str, settings: &str, file: &[u8]) -> Option<(u64, String, Strin
     let config = yaml::parse(&config).unwrap();
     let kind = KINDS.iter().find(|known| known.name == kind).unwrap();
     let rules = Rules {
-        identity_key: "id".to_owned(),
-        exclude: Vec::new(),
-        types: Vec::new(),
+        key: vec!["id".to_owned()],
+        ..Rules::default()
     };
     let source = (kind.configure)(&mut Fields::of(&config, "config").unwrap(), &rules).unwrap();
     let cancel = Cancel::default();

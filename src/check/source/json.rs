@@ -1,60 +1,42 @@
-//! A JSON file: an array of records, or one record after another.
+//! JSON, from files or from a command: an array of records, or one record after another.
 
 use std::cell::Cell as Shared;
 use std::collections::HashMap;
 use std::fmt;
 use std::io::{self, BufReader, Read};
-use std::time::Duration;
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::doubts::{Doubts, is_code_like};
 use super::file::{Charset, DataFile, MAX_COLUMNS, MAX_RECORD, too_long, too_wide, unreadable};
+use super::input::Input;
 use super::rows::document::{self, Members};
 use super::rows::{self, Cell, Columns, Feed, Selection, Table};
-use super::{Kind, Probe, Reading, Rules, Source, Template, read_pointer, read_timeout};
+use super::{Full, Kind, Probe, Rules, Source, read_pointer};
 use crate::Result;
-use crate::process::{Deadline, Failure};
+use crate::process::Failure;
 use crate::yaml::Fields;
 
 pub(super) const KIND: Kind = Kind {
     name: "json",
-    configure,
+    configure: |config, rules| of(Input::of_path(config)?, config, rules),
 };
 
 struct Json {
-    path: Template,
+    input: Input,
     records: Option<String>,
     charset: Charset,
     selection: Selection,
-    timeout: Duration,
 }
 
-fn configure(config: &mut Fields, rules: &Rules) -> Result<Box<dyn Source>> {
-    Ok(Box::new(Json {
-        path: Template::require(config, "path")?,
+pub(super) fn of(input: Input, config: &mut Fields, rules: &Rules) -> Result<Box<dyn Source>> {
+    Ok(Box::new(Full(Json {
+        input,
         records: read_pointer(config, "records")?,
         selection: Selection::read(config, rules)?,
         charset: Charset::read(config)?,
-        timeout: read_timeout(config, 600)?,
-    }))
-}
-
-impl Source for Json {
-    fn probe(&self, probe: &Probe) -> Result<Reading, Failure> {
-        rows::fingerprint(self, probe)
-    }
-
-    fn place(&self, probe: &Probe) -> Option<String> {
-        let file = self.path.path(probe.base).ok()?.canonicalize().ok()?;
-        let records = self.records.as_deref().unwrap_or_default();
-        Some(format!("{:?}", (file, records)))
-    }
-
-    fn table(&self) -> Option<&dyn Table> {
-        Some(self)
-    }
+    })))
 }
 
 impl Table for Json {
@@ -62,52 +44,46 @@ impl Table for Json {
         rows::Types::Json
     }
 
-    /// Any record may bring a new key, so the file is read once for the keys alone.
+    fn place(&self, probe: &Probe) -> Option<String> {
+        let records = self.records.as_deref().unwrap_or_default();
+        Some(format!("{:?}", (self.input.place(probe)?, records)))
+    }
+
+    /// Any record may bring a new key, so the files are read once for the keys alone.
     fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {
-        let deadline = Deadline::new(self.timeout, probe.cancel);
-        DataFile::read(self.path.path(probe.base)?, deadline, |file| {
-            let Some(keys) = self.keys(file)? else {
-                let mut columns = Columns::default();
-                columns.doubts = Doubts::for_json(&[]).finish();
-                return Ok(columns);
-            };
-            let mut columns =
-                self.selection
-                    .resolve(&keys)
-                    .map_err(|failure| match self.records {
-                        None => failure.with_detail(INNER_ARRAY),
-                        Some(_) => failure,
-                    })?;
-            let wanted = feed.open(&columns);
-            let mut doubts = Doubts::for_json(&wanted);
-            self.each_record(file, &mut |number, mut members| {
-                members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-                if let Some([(key, _), _]) = members.array_windows().find(|[a, b]| a.0 == b.0) {
-                    let twice = Failure::new(format!("record {number} has a key twice"));
-                    return Err(twice.with_detail(format_args!("it is '{key}'")));
-                }
-                wanted.iter().enumerate().try_for_each(|(column, name)| {
-                    let found = members.binary_search_by(|(key, _)| (**key).cmp(name));
-                    let value = found.map_or("null", |index| members[index].1.get());
-                    let pushed = document::with_cell(value, |cell| {
-                        let text = match cell {
-                            Cell::Null => "",
-                            Cell::Text(text) => str::from_utf8(text).unwrap_or_default(),
-                            Cell::Json(_) => "{}",
-                            _ => value,
-                        };
-                        doubts.see(number, column, text);
-                        if matches!(cell, Cell::Text(_)) {
-                            doubts.see_string(number, column, text);
-                        }
-                        feed.push(cell)
-                    });
-                    pushed.unwrap_or_else(|| Err(feed.refuse("text with half of a surrogate pair")))
-                })
-            })?;
-            columns.doubts.extend(doubts.finish());
-            Ok(columns)
-        })
+        let (files, mut keys, mut stamps) = (self.input.open(probe)?, Vec::new(), Vec::new());
+        files.each(|file| {
+            stamps.push(file.opened);
+            let new = Vec::from_iter(self.keys(file)?.into_iter().filter(|it| !keys.contains(it)));
+            keys.extend(new);
+            (keys.len() <= MAX_COLUMNS)
+                .then_some(())
+                .ok_or_else(too_wide)
+        })?;
+        let (mut columns, mut stamps) = (None, stamps.into_iter());
+        let mut doubts = Doubts::for_json(&[]);
+        files.each(|file| {
+            stamps.next().map_or(Ok(()), |it| file.ensure_still(it))?;
+            if columns.is_none()
+                && (!keys.is_empty() || self.each_record(file, &mut |_, _| Ok(()))? > 0)
+            {
+                let found =
+                    self.selection
+                        .resolve(&keys, probe)
+                        .map_err(|failure| match self.records {
+                            None => failure.with_detail(INNER_ARRAY),
+                            Some(_) => failure,
+                        })?;
+                feed.open(&found)?;
+                doubts = Doubts::for_json(&columns.insert(found).wanted());
+            }
+            (columns.as_ref()).map_or(Ok(()), |it| {
+                self.rows(file, &it.wanted(), feed, &mut doubts)
+            })
+        })?;
+        let mut columns = columns.unwrap_or_default();
+        columns.doubts = doubts.finish();
+        Ok(columns)
     }
 }
 
@@ -116,9 +92,44 @@ const INNER_ARRAY: &str = "if an inner array has the records, set 'records'";
 type Each<'a> = dyn FnMut(u64, Vec<(std::borrow::Cow<str>, &RawValue)>) -> Result<(), Failure> + 'a;
 
 impl Json {
-    /// Every key that some record has. None, if there is no record to tell.
-    fn keys(&self, file: &DataFile) -> Result<Option<Vec<String>>, Failure> {
-        let (id, mut keys) = (self.selection.id(), HashMap::new());
+    fn rows(
+        &self,
+        file: &DataFile,
+        wanted: &[&str],
+        feed: &mut Feed,
+        doubts: &mut Doubts,
+    ) -> Result<(), Failure> {
+        let read = self.each_record(file, &mut |number, mut members| {
+            members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+            if let Some([(key, _), _]) = members.array_windows().find(|[a, b]| a.0 == b.0) {
+                let twice = Failure::new(format!("record {number} has a key twice"));
+                return Err(twice.with_detail(format_args!("it is '{key}'")));
+            }
+            wanted.iter().enumerate().try_for_each(|(column, name)| {
+                let found = members.binary_search_by(|(key, _)| (**key).cmp(name));
+                let value = found.map_or("null", |index| members[index].1.get());
+                let pushed = document::with_cell(value, |cell| {
+                    let text = match cell {
+                        Cell::Null => "",
+                        Cell::Text(text) => str::from_utf8(text).unwrap_or_default(),
+                        Cell::Json(_) => "{}",
+                        _ => value,
+                    };
+                    doubts.see(number, column, text);
+                    if matches!(cell, Cell::Text(_)) {
+                        doubts.see_string(number, column, text);
+                    }
+                    feed.push(cell)
+                });
+                pushed.unwrap_or_else(|| Err(feed.refuse("text with half of a surrogate pair")))
+            })
+        });
+        read.map(drop)
+    }
+
+    /// Every key that some record has.
+    fn keys(&self, file: &DataFile) -> Result<Vec<String>, Failure> {
+        let (id, mut keys) = (self.selection.id().unwrap_or("id"), HashMap::new());
         let (mut all_nested, mut all_have_id) = (true, true);
         let count = self.each_record(file, &mut |_, members| {
             all_have_id &= members.iter().any(|(key, _)| key.eq_ignore_ascii_case(id));
@@ -141,7 +152,7 @@ impl Json {
                 .with_detail(INNER_ARRAY)
                 .with_detail("if it is keyed by id, `jq 'to_entries | map({id: .key} + .value)'` makes a list"));
         }
-        Ok((count > 0).then_some(keys))
+        Ok(keys)
     }
 
     fn each_record(&self, file: &DataFile, each: &mut Each) -> Result<u64, Failure> {
@@ -250,7 +261,7 @@ impl Walk<'_, '_> {
         self.count += 1;
         self.found = true;
         let result = match serde_json::from_str(record.get()) {
-            _ if self.charset.lost_some_of(record.get()) => {
+            _ if self.charset.lost_at(record.get()).is_some() => {
                 Err(self.charset.refuse(format_args!("record {}", self.count)))
             }
             Ok(Members(members)) => (self.each)(self.count, members),

@@ -24,7 +24,7 @@ struct Server {
 
 fn configure(config: &mut Fields, _: &Rules) -> Result<Box<dyn Source>> {
     Ok(Box::new(Server {
-        program: Program::read(config)?,
+        program: Program::read(config, 30)?,
         call: ToolCall::read(config)?,
         pointers: Pointers::read(config)?,
     }))

@@ -14,22 +14,27 @@ mod file;
 mod fingerprint;
 #[cfg(fuzzing)]
 pub(crate) mod fuzzing;
+mod header;
+mod input;
 mod json;
 mod mcp_http;
 mod mcp_stdio;
+mod mysql;
 mod parallel;
+mod parquet;
 mod placeholder;
 mod postgres;
 mod program;
+mod relation;
 pub(crate) mod rows;
 mod rpc;
-mod rules;
 pub(crate) mod secrets;
 mod sqlite;
 mod summary;
 mod template;
 mod tls;
 mod tool_call;
+mod xlsx;
 
 use std::path::Path;
 use std::time::Duration;
@@ -38,8 +43,8 @@ use serde_json::Value;
 
 pub use fingerprint::Fingerprint;
 pub(crate) use fingerprint::{MAX_LISTED, bounded};
-pub(crate) use parallel::side_by_side;
-pub(crate) use rules::{As, Rules};
+pub(crate) use parallel::{cores, side_by_side};
+pub(crate) use rows::Rules;
 pub(crate) use template::Template;
 
 use crate::Result;
@@ -49,8 +54,11 @@ use crate::yaml::Fields;
 pub(crate) const KINDS: &[Kind] = &[
     sqlite::KIND,
     postgres::KIND,
+    mysql::KIND,
     csv::KIND,
     json::KIND,
+    parquet::KIND,
+    xlsx::KIND,
     mcp_stdio::KIND,
     mcp_http::KIND,
     command::KIND,
@@ -96,17 +104,39 @@ pub(crate) struct Probe<'a> {
     /// Where relative paths start.
     pub(crate) base: &'a Path,
     pub(crate) cancel: &'a Cancel,
-    /// Whether the rows that differ will be looked for afterwards.
-    pub(crate) detail: bool,
+    /// Whether the rows will be held against each other afterwards.
+    pub(crate) keeps_rows: bool,
+    /// Whether the values that differ are wanted.
+    pub(crate) shows_values: bool,
     pub(crate) form: rows::Form,
+    pub(crate) scope: &'a Scope,
 }
+
+/// The part of a table that is read, as far as that depends on the other copies.
+#[derive(Clone, Default)]
+pub(crate) struct Scope {
+    /// The columns that every copy has, if only those count.
+    pub(crate) shared: Option<Vec<String>>,
+    /// SQL that chooses the rows that may differ.
+    pub(crate) condition: Option<String>,
+    /// How many other rows there are, which are the same in every copy.
+    pub(crate) unread: u64,
+}
+
+static WHOLE: Scope = Scope {
+    shared: None,
+    condition: None,
+    unread: 0,
+};
 
 impl<'a> Probe<'a> {
     pub(crate) fn new(base: &'a Path, cancel: &'a Cancel) -> Self {
         Self {
             base,
             cancel,
-            detail: false,
+            keeps_rows: false,
+            shows_values: false,
+            scope: &WHOLE,
             form: rows::Form::default(),
         }
     }
@@ -124,7 +154,7 @@ pub(crate) struct Reading {
 pub(crate) enum Evidence {
     Rows {
         columns: Box<rows::Columns>,
-        buckets: Option<rows::Buckets>,
+        spool: Option<rows::Spool>,
         spellings: rows::Spellings,
     },
     Payload {
@@ -134,6 +164,23 @@ pub(crate) enum Evidence {
         /// All the tools of an MCP server.
         tools: Vec<Value>,
     },
+}
+
+/// A source that is nothing but its rows.
+struct Full<T>(T);
+
+impl<T: rows::Table + Send> Source for Full<T> {
+    fn probe(&self, probe: &Probe) -> Result<Reading, Failure> {
+        rows::fingerprint(&self.0, probe)
+    }
+
+    fn place(&self, probe: &Probe) -> Option<String> {
+        self.0.place(probe)
+    }
+
+    fn table(&self) -> Option<&dyn rows::Table> {
+        Some(&self.0)
+    }
 }
 
 fn read_timeout(config: &mut Fields, default_seconds: u64) -> Result<Duration> {

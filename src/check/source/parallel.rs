@@ -32,3 +32,11 @@ pub(crate) fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
 }
+
+/// How many threads share the work on one table.
+pub(crate) fn cores() -> usize {
+    static CORES: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
+        thread::available_parallelism().map_or(1, |it| it.get().min(16))
+    });
+    *CORES
+}

@@ -17,7 +17,7 @@ pub(super) struct Program {
 }
 
 impl Program {
-    pub(super) fn read(config: &mut Fields) -> Result<Self> {
+    pub(super) fn read(config: &mut Fields, default_seconds: u64) -> Result<Self> {
         let argument = |node| Template::of(node, "each of 'args'");
         let variable = |Member { key, value, .. }: &Member| {
             Ok((key.clone(), Template::of(value, "each value in 'env'")?))
@@ -29,7 +29,7 @@ impl Program {
             args: args.map(argument).collect::<Result<_>>()?,
             cwd: Template::read(config, "cwd")?,
             env: env.map(variable).collect::<Result<_>>()?,
-            timeout: read_timeout(config, 30)?,
+            timeout: read_timeout(config, default_seconds)?,
         })
     }
 

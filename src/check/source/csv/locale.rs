@@ -1,12 +1,9 @@
 //! Local spellings of numbers, dates and NULL. They are ambiguous (`1,234`,
 //! `01/02/2024`), so they are read only when the registry names them.
 
-use std::borrow::Cow;
-
-use jiff::fmt::strtime;
-
 use crate::Result;
-use crate::check::source::rows::{Number, spell_time};
+use crate::check::source::rows::{Cell, Feed, Moment, Number};
+use crate::process::Failure;
 use crate::yaml::Fields;
 
 pub(super) struct Locale {
@@ -30,9 +27,9 @@ impl Locale {
             (!mark.is_ascii_digit() && mark != decimal.unwrap_or('.')).then_some(mark)
         })?;
         let date_format = config.read("date_format", "a format such as %d/%m/%Y", |node| {
-            let format = node.as_text()?;
-            let sample = strtime::format(format, jiff::civil::date(2001, 2, 3).at(4, 5, 6, 0));
-            date(&sample.ok()?, format).map(|_| format.to_owned())
+            node.as_text()
+                .filter(|it| Moment::is_format(it))
+                .map(str::to_owned)
         })?;
         Ok(Self {
             decimal,
@@ -42,16 +39,39 @@ impl Locale {
         })
     }
 
-    /// `field` as any other store would spell it.
-    pub(super) fn plain<'a>(&self, field: &'a str) -> Cow<'a, str> {
-        if self.null_text.as_deref() == Some(field) {
-            return "".into();
+    pub(super) fn is_set(&self) -> bool {
+        self.decimal.or(self.thousands).is_some()
+            || self.date_format.is_some()
+            || self.null_text.is_some()
+    }
+
+    /// Feeds `field` as any other store would hold it, and shows `see` how that would spell it.
+    pub(super) fn push(
+        &self,
+        field: &str,
+        feed: &mut Feed,
+        see: impl FnOnce(&str),
+    ) -> Result<(), Failure> {
+        let field = if self.null_text.as_deref() == Some(field) {
+            ""
+        } else {
+            field
+        };
+        let local = self.decimal.or(self.thousands).is_some();
+        let plain = local
+            .then(|| number(field, self.decimal.unwrap_or('.'), self.thousands))
+            .flatten();
+        let format = self.date_format.as_ref().filter(|_| plain.is_none());
+        if let Some(moment) = format.and_then(|it| Moment::of_text(field.as_bytes(), it)) {
+            see(&moment
+                .cell(None, &mut Vec::new())
+                .text()
+                .unwrap_or_default());
+            return feed.push_moment(moment);
         }
-        let local = self.decimal.is_some() || self.thousands.is_some();
-        let number = || number(field, self.decimal.unwrap_or('.'), self.thousands);
-        let plain = local.then(number).flatten();
-        let plain = plain.or_else(|| date(field, self.date_format.as_ref()?));
-        plain.map_or(field.into(), Cow::Owned)
+        let text = plain.as_deref().unwrap_or(field);
+        see(text);
+        feed.push(Cell::Text(text.as_bytes()))
     }
 }
 
@@ -71,12 +91,4 @@ fn number(field: &str, decimal: char, thousands: Option<char>) -> Option<String>
     }
     plain.extend(fraction.into_iter().flat_map(|digits| [".", digits]));
     Number::parse(&plain).map(|_| plain)
-}
-
-fn date(field: &str, format: &str) -> Option<String> {
-    let parts = strtime::parse(format, field).ok()?;
-    match parts.hour() {
-        Some(_) => parts.to_datetime().ok().map(spell_time),
-        None => parts.to_date().ok().map(|date| date.to_string()),
-    }
 }

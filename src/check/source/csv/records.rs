@@ -1,14 +1,12 @@
-//! The rows of a CSV file, with their lines and within the limits.
+//! The rows in a block of a CSV file, with their lines and within the limits.
 
-use std::io::{self, BufReader, Read};
+use std::ops::Range;
 
-use csv::{ByteRecord, StringRecord};
+use memchr::memchr;
+use wide::u8x16;
 
-use crate::check::source::file::{
-    Charset, DataFile, MAX_COLUMNS, MAX_RECORD, too_long, too_wide, unreadable,
-};
+use crate::check::source::file::{Charset, MAX_COLUMNS, MAX_RECORD, too_long, too_wide};
 use crate::process::Failure;
-use crate::text::read_line;
 
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {
@@ -17,146 +15,192 @@ pub(super) struct Dialect {
     pub(super) spaced: bool,
 }
 
+#[derive(Default)]
+pub(super) struct Block {
+    /// Whole rows, and a line end.
+    pub(super) bytes: Vec<u8>,
+    /// The line on which it starts.
+    pub(super) line: u64,
+}
+
+/// How many lines end in `bytes`, with LF, CR or both.
+pub(super) fn count_lines(bytes: &[u8]) -> u64 {
+    let lone = memchr::memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));
+    (memchr::memchr_iter(b'\n', bytes).count() + lone.count()) as u64
+}
+
 /// The rows that are not blank, one at a time.
 pub(super) struct Records<'a> {
-    parser: csv::Reader<Input<'a>>,
+    /// The block, up to its first byte that is not valid.
+    text: &'a str,
+    is_whole: bool,
     charset: Charset,
-    /// The last row, whose buffers the next one reuses.
-    row: Option<StringRecord>,
+    dialect: Dialect,
+    at: usize,
+    line: u64,
+    /// Where 64 bytes start, and a bit for each of them that ends a field.
+    marks: (usize, u64),
+    /// The row's fields. A range past the text's end is in `unquoted`.
+    fields: Vec<Range<usize>>,
+    unquoted: String,
     /// Whether a row of nothing but separators was skipped.
     pub(super) skipped_empty: bool,
 }
 
 impl<'a> Records<'a> {
-    pub(super) fn new(
-        file: &'a DataFile,
-        charset: Charset,
-        dialect: Dialect,
-    ) -> Result<Self, Failure> {
-        // With a line end added, only an unclosed quote keeps a row open to the very end.
-        let text = charset.text(file)?.chain(&b"\n"[..]);
-        let input = Input {
-            text: BufReader::with_capacity(64 << 10, Box::new(text)),
-            dialect,
-            place: Place::Start,
-            line: Vec::new(),
-            given: 0,
-            number: 0,
-            row_start: None,
-            row_length: 0,
-        };
-        let parser = csv::ReaderBuilder::new()
-            .delimiter(dialect.separator)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(input);
-        Ok(Self {
-            parser,
+    pub(super) fn new(block: &'a Block, charset: Charset, dialect: Dialect) -> Self {
+        let text = str::from_utf8(&block.bytes)
+            .unwrap_or_else(|_| block.bytes.utf8_chunks().next().map_or("", |it| it.valid()));
+        let text = &text[..charset.lost_at(text).unwrap_or(text.len())];
+        Self {
+            text,
+            is_whole: text.len() == block.bytes.len(),
             charset,
-            row: None,
+            dialect,
+            at: 0,
+            line: block.line,
+            marks: (usize::MAX, 0),
+            fields: Vec::new(),
+            unquoted: String::new(),
             skipped_empty: false,
-        })
+        }
     }
 
-    /// The next row, and the line where it starts.
-    pub(super) fn next(&mut self) -> Result<Option<(u64, &StringRecord)>, Failure> {
-        let mut row =
-            (self.row.take()).map_or_else(ByteRecord::new, StringRecord::into_byte_record);
-        while let Some(line) = self.read(&mut row)? {
-            if row.as_slice().trim_ascii().is_empty() {
-                self.skipped_empty |= row.len() > 1;
-                continue;
+    pub(super) fn len(&self) -> usize {
+        self.fields.len()
+    }
+
+    /// Empty, if the row has no such field.
+    #[inline]
+    pub(super) fn field(&self, place: usize) -> &str {
+        let (Range { start, end }, offset) = (
+            self.fields.get(place).cloned().unwrap_or(0..0),
+            self.text.len(),
+        );
+        match start < offset {
+            true => &self.text[start..end],
+            false => &self.unquoted[start - offset..end - offset],
+        }
+    }
+
+    pub(super) fn fields(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|it| self.field(it))
+    }
+
+    /// Moves to the next row, and gives the line where it starts.
+    #[inline]
+    pub(super) fn next(&mut self) -> Result<Option<u64>, Failure> {
+        while self.at < self.text.len() || !self.is_whole {
+            let (start, line) = (self.at, self.line);
+            if self.read().is_none() {
+                return Err(match self.is_whole {
+                    _ if self.len() > MAX_COLUMNS => too_wide(),
+                    true if self.text.len() - start > MAX_RECORD => {
+                        too_long(format_args!("the row at line {line}"))
+                    }
+                    true => Failure::new(format!("a quote at line {line} is never closed")),
+                    false => self.charset.refuse(format_args!("line {line}")),
+                });
             }
-            let row = (StringRecord::from_byte_record(row).ok())
-                .filter(|row| !self.charset.lost_some_of(row.as_slice()))
-                .ok_or_else(|| self.charset.refuse(format_args!("line {line}")))?;
-            return Ok(Some((line, self.row.insert(row))));
+            if self.at - start > MAX_RECORD {
+                return Err(too_long(format_args!("the row at line {line}")));
+            }
+            if !self.fields().all(|it| it.trim_ascii_start().is_empty()) {
+                return Ok(Some(line));
+            }
+            self.skipped_empty |= self.len() > 1;
         }
         Ok(None)
     }
 
-    fn read(&mut self, row: &mut ByteRecord) -> Result<Option<u64>, Failure> {
-        let input = self.parser.get_mut();
-        (input.row_start, input.row_length) = (None, 0);
-        let found = self.parser.read_byte_record(row);
-        let input = self.parser.get_ref();
-        let line = input.row_start.unwrap_or(input.number);
-        match found {
-            Err(_) if input.row_length > MAX_RECORD => {
-                Err(too_long(format_args!("the row at line {line}")))
+    /// None if the text ends inside the row, or it is too wide.
+    #[inline]
+    fn read(&mut self) -> Option<()> {
+        let bytes = self.text.as_bytes();
+        self.fields.clear();
+        self.unquoted.clear();
+        while self.len() < MAX_COLUMNS {
+            let (field, end) = match *bytes.get(self.at)? {
+                b'"' => self.quoted()?,
+                _ => self.mark(self.at).map(|end| (self.at..end, end))?,
+            };
+            self.fields.push(field);
+            self.at = end + 1;
+            if bytes[end] != self.dialect.separator {
+                self.at += usize::from(bytes[end] == b'\r' && bytes.get(self.at) == Some(&b'\n'));
+                self.line += 1;
+                return Some(());
             }
-            Err(error) => Err(unreadable(error.into())),
-            Ok(false) => Ok(None),
-            Ok(true) if input.line.is_empty() => Err(Failure::new(format!(
-                "a quote at line {line} is never closed"
-            ))),
-            Ok(true) if row.len() > MAX_COLUMNS => Err(too_wide()),
-            Ok(true) => Ok(Some(line)),
+            self.at += usize::from(self.dialect.spaced && bytes.get(self.at) == Some(&b' '));
         }
+        self.fields.push(0..0);
+        None
     }
-}
 
-/// Gives the parser one line at a time. The parser has no limit on a row, and its
-/// own line numbers miss blank lines and CR.
-struct Input<'a> {
-    text: BufReader<Box<dyn Read + 'a>>,
-    dialect: Dialect,
-    place: Place,
-    /// Empty at the end of the file.
-    line: Vec<u8>,
-    /// How much of `line` the parser has.
-    given: usize,
-    number: u64,
-    row_start: Option<u64>,
-    row_length: usize,
-}
-
-impl Read for Input<'_> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        if self.given == self.line.len() {
-            self.line.clear();
-            self.given = 0;
-            self.number += 1;
-            read_line(&mut self.text, &mut self.line, MAX_RECORD)?;
-            if self.row_start.is_some() || !matches!(self.line[..], [b'\r' | b'\n', ..]) {
-                self.row_start.get_or_insert(self.number);
-                self.row_length += self.line.len();
+    /// A field that starts with a quote, and where it ends. What follows the closing quote is kept.
+    fn quoted(&mut self) -> Option<(Range<usize>, usize)> {
+        let (text, own) = (self.text, self.unquoted.len());
+        let mut from = self.at + 1;
+        let close = loop {
+            let quote = from + memchr(b'"', &text.as_bytes()[from..])?;
+            if text.as_bytes().get(quote + 1) != Some(&b'"') {
+                break quote;
             }
-            if self.row_length > MAX_RECORD {
-                return Err(io::ErrorKind::FileTooLarge.into());
-            }
-            if self.dialect.spaced {
-                let separator = self.dialect.separator;
-                self.line.retain(|&byte| self.place.keeps(byte, separator));
-            }
-        }
-        let length = (&self.line[self.given..]).read(out)?;
-        self.given += length;
-        Ok(length)
-    }
-}
-
-/// Finds the space after a separator. The parser can trim it, but then misses the
-/// quotes in `1, "a, b"`.
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
-    /// Where a quote opens a field, or is the second of a pair.
-    Start,
-    AfterSeparator,
-    Plain,
-    Quoted,
-}
-
-impl Place {
-    fn keeps(&mut self, byte: u8, separator: u8) -> bool {
-        let skipped = *self == Self::AfterSeparator && byte == b' ';
-        *self = match (*self, byte) {
-            (Self::Quoted, b'"') => Self::Start,
-            (Self::Quoted, _) | (Self::Start | Self::AfterSeparator, b'"') => Self::Quoted,
-            _ if skipped || byte == b'\r' || byte == b'\n' => Self::Start,
-            _ if byte == separator => Self::AfterSeparator,
-            _ => Self::Plain,
+            self.unquoted.push_str(&text[from..=quote]);
+            from = quote + 2;
         };
-        !skipped
+        if self.mark(self.at)? < close {
+            self.line += count_lines(&text.as_bytes()[self.at..close]);
+        }
+        let end = self.mark(close)?;
+        if from == self.at + 1 && end == close + 1 {
+            return Some((from..close, end));
+        }
+        self.unquoted
+            .extend([&text[from..close], &text[close + 1..end]]);
+        Some((text.len() + own..text.len() + self.unquoted.len(), end))
     }
+
+    /// The first separator or line end from `from` on.
+    #[inline]
+    fn mark(&mut self, mut from: usize) -> Option<usize> {
+        while from < self.text.len() {
+            let start = from & !63;
+            if self.marks.0 != start {
+                self.marks = (
+                    start,
+                    marks(&self.text.as_bytes()[start..], self.dialect.separator),
+                );
+            }
+            match self.marks.1 >> (from - start) {
+                0 => from = start + 64,
+                ahead => {
+                    return Some(from + ahead.trailing_zeros() as usize)
+                        .filter(|it| *it < self.text.len());
+                }
+            }
+        }
+        None
+    }
+}
+
+#[inline]
+fn marks(bytes: &[u8], separator: u8) -> u64 {
+    let mut padded = [0; 64];
+    let bytes = bytes.first_chunk().unwrap_or_else(|| {
+        padded[..bytes.len()].copy_from_slice(bytes);
+        &padded
+    });
+    let of_lane = |(at, lane): (usize, &[u8; 16])| {
+        let [a, b, c] =
+            [separator, b'\n', b'\r'].map(|it| u8x16::new(*lane).simd_eq(u8x16::splat(it)));
+        u64::from((a | b | c).to_bitmask()) << (16 * at)
+    };
+    bytes
+        .as_chunks()
+        .0
+        .iter()
+        .enumerate()
+        .map(of_lane)
+        .fold(0, |all, it| all | it)
 }

@@ -11,10 +11,11 @@ use tokio_postgres::{Client, Config, NoTls, SimpleQueryMessage};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::encryption::{Encryption, Mode};
-use super::errors::{failure, network};
+use super::errors::failure;
 use super::server::{Address, Server, Socket};
 use super::settings::{Settings, invalid};
 use super::wire::{Encrypted, Limit};
+use crate::check::source::tls::network;
 use crate::process::Failure;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);

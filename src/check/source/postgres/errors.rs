@@ -1,8 +1,8 @@
 //! Names the cause of what the server, the driver or the network reported.
 
 use std::error::Error;
-use std::io;
 
+use crate::check::source::tls::network;
 use crate::process::Failure;
 
 /// The server's words may quote a row, so the cause is told from its error code alone.
@@ -38,19 +38,4 @@ pub(super) fn failure(error: tokio_postgres::Error) -> Failure {
             Failure::new("the connection failed").with_detail(format_args!("{error}: {source}"))
         }
     }
-}
-
-pub(super) fn network(error: &io::Error) -> Failure {
-    let tls = error.get_ref().and_then(|it| it.downcast_ref());
-    let cause = match (tls, error.kind()) {
-        (Some(rustls::Error::InvalidCertificate(_)), _) => {
-            "the server's certificate is not trusted"
-        }
-        (Some(_), _) => "the TLS handshake failed",
-        (_, io::ErrorKind::ConnectionRefused) => "the connection was refused",
-        (_, io::ErrorKind::NotFound) => "no server has a socket there",
-        (_, io::ErrorKind::TimedOut) => "the connection timed out",
-        _ => "the connection failed",
-    };
-    Failure::new(cause).with_detail(error)
 }

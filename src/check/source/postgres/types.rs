@@ -5,7 +5,7 @@ use std::error::Error;
 use jiff::SignedDuration;
 use tokio_postgres::types::{FromSql, Kind, Type};
 
-use crate::check::source::rows::{Cell, Feed, Form, Number, spell_time};
+use crate::check::source::rows::{Cell, Feed, Form, Moment, Number, Spelled};
 use crate::process::Failure;
 
 /// A value in the server's binary format.
@@ -29,8 +29,8 @@ pub(super) enum Rule {
     /// As it prints: widening would turn 0.1 into 0.10000000149.
     Real,
     Decimal,
-    /// Holds the function that gives the binary format.
-    Time(&'static str),
+    /// Says whether it is an instant, or a local time.
+    Time(bool),
     Bytes,
     Text,
     Json,
@@ -60,8 +60,8 @@ impl Rule {
             (_, "float4") => Self::Real,
             (_, "numeric") => Self::Decimal,
             (_, "money") if form == Form::Stored => Self::Decimal,
-            (_, "timestamp") => Self::Time("timestamp_send"),
-            (_, "timestamptz") => Self::Time("timestamptz_send"),
+            (_, "timestamp") => Self::Time(false),
+            (_, "timestamptz") => Self::Time(true),
             (_, "bytea") => Self::Bytes,
             (_, "text" | "varchar" | "name" | "uuid" | "date" | "time") => Self::Text,
             (_, "json" | "jsonb") => Self::Json,
@@ -84,7 +84,12 @@ impl Rule {
             ),
             Self::Structured => format!("to_json({column})::text"),
             // A year that ISO 8601 cannot spell comes as an export's text.
-            Self::Time(send) => {
+            Self::Time(is_instant) => {
+                let send = if is_instant {
+                    "timestamptz_send"
+                } else {
+                    "timestamp_send"
+                };
                 let text = match form {
                     Form::Text => format!("{column}::text"),
                     _ => format!("to_json({column}) #>> '{{}}'"),
@@ -95,6 +100,22 @@ impl Rule {
                 )
             }
         }
+    }
+
+    /// How the server spells `column`, to hash it.
+    pub(super) fn spelled(self, column: &str, form: Form) -> Spelled {
+        let (class, text) = match self {
+            Self::Boolean => ("number", format!("{column}::int::text")),
+            Self::Integer => ("number", format!("{column}::text")),
+            Self::Decimal | Self::Real => ("number", self.select(column, form)),
+            Self::Float => ("float", format!("{column}::text")),
+            Self::Time(true) => ("instant", format!("({column} AT TIME ZONE 'UTC')::text")),
+            Self::Time(false) => ("local time", format!("{column}::text")),
+            Self::Bytes => ("bytes", format!("encode({column}, 'hex')")),
+            Self::Text | Self::Printed => ("text", self.select(column, form)),
+            Self::Json | Self::Structured => ("json", self.select(column, form)),
+        };
+        Spelled::new(class, text, column, matches!(self, Self::Integer))
     }
 
     pub(super) fn push(self, value: Option<Raw>, feed: &mut Feed) -> Result<(), Failure> {
@@ -110,7 +131,21 @@ impl Rule {
                 .and_then(Number::parse_loosely)
                 .map(|number| feed.push(number.cell())),
             Self::Time(_) if raw.len() > 8 => Some(feed.push(Cell::Text(raw))),
-            Self::Time(_) => time(raw).map(|text| feed.push(Cell::Time(text.as_bytes()))),
+            Self::Time(is_instant) => integer(raw).and_then(|micros| match micros {
+                i64::MAX => Some(feed.push(Cell::Time(b"infinity"))),
+                i64::MIN => Some(feed.push(Cell::Time(b"-infinity"))),
+                _ => {
+                    let epoch = jiff::civil::date(2000, 1, 1).at(0, 0, 0, 0);
+                    let time = epoch
+                        .checked_add(SignedDuration::from_micros(micros))
+                        .ok()?;
+                    Some(feed.push_moment(if is_instant {
+                        Moment::Utc(time)
+                    } else {
+                        Moment::Local(time)
+                    }))
+                }
+            }),
             Self::Bytes => Some(feed.push(Cell::Bytes(raw))),
             Self::Text | Self::Printed => Some(feed.push(Cell::Text(raw))),
             Self::Json | Self::Structured => Some(feed.push(Cell::Json(raw))),
@@ -125,18 +160,5 @@ fn integer(raw: &[u8]) -> Option<i64> {
         [a, b] => i16::from_be_bytes([a, b]).into(),
         [a, b, c, d] => i32::from_be_bytes([a, b, c, d]).into(),
         _ => i64::from_be_bytes(raw.try_into().ok()?),
-    })
-}
-
-fn time(raw: &[u8]) -> Option<String> {
-    let epoch = jiff::civil::date(2000, 1, 1).at(0, 0, 0, 0);
-    Some(match i64::from_be_bytes(raw.try_into().ok()?) {
-        i64::MAX => "infinity".to_owned(),
-        i64::MIN => "-infinity".to_owned(),
-        micros => spell_time(
-            epoch
-                .checked_add(SignedDuration::from_micros(micros))
-                .ok()?,
-        ),
     })
 }

@@ -43,8 +43,8 @@ impl Batch {
         self.blocks.len() * BLOCK >= FULL
     }
 
-    /// Gives each row's id, the id's hash and the row's hash, and empties the batch.
-    pub(super) fn drain(&mut self, mut each: impl FnMut(&[u8], &Hash, &Hash)) {
+    /// Gives each row with the length of its id, the id's hash and its own, and empties the batch.
+    pub(super) fn drain(&mut self, mut each: impl FnMut((&[u8], usize), &Hash, &Hash)) {
         self.states.resize(self.lengths.len(), INITIAL);
         let mut rest = &self.blocks[..];
         for (state, &length) in self.states.iter_mut().zip(&self.lengths) {
@@ -55,8 +55,8 @@ impl Batch {
         let mut rest = &self.blocks[..];
         let (states, lengths) = (self.states.as_chunks().0, self.lengths.as_chunks().0);
         for ([id_state, row_state], &[id, row]) in states.iter().zip(lengths) {
-            let id_bytes = &rest.as_flattened()[..id];
-            each(id_bytes, &digest(id_state), &digest(row_state));
+            let bytes = &rest[blocks_for(id)..].as_flattened()[..row];
+            each((bytes, id), &digest(id_state), &digest(row_state));
             rest = &rest[blocks_for(id) + blocks_for(row)..];
         }
         self.blocks.clear();
@@ -80,8 +80,14 @@ fn digest(state: &[u32; 8]) -> Hash {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Cell, sha256};
+    use sha2::{Digest, Sha256};
+
+    use super::super::Cell;
     use super::*;
+
+    fn sha256(bytes: &[u8]) -> Hash {
+        Sha256::digest(bytes).into()
+    }
 
     #[test]
     fn agrees_with_plain_sha256_at_every_length() {
@@ -95,7 +101,9 @@ mod tests {
             expected.push((row.id().to_vec(), sha256(row.id()), sha256(row.whole())));
             batch.push(&row);
             if batch.is_full() || length == 299 {
-                batch.drain(|id, id_hash, hash| found.push((id.to_vec(), *id_hash, *hash)));
+                batch.drain(|(row, id), id_hash, hash| {
+                    found.push((row[..id].to_vec(), *id_hash, *hash))
+                });
             }
         }
         assert_eq!(found, expected);

@@ -1,25 +1,52 @@
 //! Which columns differ between tables that have the same ids, in constant memory.
 
-use super::feed::Record;
+use std::sync::{Mutex, PoisonError};
+
+use super::Table;
+use super::feed::{self, Record, Sink};
 use super::spelling::keyed_hash;
-use super::{Feed, Table};
 use crate::check::source::Probe;
 use crate::process::Failure;
 
+struct Summer<'a> {
+    own: Vec<u128>,
+    all: &'a Mutex<Vec<u128>>,
+}
+
+fn add(sums: &mut Vec<u128>, more: impl Iterator<Item = u128>) {
+    for (column, more) in more.enumerate() {
+        sums.resize(sums.len().max(column + 1), 0);
+        sums[column] = sums[column].wrapping_add(more);
+    }
+}
+
+impl Sink for Summer<'_> {
+    fn add(&mut self, Record { row, .. }: &Record) -> Result<(), Failure> {
+        let id = u128::from(keyed_hash(row.id()));
+        add(
+            &mut self.own,
+            row.content().map(|it| id * u128::from(keyed_hash(it))),
+        );
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<(), Failure> {
+        add(
+            &mut self.all.lock().unwrap_or_else(PoisonError::into_inner),
+            self.own.into_iter(),
+        );
+        Ok(())
+    }
+}
+
 /// Reads the table again, and gives each content column a sum of its values and their ids.
 pub(crate) fn column_sums(table: &dyn Table, probe: &Probe) -> Result<Vec<u128>, Failure> {
-    let mut sums = Vec::<u128>::new();
-    let mut visit = |Record { row, .. }: &Record| {
-        let id = u128::from(keyed_hash(row.id()));
-        for (column, cell) in row.content().enumerate() {
-            sums.resize(sums.len().max(column + 1), 0);
-            sums[column] = sums[column].wrapping_add(id * u128::from(keyed_hash(cell)));
-        }
-        Ok(())
-    };
-    table.scan(
-        probe,
-        &mut Feed::new(probe.form, table.types(), &[], &mut visit),
-    )?;
-    Ok(sums)
+    let all = Mutex::default();
+    feed::read(table, probe, &[], &|| {
+        Box::new(Summer {
+            own: Vec::new(),
+            all: &all,
+        })
+    })?;
+    Ok(all.into_inner().unwrap_or_else(PoisonError::into_inner))
 }

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use rusqlite::types::ValueRef;
 use serde_json::Value;
@@ -18,12 +19,22 @@ pub(crate) enum Cell<'a> {
     Decimal(&'a [u8]),
     /// The text of a JSON value.
     Json(&'a [u8]),
-    /// What the store knows to be a time, as [`spell_time`](super::spell_time) gives it.
+    /// What the store knows to be a time, in UTC, as ISO 8601 with a `Z`.
     /// It is hashed as that text.
     Time(&'a [u8]),
 }
 
 impl<'a> Cell<'a> {
+    /// A 32-bit float, as it prints: widening would turn 0.1 into 0.10000000149.
+    pub(crate) fn of_real(real: f32) -> Self {
+        Self::Float(
+            ryu_js::Buffer::new()
+                .format(real)
+                .parse()
+                .unwrap_or(real.into()),
+        )
+    }
+
     /// A float that equals an integer is that integer.
     #[inline]
     pub(super) fn simplest(self) -> Self {
@@ -49,9 +60,12 @@ impl<'a> Cell<'a> {
             Self::Decimal(digits) => (5, digits.len() as u64, digits),
             Self::Json(text) => (6, text.len() as u64, text),
         };
-        out.push(tag);
-        out.extend_from_slice(&word.to_be_bytes());
-        out.extend_from_slice(data);
+        let mut head = [tag; 9];
+        head[1..].copy_from_slice(&word.to_be_bytes());
+        out.extend_from_slice(&head);
+        if !data.is_empty() {
+            out.extend_from_slice(data);
+        }
     }
 
     /// Reads back one encoded cell.
@@ -69,8 +83,9 @@ impl<'a> Cell<'a> {
         }
     }
 
-    /// Orders times of update as SQL would: null, numbers, text, bytes.
-    pub(super) fn is_after(self, other: Self) -> bool {
+    /// Orders values as SQL would: null, numbers, text, bytes.
+    #[inline]
+    pub(super) fn order(self, other: Self) -> Ordering {
         let key = |cell| match cell {
             Self::Null => (0, 0.0, 0, &[][..]),
             Self::Int(int) => (1, int as f64, int, &[][..]),
@@ -80,7 +95,19 @@ impl<'a> Cell<'a> {
             }
             Self::Bytes(bytes) => (3, 0.0, 0, bytes),
         };
-        key(self) > key(other)
+        key(self)
+            .partial_cmp(&key(other))
+            .unwrap_or(Ordering::Equal)
+    }
+
+    /// The nearest float, if it is a number.
+    pub(super) fn float(self) -> Option<f64> {
+        match self {
+            Self::Int(int) => Some(int as f64),
+            Self::Float(float) => Some(float),
+            Self::Decimal(_) => self.text()?.parse().ok(),
+            _ => None,
+        }
     }
 
     /// The value as text, unless it is null.
@@ -122,20 +149,6 @@ impl<'a> From<ValueRef<'a>> for Cell<'a> {
     }
 }
 
-impl<'a> From<Cell<'a>> for ValueRef<'a> {
-    fn from(cell: Cell<'a>) -> Self {
-        match cell {
-            Cell::Null => Self::Null,
-            Cell::Int(int) => Self::Integer(int),
-            Cell::Float(float) => Self::Real(float),
-            Cell::Text(text) | Cell::Time(text) | Cell::Decimal(text) | Cell::Json(text) => {
-                Self::Text(text)
-            }
-            Cell::Bytes(bytes) => Self::Blob(bytes),
-        }
-    }
-}
-
 /// An encoded row: the id, then the content. A scan reuses one, so that no row allocates.
 #[derive(Default)]
 pub(super) struct Row {
@@ -152,16 +165,36 @@ impl Row {
         &self.bytes
     }
 
-    /// Each content cell, still encoded.
     pub(super) fn content(&self) -> impl Iterator<Item = &[u8]> {
-        let mut rest = &self.bytes[self.id_length..];
-        std::iter::from_fn(move || {
-            let length = match *rest {
-                [0, ..] => 1,
-                [1 | 2, ..] => 9,
-                _ => 9 + u64::from_be_bytes(*rest.get(1..)?.first_chunk()?) as usize,
-            };
-            rest.split_off(..length)
-        })
+        cells(&self.bytes[self.id_length..])
     }
+}
+
+/// Each cell of `encoded`, still encoded.
+pub(super) fn cells(mut encoded: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let length = match *encoded {
+            [0, ..] => 1,
+            [1 | 2, ..] => 9,
+            _ => 9 + u64::from_be_bytes(*encoded.get(1..)?.first_chunk()?) as usize,
+        };
+        encoded.split_off(..length)
+    })
+}
+
+/// An id for a report: its value, or a list if it has several.
+pub(super) fn id_json(id: &[u8]) -> Value {
+    let mut parts = Vec::from_iter(cells(id).map(|it| Cell::decode(it).to_json()));
+    match parts.len() {
+        1 => parts.remove(0),
+        _ => parts.into(),
+    }
+}
+
+/// The order in which people expect ids. Only equal ones are equal.
+pub(super) fn id_order(a: &[u8], b: &[u8]) -> Ordering {
+    let mut parts = cells(a)
+        .zip(cells(b))
+        .map(|(a, b)| Cell::decode(a).order(Cell::decode(b)));
+    parts.find(|it| it.is_ne()).unwrap_or_else(|| a.cmp(b))
 }

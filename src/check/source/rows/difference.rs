@@ -1,26 +1,24 @@
-//! Which ids differ between tables, in bounded memory.
-//!
-//! The first reading left a sum for each bucket of ids. Only the rows of buckets
-//! whose sums differ go into a temporary database, which spills to disk and sorts
-//! them by id. They come from that reading's notes, or else from a second reading.
+//! What the rows that differ add up to. None of it is recorded in the ledger.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, PoisonError};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use rusqlite::Connection;
-use rusqlite::types::ValueRef;
 use serde::Serialize;
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
-use super::changes::{Changed, Tally, describe};
-use super::feed::Record;
-use super::side::Pair;
-use super::{Buckets, Cell, Change, Guesses, Side, disputed};
-use super::{halves, hash, sha256};
-use crate::check::source::{Evidence, MAX_LISTED, Probe, side_by_side};
-use crate::process::Failure;
+use super::cell::{cells, id_json, id_order};
+use super::spool::Kept;
+use super::suggest::{Explainer, Suggestion, for_keys};
+use super::{Cell, Columns};
+use crate::check::source::{MAX_LISTED, bounded};
 
-/// The records on which full sources differ. Never recorded in the ledger.
+/// How many bytes of differing ids are kept for the next round of `settle`.
+const MAX_ID_BYTES: usize = 16 << 20;
+
+/// A column's value in each source.
+type Values = BTreeMap<String, Value>;
+
+/// The records on which full sources differ.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct RowDifference {
@@ -35,201 +33,343 @@ pub struct RowDifference {
     pub changed_count: u64,
     /// How the rows differ, for each id in `changed`.
     pub changes: Vec<Change>,
-}
-
-/// The ids that differ, and why their columns could not be named, if so.
-///
-/// A pair that disputes a spelling is read again with that text left as it is.
-pub(crate) fn difference(
-    first: &[Side],
-    probe: &Probe,
-) -> Result<(RowDifference, Option<Failure>), Failure> {
-    let mut views: Vec<(usize, Vec<Guesses>)> = Vec::new();
-    let mut pairs = Vec::new();
-    for (b, theirs) in first.iter().enumerate() {
-        for (a, ours) in first[..b].iter().enumerate() {
-            let strict = match ours.columns.pairs_with(theirs.columns) {
-                true => disputed(
-                    (ours.columns, ours.spellings),
-                    (theirs.columns, theirs.spellings),
-                ),
-                false => Vec::new(),
-            };
-            pairs.push([a, b].map(|side| {
-                let view = (side, strict.clone());
-                views.iter().position(|it| *it == view).unwrap_or_else(|| {
-                    views.push(view);
-                    views.len() - 1
-                })
-            }));
-        }
-    }
-    let again = side_by_side(&views, |(side, strict)| {
-        let read = || hash::read(first[*side].table, probe, strict);
-        (!strict.is_empty()).then(read).transpose()
-    });
-    let again = again.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let sides = views.iter().zip(&again).map(|((side, strict), again)| {
-        let mut side = first[*side];
-        if let Some(Evidence::Rows {
-            buckets: Some(buckets),
-            ..
-        }) = again.as_ref().map(|it| &it.evidence)
-        {
-            (side.buckets, side.strict) = (buckets, strict);
-        }
-        side
-    });
-    between(&Vec::from_iter(sides), &pairs, probe)
-}
-
-fn between(
-    sides: &[Side],
-    pairs: &[Pair],
-    probe: &Probe,
-) -> Result<(RowDifference, Option<Failure>), Failure> {
-    let differs = |index: usize| {
-        let sum = |side: usize| sides[side].buckets.sums[index];
-        pairs.iter().any(|&[a, b]| sum(a) != sum(b))
-    };
-    let suspect: Vec<bool> = (0..Buckets::COUNT).map(differs).collect();
-    let spill = Mutex::new(open_spill().map_err(spill_failure)?);
-    if suspect.contains(&true) {
-        let numbered: Vec<_> = (0..).zip(sides).collect();
-        let gather = |&(number, side): &(u32, &Side)| gather(number, side, &suspect, &spill, probe);
-        let results = side_by_side(&numbered, gather);
-        results.into_iter().collect::<Result<(), _>>()?;
-    }
-    let spill = spill.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let (mut difference, changed) = classify(&spill, sides, pairs, probe).map_err(spill_failure)?;
-    if probe.cancel.is_cancelled() {
-        return Err(Failure::new("interrupted"));
-    }
-    let described = describe(&changed, sides, pairs, probe);
-    let unnamed = described.map(|changes| difference.changes = changes).err();
-    Ok((difference, unnamed))
-}
-
-fn open_spill() -> rusqlite::Result<Connection> {
-    // An empty name is a private file that SQLite removes.
-    let spill = Connection::open("")?;
-    // `id` gives the order that people expect; `encoded` decides what is equal.
-    spill.execute_batch("BEGIN; CREATE TABLE suspect (id, encoded, side, hash)")?;
-    Ok(spill)
-}
-
-fn spill_failure(error: impl std::fmt::Display) -> Failure {
-    Failure::new("a temporary file cannot be used").with_detail(error)
-}
-
-fn gather(
-    number: u32,
-    side: &Side,
-    suspect: &[bool],
-    spill: &Mutex<Connection>,
-    probe: &Probe,
-) -> Result<(), Failure> {
-    let mut again = Buckets::new();
-    let mut keep = |encoded: &[u8], index: usize, hash: u128| {
-        again.add(index, hash);
-        let id = ValueRef::from(Cell::decode(encoded));
-        let values = (id, encoded, number, hash.to_be_bytes());
-        let spill = spill.lock().unwrap_or_else(PoisonError::into_inner);
-        let insert = spill.prepare_cached("INSERT INTO suspect VALUES (?, ?, ?, ?)");
-        let inserted = insert.and_then(|mut insert| insert.execute(values));
-        inserted.map(drop).map_err(spill_failure)
-    };
-    if let Some(mut notes) = side.buckets.notes() {
-        let mut id = Vec::new();
-        while let Some((index, hash)) = notes.next_in(suspect, &mut id).map_err(spill_failure)? {
-            if probe.cancel.is_cancelled() {
-                return Err(Failure::new("interrupted"));
-            }
-            keep(&id, index, hash)?;
-        }
-    } else {
-        let mut visit = |Record { row, .. }: &Record| {
-            let index = Buckets::index(&sha256(row.id()));
-            if !suspect[index] {
-                return Ok(());
-            }
-            keep(row.id(), index, halves(&sha256(row.whole())).1)
-        };
-        side.scan(probe, None, &mut visit)?;
-    }
-    let moved = |index: usize| suspect[index] && again.sums[index] != side.buckets.sums[index];
-    if (0..Buckets::COUNT).any(moved) {
-        return Err(side.moved());
-    }
-    Ok(())
-}
-
-fn classify(
-    spill: &Connection,
-    sides: &[Side],
-    pairs: &[Pair],
-    probe: &Probe,
-) -> rusqlite::Result<(RowDifference, Vec<Changed>)> {
-    let names = || sides.iter().map(|side| side.name.to_owned());
-    let mut difference = RowDifference {
-        only_in: names().map(|name| (name, Vec::new())).collect(),
-        only_in_count: names().map(|name| (name, 0)).collect(),
-        ..RowDifference::default()
-    };
-    let query = "SELECT encoded, side, hash FROM suspect ORDER BY id, encoded";
-    let mut statement = spill.prepare(query)?;
-    let mut rows = statement.query([])?;
-    let mut id = Vec::new();
-    let mut tallies = vec![Tally::default(); sides.len()];
-    let mut changed = Vec::new();
-    while let Some(row) = rows.next()?.filter(|_| !probe.cancel.is_cancelled()) {
-        let encoded = row.get_ref(0)?.as_blob()?;
-        if encoded != id {
-            changed.extend(difference.add(&id, sides, pairs, &tallies));
-            encoded.clone_into(&mut id);
-            tallies.fill(Tally::default());
-        }
-        tallies[row.get::<_, u32>(1)? as usize].add(u128::from_be_bytes(row.get(2)?));
-    }
-    changed.extend(difference.add(&id, sides, pairs, &tallies));
-    Ok((difference, changed))
+    /// Each column that differs in any row, by name.
+    pub by_column: Vec<ColumnDifference>,
+    /// The rules that would explain a column's differences.
+    pub suggestions: Vec<Suggestion>,
 }
 
 impl RowDifference {
-    /// Counts `id` where it belongs, and gives it back if it was listed as changed.
-    fn add(
-        &mut self,
-        id: &[u8],
-        sides: &[Side],
-        pairs: &[Pair],
-        tallies: &[Tally],
-    ) -> Option<Changed> {
-        let list = |ids: &mut Vec<Value>, count: &mut u64| {
-            *count += 1;
-            (ids.len() < MAX_LISTED).then(|| ids.push(Cell::decode(id).to_json()))
-        };
-        let (mut alone, mut differs) = (BTreeSet::new(), false);
-        for &[a, b] in pairs {
-            match (tallies[a].count, tallies[b].count) {
-                (0, 0) => {}
-                (_, 0) => drop(alone.insert(sides[a].name)),
-                (0, _) => drop(alone.insert(sides[b].name)),
-                (ours, theirs) => {
-                    let comparable = || sides[a].columns.pairs_with(sides[b].columns);
-                    differs |= ours != theirs || tallies[a].sum != tallies[b].sum && comparable();
-                }
-            }
-        }
-        for name in alone {
-            let ids = self.only_in.get_mut(name);
-            if let Some((ids, count)) = ids.zip(self.only_in_count.get_mut(name)) {
-                list(ids, count);
-            }
-        }
-        differs.then(|| list(&mut self.changed, &mut self.changed_count))??;
-        Some(Changed {
-            id: id.to_vec(),
-            tallies: tallies.to_vec(),
-        })
+    /// All the suggested rules, as the line to give the object.
+    pub fn suggested_line(&self) -> Option<String> {
+        let rules = self.suggestions.iter().filter(|it| !it.rule.is_null());
+        let rules =
+            serde_json::Map::from_iter(rules.map(|it| (it.column.clone(), it.rule.clone())));
+        (!rules.is_empty()).then(|| format!("compare: {}", crate::yaml::inline(&rules.into())))
     }
+}
+
+/// How the rows of one id differ between the sources that have it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// The id.
+    pub id: Value,
+    /// The columns whose values differ. None, if a row is merely there more often.
+    pub columns: Vec<String>,
+    /// Those of them that differ only in white space, Unicode normalisation or
+    /// type, and so look the same when printed.
+    pub lookalike: Vec<String>,
+    /// How many rows have this id, in each source that has one.
+    pub rows: BTreeMap<String, u64>,
+    /// Of three or more sources, the one without which the others agree here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub odd_one_out: Option<String>,
+    /// Each of those columns' values, if they were asked for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub values: BTreeMap<String, Values>,
+}
+
+/// How often one column differs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ColumnDifference {
+    /// Its name.
+    pub column: String,
+    /// For how many ids it differs.
+    pub count: u64,
+    /// The lowest of them.
+    pub first_id: Value,
+    /// Its values there, if they were asked for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub values: Values,
+}
+
+/// One column's cells in the two sides of a pair.
+pub(super) struct Apart<'r> {
+    pub pair: usize,
+    pub column: usize,
+    pub cells: [&'r [u8]; 2],
+}
+
+/// How the rows of one id differ.
+pub(super) struct Found<'r> {
+    pub id: &'r [u8],
+    /// Sorted by side.
+    pub rows: &'r [Kept<'r>],
+    /// Each pair in which only one side has the id, and that side.
+    pub alone: Vec<(usize, usize)>,
+    /// The pairs in which both have it, differently.
+    pub changed: Vec<usize>,
+    pub cells: Vec<Apart<'r>>,
+}
+
+impl<'r> Found<'r> {
+    pub(super) fn of_side(&self, side: usize) -> &'r [Kept<'r>] {
+        let rest = &self.rows[self.rows.partition_point(|it| it.side < side)..];
+        &rest[..rest.partition_point(|it| it.side == side)]
+    }
+}
+
+/// Counts ids, and keeps something for each of the lowest.
+pub(super) struct Lowest<T, const MOST: usize = MAX_LISTED> {
+    pub count: u64,
+    items: Vec<(Vec<u8>, T)>,
+}
+
+impl<T, const MOST: usize> Default for Lowest<T, MOST> {
+    fn default() -> Self {
+        Self {
+            count: 0,
+            items: Vec::new(),
+        }
+    }
+}
+
+impl<T, const MOST: usize> Lowest<T, MOST> {
+    pub(super) fn offer(&mut self, id: &[u8], item: impl FnOnce() -> T) {
+        self.count += 1;
+        if self
+            .items
+            .get(MOST - 1)
+            .is_none_or(|last| id_order(id, &last.0).is_lt())
+        {
+            let at = self.items.partition_point(|it| id_order(&it.0, id).is_lt());
+            self.items.insert(at, (id.to_vec(), item()));
+            self.items.truncate(MOST);
+        }
+    }
+}
+
+impl<T> Lowest<T> {
+    pub(super) fn into_items(self) -> Vec<T> {
+        self.items.into_iter().map(|it| it.1).collect()
+    }
+}
+
+struct Column<'a> {
+    name: &'a str,
+    first: Lowest<Values, 1>,
+    explainer: Explainer,
+}
+
+/// The sources, and how they are paired.
+#[derive(Clone, Copy)]
+struct Copies<'a> {
+    /// One source may be there in several readings.
+    sides: &'a [(&'a str, &'a Columns)],
+    pairs: &'a [[usize; 2]],
+    shows_values: bool,
+}
+
+pub(super) struct Tally<'a> {
+    copies: Copies<'a>,
+    only_in: BTreeMap<&'a str, Lowest<()>>,
+    changes: Lowest<Change>,
+    columns: Vec<Column<'a>>,
+    /// For each pair, where each of its content columns is in `columns`.
+    places: Vec<Vec<usize>>,
+    differing: Vec<bool>,
+    ids: Option<HashSet<Vec<u8>>>,
+    id_bytes: usize,
+}
+
+impl<'a> Tally<'a> {
+    pub(super) fn new(
+        sides: &'a [(&'a str, &'a Columns)],
+        pairs: &'a [[usize; 2]],
+        shows_values: bool,
+    ) -> Self {
+        let (mut columns, mut by_name) = (Vec::new(), BTreeMap::new());
+        let mut place = |name: &'a String, of: &Columns| {
+            *by_name.entry(name.to_ascii_lowercase()).or_insert_with(|| {
+                let explainer = Explainer::new(of.rule_of(name));
+                columns.push(Column {
+                    name,
+                    first: Lowest::default(),
+                    explainer,
+                });
+                columns.len() - 1
+            })
+        };
+        let of_pair = |pair: &[usize; 2]| {
+            let of = sides[pair[0]].1;
+            Vec::from_iter(of.content.iter().map(|it| place(it, of)))
+        };
+        Self {
+            copies: Copies {
+                sides,
+                pairs,
+                shows_values,
+            },
+            only_in: sides.iter().map(|it| (it.0, Lowest::default())).collect(),
+            changes: Lowest::default(),
+            places: pairs.iter().map(of_pair).collect(),
+            columns,
+            differing: vec![false; pairs.len()],
+            ids: Some(HashSet::new()),
+            id_bytes: 0,
+        }
+    }
+
+    pub(super) fn add(&mut self, found: &Found) {
+        let copies = self.copies;
+        self.id_bytes += found.id.len() + 64;
+        match &mut self.ids {
+            Some(ids) if self.id_bytes <= MAX_ID_BYTES => _ = ids.insert(found.id.to_vec()),
+            ids => *ids = None,
+        }
+        for pair in found
+            .alone
+            .iter()
+            .map(|it| it.0)
+            .chain(found.changed.iter().copied())
+        {
+            self.differing[pair] = true;
+        }
+        for (name, only) in &mut self.only_in {
+            if found.alone.iter().any(|it| copies.sides[it.1].0 == *name) {
+                only.offer(found.id, || ());
+            }
+        }
+        let mut apart = Vec::from_iter(
+            found
+                .cells
+                .iter()
+                .map(|it| (self.places[it.pair][it.column], it)),
+        );
+        apart.sort_by_key(|it| it.0);
+        let by_column = || apart.chunk_by(|a, b| a.0 == b.0);
+        for all in by_column() {
+            let column = &mut self.columns[all[0].0];
+            column.first.offer(found.id, || copies.values(all));
+            column
+                .explainer
+                .see(all.iter().map(|it| it.1.cells.map(Cell::decode)));
+        }
+        if !found.changed.is_empty() {
+            let named = by_column().map(|all| (self.columns[all[0].0].name, all));
+            self.changes
+                .offer(found.id, || copies.change(found, named.collect()));
+        }
+    }
+
+    /// With it come whether each pair differs, and the ids that do.
+    pub(super) fn finish(mut self) -> (RowDifference, Vec<bool>, Option<HashSet<Vec<u8>>>) {
+        let ids = |name: &str| self.only_in[name].items.iter().map(|it| &it.0[..]);
+        let mut suggestions = Vec::<Suggestion>::new();
+        for [a, b] in self
+            .copies
+            .pairs
+            .iter()
+            .map(|pair| pair.map(|it| self.copies.sides[it]))
+        {
+            for (at, name) in
+                a.1.key
+                    .iter()
+                    .enumerate()
+                    .filter(|_| a.1.key.len() == b.1.key.len())
+            {
+                let samples = [a.0, b.0].map(|it| {
+                    Vec::from_iter(ids(it).filter_map(|id| cells(id).nth(at)).map(Cell::decode))
+                });
+                let is_new =
+                    |it: &Suggestion| suggestions.iter().all(|old| old.column != it.column);
+                let found = for_keys(name, a.1.rule_of(name), &samples).filter(is_new);
+                suggestions.extend(found);
+            }
+        }
+        self.columns.sort_by_key(|it| it.name.to_ascii_lowercase());
+        suggestions.extend(
+            self.columns
+                .iter()
+                .filter_map(|it| it.explainer.suggestion(it.name)),
+        );
+        let column = |mut it: Column| {
+            let (id, values) = it.first.items.pop()?;
+            Some(ColumnDifference {
+                column: bounded(it.name),
+                count: it.first.count,
+                first_id: id_json(&id),
+                values,
+            })
+        };
+        let names = || self.only_in.keys().map(|it| (*it).to_owned());
+        let (changed_count, changes) = (self.changes.count, self.changes.into_items());
+        let difference = RowDifference {
+            only_in: names()
+                .map(|name| (name.clone(), ids(&name).map(id_json).collect()))
+                .collect(),
+            only_in_count: names()
+                .zip(self.only_in.values().map(|it| it.count))
+                .collect(),
+            changed: changes.iter().map(|it| it.id.clone()).collect(),
+            changed_count,
+            changes,
+            by_column: self.columns.into_iter().filter_map(column).collect(),
+            suggestions,
+        };
+        (difference, self.differing, self.ids)
+    }
+}
+
+impl Copies<'_> {
+    fn names(&self, pair: usize) -> [&str; 2] {
+        self.pairs[pair].map(|it| self.sides[it].0)
+    }
+
+    fn values(&self, all: &[(usize, &Apart)]) -> Values {
+        let named = all
+            .iter()
+            .rev()
+            .flat_map(|(_, it)| self.names(it.pair).into_iter().zip(it.cells));
+        let shown = named.filter(|_| self.shows_values);
+        shown
+            .map(|(name, cell)| (name.to_owned(), Cell::decode(cell).to_json()))
+            .collect()
+    }
+
+    fn change(&self, found: &Found, mut columns: Vec<(&str, &[(usize, &Apart)])>) -> Change {
+        columns.sort_by_key(|it| it.0.to_ascii_lowercase());
+        let looks_alike = |all: &[(usize, &Apart)]| {
+            all.iter()
+                .all(|(_, it)| look(it.cells[0]) == look(it.cells[1]))
+        };
+        let counts = (self.sides.iter().enumerate())
+            .map(|(side, it)| (it.0.to_owned(), found.of_side(side).len() as u64));
+        let differing = found
+            .changed
+            .iter()
+            .chain(found.alone.iter().map(|it| &it.0));
+        let differing = Vec::from_iter(differing.map(|it| BTreeSet::from(self.names(*it))));
+        let common = differing
+            .iter()
+            .cloned()
+            .reduce(|a, b| &a & &b)
+            .unwrap_or_default();
+        let values = columns.iter().map(|it| (bounded(it.0), self.values(it.1)));
+        Change {
+            id: id_json(found.id),
+            columns: columns.iter().map(|it| bounded(it.0)).collect(),
+            lookalike: (columns.iter().filter(|it| looks_alike(it.1)))
+                .map(|it| bounded(it.0))
+                .collect(),
+            rows: counts.filter(|it| it.1 > 0).collect(),
+            odd_one_out: common
+                .first()
+                .filter(|_| common.len() == 1)
+                .map(|it| (*it).to_owned()),
+            values: values.filter(|it| !it.1.is_empty()).collect(),
+        }
+    }
+}
+
+/// What a reader would see of a value.
+fn look(cell: &[u8]) -> String {
+    let text: String = Cell::decode(cell)
+        .text()
+        .unwrap_or_default()
+        .nfkc()
+        .collect();
+    Vec::from_iter(text.split_whitespace()).join(" ")
 }

@@ -1,9 +1,13 @@
 //! Where a store puts its cells, one after another.
 
+use std::sync::{Mutex, PoisonError};
+
+use jiff::tz::TimeZone;
+
 use super::document::MAX_DEPTH;
 use super::form::is_word;
-use super::{Cell, Columns, Form, Guess, Guesses, Row, Spellings, Types};
-use crate::check::source::As;
+use super::{Cell, Columns, Form, Guess, Guesses, Moment, Row, Rule, Spellings, Table, Types};
+use crate::check::source::{Probe, cores, side_by_side};
 use crate::process::Failure;
 use crate::text::excerpt;
 
@@ -16,9 +20,8 @@ pub(super) struct Record {
 }
 
 impl Record {
-    /// Null if the table has no such column.
-    pub(super) fn updated_at(&self) -> Cell<'_> {
-        Cell::decode(&self.updated_at)
+    pub(super) fn updated_at(&self) -> Option<Cell<'_>> {
+        (!self.updated_at.is_empty()).then(|| Cell::decode(&self.updated_at))
     }
 
     pub(super) fn category(&self) -> Option<Cell<'_>> {
@@ -26,99 +29,193 @@ impl Record {
     }
 }
 
-#[derive(Clone, Copy)]
+/// Takes the rows that one thread reads.
+pub(super) trait Sink: Send {
+    fn add(&mut self, record: &Record) -> Result<(), Failure>;
+
+    /// Hands what it gathered to whoever made it.
+    fn finish(self: Box<Self>) -> Result<(), Failure>;
+}
+
+type Sinks<'a> = dyn Fn() -> Box<dyn Sink + 'a> + Sync + 'a;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
-    Id,
+    Key,
     Content,
     UpdatedAt,
     Category,
 }
 
 /// A column that is due in every row.
+#[derive(Clone)]
 struct Slot {
     role: Role,
     name: String,
     form: Form,
+    /// None if its cells stay as they are.
+    rule: Option<Rule>,
+    /// Whether decimals count as the nearest float.
+    floats: bool,
+    /// Whether it holds labels, in which `12E3` is no number.
+    is_id: bool,
     /// The guesses that are not made.
     strict: Guesses,
 }
 
-pub(super) type Visit<'a> = dyn FnMut(&Record) -> Result<(), Failure> + 'a;
-
 /// Turns a store's cells into rows, by the same rules for every store.
 pub(crate) struct Feed<'a> {
     pub(crate) form: Form,
-    /// If given, rows with other ids may be left out.
-    pub(crate) only: Option<&'a [Cell<'a>]>,
-    pub(super) spellings: Spellings,
+    spellings: Spellings,
     types: Types,
     strict: &'a [Guesses],
-    floats: bool,
+    zone: Option<TimeZone>,
     slots: Vec<Slot>,
     next: usize,
     record: Record,
-    visit: &'a mut Visit<'a>,
+    /// Where a cell is spelled anew.
+    room: Vec<u8>,
+    /// None if only the columns are wanted.
+    sinks: Option<&'a Sinks<'a>>,
+    sink: Option<Box<dyn Sink + 'a>>,
+    peeked: Option<Columns>,
+}
+
+/// Reads the table once. `strict` has, for each hashed column, the guesses not to make.
+pub(super) fn read<'a>(
+    table: &dyn Table,
+    probe: &Probe,
+    strict: &'a [Guesses],
+    sinks: &'a Sinks<'a>,
+) -> Result<(Columns, Spellings), Failure> {
+    let mut feed = Feed::new(probe.form, table.types(), strict, Some(sinks));
+    let columns = table.scan(probe, &mut feed)?;
+    Ok((columns, feed.finish()?))
+}
+
+/// The table's columns, without its rows.
+pub(crate) fn peek(table: &dyn Table, probe: &Probe) -> Result<Columns, Failure> {
+    let mut feed = Feed::new(probe.form, table.types(), &[], None);
+    let scanned = table.scan(probe, &mut feed);
+    feed.peeked.map_or(scanned, Ok)
 }
 
 impl<'a> Feed<'a> {
-    /// `strict` has, for the id and then each content column, the guesses not to make.
-    pub(super) fn new(
-        form: Form,
-        types: Types,
-        strict: &'a [Guesses],
-        visit: &'a mut Visit<'a>,
-    ) -> Self {
+    fn new(form: Form, types: Types, strict: &'a [Guesses], sinks: Option<&'a Sinks<'a>>) -> Self {
         Self {
             form,
-            only: None,
             spellings: Spellings::new(types, 0),
             types,
             strict,
-            floats: false,
+            zone: None,
             slots: Vec::new(),
             next: 0,
             record: Record::default(),
-            visit,
+            room: Vec::new(),
+            sinks,
+            sink: sinks.map(|make| make()),
+            peeked: None,
         }
     }
 
-    /// Names the columns to [`push`](Self::push) for each row, in order. One may come twice.
-    pub(crate) fn open<'c>(&mut self, columns: &'c Columns) -> Vec<&'c str> {
-        let wanted: Vec<_> = std::iter::once((Role::Id, &columns.id))
+    fn finish(self) -> Result<Spellings, Failure> {
+        self.sink.map_or(Ok(()), Sink::finish)?;
+        Ok(self.spellings)
+    }
+
+    /// From now on, each row must [`push`](Self::push) the cells that `columns` wants.
+    pub(crate) fn open(&mut self, columns: &Columns) -> Result<(), Failure> {
+        if self.sinks.is_none() {
+            self.peeked = Some(columns.clone());
+            return Err(Failure::new("only its columns were wanted"));
+        }
+        let wanted = (columns.key.iter().map(|name| (Role::Key, name)))
             .chain(columns.content.iter().map(|name| (Role::Content, name)))
             .chain(columns.updated_at.iter().map(|it| (Role::UpdatedAt, it)))
-            .chain(columns.category.iter().map(|name| (Role::Category, name)))
-            .collect();
-        let slot = |(index, &(role, name)): (usize, &(Role, &String))| Slot {
-            role,
-            name: name.clone(),
-            form: self.form.max(match columns.type_of(name) {
-                Some(As::Number) => Form::Text,
-                Some(As::Timestamp | As::Json) => Form::Mixed,
-                Some(As::Text) | None => Form::Stored,
-            }),
-            strict: self.strict.get(index).copied().unwrap_or_default(),
+            .chain(columns.category.iter().map(|name| (Role::Category, name)));
+        let slot = |(index, (role, name)): (usize, (Role, &String))| {
+            let rule = columns.rule_of(name).cloned();
+            let is_id = role == Role::Key && !columns.is_keyless;
+            Slot {
+                role,
+                name: name.clone(),
+                form: self
+                    .form
+                    .max(rule.as_ref().map_or(Form::Stored, Rule::form)),
+                rule: rule.or(columns.zone.as_ref().map(|_| Rule::default())),
+                floats: columns.floats && !is_id,
+                is_id,
+                strict: self.strict.get(index).copied().unwrap_or_default(),
+            }
         };
-        self.slots = wanted.iter().enumerate().map(slot).collect();
-        self.floats = columns.floats;
+        self.slots = wanted.enumerate().map(slot).collect();
+        self.zone.clone_from(&columns.zone);
         self.spellings = Spellings::new(self.types, columns.hashed().count());
-        wanted.into_iter().map(|(_, name)| name.as_str()).collect()
+        Ok(())
+    }
+
+    /// Runs `work` on each core, with a feed of its own. The feed must be open.
+    pub(crate) fn on_each_core<T: Send>(
+        &mut self,
+        work: impl Fn(&mut Feed) -> T + Sync,
+    ) -> Result<Vec<T>, Failure> {
+        let fork = |_| {
+            let mut fork = Self::new(self.form, self.types, self.strict, self.sinks);
+            (fork.slots, fork.zone) = (self.slots.clone(), self.zone.clone());
+            fork.spellings = Spellings::new(self.types, self.spellings.columns.len());
+            Mutex::new(Some(fork))
+        };
+        let forks = Vec::from_iter((0..cores()).map(fork));
+        let done = side_by_side(&forks, |fork| {
+            // On this thread's stack, it shares no cache line with another.
+            let mut feed = fork.lock().unwrap_or_else(PoisonError::into_inner).take()?;
+            Some((work(&mut feed), feed.finish()))
+        });
+        let merge = |(result, spellings): (T, Result<Spellings, Failure>)| {
+            self.spellings.merge(spellings?);
+            Ok(result)
+        };
+        done.into_iter().flatten().map(merge).collect()
     }
 
     /// Takes the next cell. The last of a row completes it.
     #[inline]
     pub(crate) fn push(&mut self, cell: Cell) -> Result<(), Failure> {
-        let record = &mut self.record;
+        let slot = &self.slots[self.next];
+        let Some(rule) = slot
+            .rule
+            .as_ref()
+            .filter(|_| matches!(slot.role, Role::Key | Role::Content))
+        else {
+            return self.take(cell);
+        };
+        let mut room = std::mem::take(&mut self.room);
+        let taken = self.take(rule.rewrite(cell, self.zone.as_ref(), &mut room));
+        self.room = room;
+        taken
+    }
+
+    /// As [`push`](Self::push), for what the store knows to be a time or a day.
+    #[inline]
+    pub(crate) fn push_moment(&mut self, moment: Moment) -> Result<(), Failure> {
+        let (rule, zone) = (self.slots[self.next].rule.as_ref(), self.zone.as_ref());
+        let moment = rule.map_or(moment, |it| it.typed(moment, zone));
+        let mut room = std::mem::take(&mut self.room);
+        let taken = self.take(moment.cell(zone, &mut room));
+        self.room = room;
+        taken
+    }
+
+    #[inline]
+    fn take(&mut self, cell: Cell) -> Result<(), Failure> {
         match self.slots[self.next].role {
-            Role::Id => {
-                record.row.bytes.clear();
+            Role::Key => {
                 self.hashed(cell)?;
                 self.record.row.id_length = self.record.row.bytes.len();
             }
-            Role::Content if self.floats => self.rounded(cell)?,
             Role::Content => self.hashed(cell)?,
-            Role::UpdatedAt => keep(cell, self.form, &mut record.updated_at),
-            Role::Category => keep(cell, self.form, &mut record.category),
+            Role::UpdatedAt => keep(cell, self.form, &mut self.record.updated_at),
+            Role::Category => keep(cell, self.form, &mut self.record.category),
         }
         self.next += 1;
         if self.next < self.slots.len() {
@@ -126,7 +223,9 @@ impl<'a> Feed<'a> {
         }
         self.next = 0;
         self.spellings.end_row(self.record.row.whole());
-        (self.visit)(&self.record)
+        let added = self.sink.as_mut().map_or(Ok(()), |it| it.add(&self.record));
+        self.record.row.bytes.clear();
+        added
     }
 
     /// The failure for the cell that is due, which holds `what`.
@@ -139,54 +238,46 @@ impl<'a> Feed<'a> {
     fn hashed(&mut self, cell: Cell) -> Result<(), Failure> {
         let (slot, out) = (&self.slots[self.next], &mut self.record.row.bytes);
         let start = out.len();
-        let encoded = match slot.role {
-            Role::Id => slot.form.encode_id(cell, out),
-            _ => slot.form.encode(cell, out),
+        let encoded = match slot.is_id {
+            true => slot.form.encode_id(cell, out),
+            false => slot.form.encode(cell, out),
         };
         let Ok(guess) = encoded else {
             return Err(self.refuse(&format!(
                 "JSON with half of a surrogate pair, or more than {MAX_DEPTH} levels"
             )));
         };
-        if slot.form == Form::Stored {
-            return Ok(());
+        if slot.form != Form::Stored {
+            let seen = &mut self.spellings.columns[self.next];
+            match cell {
+                Cell::Null => {}
+                Cell::Int(_) | Cell::Float(_) | Cell::Decimal(_) => seen.native.add(Guess::Number),
+                Cell::Bytes(_) => seen.native.add(Guess::Bytes),
+                Cell::Time(_) => seen.native.add(Guess::Time),
+                Cell::Json(_) => seen.native.add(Guess::Json),
+                Cell::Text(text) => seen.words = seen.words || is_word(text, guess),
+            }
+            if let Some(guess) = guess {
+                // An id such as `1.10` is a label, and not a quantity.
+                seen.words |= slot.is_id && matches!(Cell::decode(&out[start..]), Cell::Float(_));
+                // A JSON scalar has no spelling of its own: only that it is JSON counts.
+                let text = match cell {
+                    Cell::Text(text) => text,
+                    _ => &[],
+                };
+                self.spellings.note(self.next, guess, text);
+                if slot.strict.has(guess) {
+                    out.truncate(start);
+                    Form::Stored.encode(cell, out).ok();
+                }
+            }
         }
-        let seen = &mut self.spellings.columns[self.next];
-        match cell {
-            Cell::Null => {}
-            Cell::Int(_) | Cell::Float(_) | Cell::Decimal(_) => seen.native.add(Guess::Number),
-            Cell::Bytes(_) => seen.native.add(Guess::Bytes),
-            Cell::Time(_) => seen.native.add(Guess::Time),
-            Cell::Json(_) => seen.native.add(Guess::Json),
-            Cell::Text(text) => seen.words = seen.words || is_word(text, guess),
-        }
-        let Some(guess) = guess else {
-            return Ok(());
-        };
-        // An id such as `1.10` is a label, and not a quantity.
-        seen.words |= self.next == 0 && matches!(Cell::decode(&out[start..]), Cell::Float(_));
-        // A JSON scalar has no spelling of its own: only that it is JSON counts.
-        let text = match cell {
-            Cell::Text(text) => text,
-            _ => &[],
-        };
-        self.spellings.note(self.next, guess, text);
-        if slot.strict.has(guess) {
-            out.truncate(start);
-            Form::Stored.encode(cell, out).ok();
-        }
-        Ok(())
-    }
-
-    fn rounded(&mut self, cell: Cell) -> Result<(), Failure> {
-        let start = self.record.row.bytes.len();
-        self.hashed(cell)?;
-        let bytes = &mut self.record.row.bytes;
-        if let decimal @ Cell::Decimal(_) = Cell::decode(&bytes[start..])
-            && let Some(float) = decimal.text().and_then(|digits| digits.parse().ok())
+        if slot.floats
+            && let decimal @ Cell::Decimal(_) = Cell::decode(&out[start..])
+            && let Some(float) = decimal.float()
         {
-            bytes.truncate(start);
-            Cell::Float(float).encode(bytes);
+            out.truncate(start);
+            Cell::Float(float).encode(out);
         }
         Ok(())
     }

@@ -1,10 +1,6 @@
 //! How far a value's spelling counts, which depends on the stores being compared.
 
-use jiff::SignedDuration;
-use jiff::civil::DateTime;
-use jiff::fmt::temporal::Pieces;
-
-use super::{Cell, Guess, Number, document};
+use super::{Cell, Guess, Moment, Number, document};
 
 /// Which text may stand for a value of another type, from none to most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,7 +63,18 @@ impl Form {
         encoded.map(|_| Some(Guess::JsonScalar))
     }
 
+    #[inline]
     fn encode_text(self, text: &[u8], out: &mut Vec<u8>) -> Option<Guess> {
+        if self == Self::Text
+            && let Some((cell, is_shortest)) = Number::parse_short(text)
+        {
+            cell.encode(out);
+            return Some(if is_shortest {
+                Guess::Number
+            } else {
+                Guess::Respelled
+            });
+        }
         let guess = match text {
             [b'{' | b'[', .., b'}' | b']'] => document::canonical(text).map(|json| {
                 Cell::Json(json.as_bytes()).encode(out);
@@ -77,8 +84,8 @@ impl Form {
                 Cell::Bytes(&bytes).encode(out);
                 Guess::Bytes
             }),
-            _ if starts_like_a_time(text) => in_utc(text).map(|time| {
-                Cell::Text(spell_time(time).as_bytes()).encode(out);
+            [_, _, _, _, b'-', _, _, b'-', ..] => Moment::of_time(text).map(|time| {
+                ROOM.with_borrow_mut(|room| time.cell(None, room).encode(out));
                 Guess::Time
             }),
             // JSON has no other way to write these.
@@ -93,11 +100,12 @@ impl Form {
     }
 }
 
-fn starts_like_a_time(text: &[u8]) -> bool {
-    let marks = text.get(..14).map(|it| [it[4], it[7], it[10], it[13]]);
-    matches!(marks, Some([b'-', b'-', b'T' | b' ', b':']))
+thread_local! {
+    /// Where a time is spelled, so that no cell allocates.
+    static ROOM: std::cell::RefCell<Vec<u8>> = const { std::cell::RefCell::new(Vec::new()) };
 }
 
+#[inline]
 fn encode_scalar(text: &[u8], out: &mut Vec<u8>) -> Option<Guess> {
     let is = |word: &str| text.eq_ignore_ascii_case(word.as_bytes());
     let number;
@@ -138,7 +146,7 @@ pub(super) fn is_word(text: &[u8], guess: Option<Guess>) -> bool {
         b"na", b"n/a", b"#n/a", b"null", b"none", b"nat", br"\n", b"-",
     ];
     match guess {
-        None => !MISSING.iter().any(|mark| text.eq_ignore_ascii_case(mark)),
+        None => text.len() > 4 || !MISSING.iter().any(|mark| text.eq_ignore_ascii_case(mark)),
         Some(Guess::Respelled) => {
             let digits = text.iter().take_while(|b| b.is_ascii_digit()).count();
             digits > 1 && text.iter().any(|b| b.eq_ignore_ascii_case(&b'e'))
@@ -152,25 +160,6 @@ fn from_hex(digits: &[u8]) -> Option<Vec<u8>> {
     let even = digits.len().is_multiple_of(2);
     (even && (bytes.is_empty() || faster_hex::hex_decode(digits, &mut bytes).is_ok()))
         .then_some(bytes)
-}
-
-/// A time with no offset is taken as UTC.
-fn in_utc(text: &[u8]) -> Option<DateTime> {
-    // The parser would drop what is in brackets, and read second 60 as 59.
-    if text.contains(&b'[') || text.get(16..19) == Some(b":60") {
-        return None;
-    }
-    let pieces = Pieces::parse(text).ok()?;
-    let offset = pieces.to_numeric_offset().map_or(0, |it| it.seconds());
-    let local = pieces.date().to_datetime(pieces.time()?);
-    local
-        .checked_sub(SignedDuration::from_secs(offset.into()))
-        .ok()
-}
-
-/// The text that stands for a time in UTC.
-pub(crate) fn spell_time(time: DateTime) -> String {
-    format!("{time}Z")
 }
 
 #[cfg(test)]

@@ -1,18 +1,26 @@
+//! A table's fingerprint, from one reading.
+
 use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
 use sha2::{Digest, Sha256};
 
 use super::batch::Batch;
-use super::feed::Record;
-use super::halves;
-use super::{Buckets, Cell, Feed, Guesses, Hash, Table};
+use super::feed::{self, Record, Sink};
+use super::spool::{Spool, Writer};
+use super::{Cell, Guesses, Table, halves};
 use crate::check::source::{Evidence, Fingerprint, Probe, Reading};
 use crate::entry::json::digest;
 use crate::process::Failure;
 
 /// Reads every row once, in constant memory.
 pub(crate) fn fingerprint(table: &dyn Table, probe: &Probe) -> Result<Reading, Failure> {
-    read(table, probe, &[])
+    read(
+        table,
+        probe,
+        &[],
+        probe.keeps_rows.then(|| Spool::new(None)),
+    )
 }
 
 /// As [`fingerprint`], without the guesses that are `strict` in each column.
@@ -20,51 +28,103 @@ pub(super) fn read(
     table: &dyn Table,
     probe: &Probe,
     strict: &[Guesses],
+    spool: Option<Spool>,
 ) -> Result<Reading, Failure> {
-    let (mut ids, mut rows) = (Multiset::default(), Multiset::default());
-    let mut buckets = probe.detail.then(Buckets::with_notes);
-    let mut add = |id: &[u8], id_hash: &Hash, row_hash: &Hash| {
-        ids.add(id_hash);
-        rows.add(row_hash);
-        if let Some(buckets) = &mut buckets {
-            buckets.add_row(id, id_hash, row_hash);
-        }
+    let all = Mutex::new(Sums::default());
+    let sinks = || -> Box<dyn Sink> {
+        Box::new(Hasher {
+            batch: Batch::default(),
+            own: Sums::default(),
+            writer: spool.as_ref().map(Spool::writer),
+            all: &all,
+        })
     };
-    let (mut batch, mut latest) = (Batch::default(), Vec::new());
-    let mut categories = Categories::default();
-    let mut visit = |record: &Record| {
-        batch.push(&record.row);
-        if batch.is_full() {
-            batch.drain(&mut add);
-        }
-        if record.updated_at().is_after(Cell::decode(&latest)) {
-            latest.clear();
-            record.updated_at().encode(&mut latest);
-        }
-        record
-            .category()
-            .map_or(Ok(()), |name| categories.add(name))
-    };
-    let mut feed = Feed::new(probe.form, table.types(), strict, &mut visit);
-    let columns = table.scan(probe, &mut feed)?;
-    let spellings = feed.spellings;
-    batch.drain(add);
+    let (columns, spellings) = feed::read(table, probe, strict, &sinks)?;
+    let all = all.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let is_whole = probe.scope.condition.is_none();
     Ok(Reading {
         fingerprint: Fingerprint {
-            record_count: Some(rows.count),
-            id_set_hash: Some(ids.finish("ids1")),
-            content_hash: Some(rows.finish("rows1")),
-            categories_hash: columns.category.as_ref().and_then(|_| categories.finish()),
-            latest_timestamp: Cell::decode(&latest).shown(),
+            record_count: Some(all.rows.count + probe.scope.unread),
+            id_set_hash: Some(all.ids.finish("ids1")),
+            content_hash: Some(all.rows.finish("rows1")),
+            categories_hash: (columns.category.as_ref()).and_then(|_| all.categories.finish()),
+            latest_timestamp: Cell::decode(&all.latest).shown().filter(|_| is_whole),
             ..Fingerprint::default()
         },
         evidence: Evidence::Rows {
             columns: Box::new(columns),
-            buckets: buckets.map(Buckets::finish),
+            spool,
             spellings,
         },
         gaps: Vec::new(),
     })
+}
+
+#[derive(Default)]
+struct Sums {
+    ids: Multiset,
+    rows: Multiset,
+    latest: Vec<u8>,
+    categories: Categories,
+}
+
+impl Sums {
+    fn note_update(&mut self, time: Cell) {
+        if time.order(Cell::decode(&self.latest)).is_gt() {
+            self.latest.clear();
+            time.encode(&mut self.latest);
+        }
+    }
+}
+
+struct Hasher<'a> {
+    batch: Batch,
+    own: Sums,
+    writer: Option<Writer<'a>>,
+    all: &'a Mutex<Sums>,
+}
+
+impl Hasher<'_> {
+    fn drain(&mut self) {
+        self.batch.drain(|row, id_hash, row_hash| {
+            self.own.ids.add(1, halves(id_hash));
+            self.own.rows.add(1, halves(row_hash));
+            if let Some(writer) = &mut self.writer {
+                writer.add(row, id_hash, row_hash);
+            }
+        });
+    }
+}
+
+impl Sink for Hasher<'_> {
+    fn add(&mut self, record: &Record) -> Result<(), Failure> {
+        self.batch.push(&record.row);
+        if self.batch.is_full() {
+            self.drain();
+        }
+        if let Some(time) = record.updated_at() {
+            self.own.note_update(time);
+        }
+        let category = record
+            .category()
+            .map(|it| it.text().unwrap_or("null".into()));
+        category.map_or(Ok(()), |name| self.own.categories.add(&name, 1))
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<(), Failure> {
+        self.drain();
+        self.writer.take().into_iter().for_each(Writer::finish);
+        let (own, all) = (
+            &self.own,
+            &mut *self.all.lock().unwrap_or_else(PoisonError::into_inner),
+        );
+        for (sum, more) in [(&mut all.ids, &own.ids), (&mut all.rows, &own.rows)] {
+            sum.add(more.count, (more.high, more.low));
+        }
+        all.note_update(Cell::decode(&own.latest));
+        (own.categories.counts.iter())
+            .try_for_each(|(name, count)| all.categories.add(name, *count))
+    }
 }
 
 /// How many rows each category has.
@@ -77,10 +137,9 @@ struct Categories {
 impl Categories {
     const MAX_BYTES: usize = 4 << 20;
 
-    fn add(&mut self, category: Cell) -> Result<(), Failure> {
-        let name = category.text().unwrap_or("null".into());
-        if let Some(count) = self.counts.get_mut(&*name) {
-            *count += 1;
+    fn add(&mut self, name: &str, rows: u64) -> Result<(), Failure> {
+        if let Some(count) = self.counts.get_mut(name) {
+            *count += rows;
             return Ok(());
         }
         self.bytes += name.len() + size_of::<(String, u64)>();
@@ -90,7 +149,7 @@ impl Categories {
                     .with_detail("their names may take 4 MiB; name a column with fewer"),
             );
         }
-        self.counts.insert(name.into_owned(), 1);
+        self.counts.insert(name.to_owned(), rows);
         Ok(())
     }
 
@@ -108,12 +167,11 @@ struct Multiset {
 }
 
 impl Multiset {
-    fn add(&mut self, member: &Hash) {
-        let (high, low) = halves(member);
+    fn add(&mut self, count: u64, (high, low): (u128, u128)) {
         let (low, carry) = self.low.overflowing_add(low);
         self.high = self.high.wrapping_add(high).wrapping_add(carry.into());
         self.low = low;
-        self.count += 1;
+        self.count += count;
     }
 
     fn finish(&self, label: &str) -> String {

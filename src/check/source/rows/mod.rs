@@ -16,7 +16,7 @@
 //!
 //! An object's [`Form`] decides which text stands for a value of another type.
 //! A float that equals a 64-bit integer is written as that integer. A **row** is
-//! its id, then its content cells in the order of their columns' names, with
+//! the cells of its id, then its content cells in the order of their columns' names, with
 //! ASCII letters in lower case. The names themselves are not hashed.
 //!
 //! The **hash of a multiset** is the SHA-256 of a label, the number of members
@@ -25,39 +25,48 @@
 //! label `ids1` and the ids as members; `content_hash` has `rows1` and the rows.
 
 mod batch;
-mod buckets;
 mod by_column;
 mod cell;
-mod changes;
 mod columns;
 mod difference;
 pub(super) mod document;
 mod feed;
 mod form;
 mod hash;
+mod in_database;
+mod join;
 mod number;
-mod side;
+mod rule;
+mod rules;
 mod spelling;
+mod spool;
+mod suggest;
+mod time;
+mod tolerance;
 
-pub(crate) use buckets::Buckets;
 pub(crate) use by_column::column_sums;
 pub(crate) use cell::Cell;
 use cell::Row;
-pub use changes::Change;
 pub(crate) use columns::{Columns, Selection};
-pub use difference::RowDifference;
-pub(crate) use difference::difference;
-pub(crate) use feed::Feed;
-pub(crate) use form::{Form, spell_time};
+pub use difference::{Change, ColumnDifference, RowDifference};
+pub(crate) use feed::{Feed, peek};
+pub(crate) use form::Form;
 pub(super) use hash::fingerprint;
+pub(crate) use in_database::{Dialect, Spelled, Sql, narrow};
+pub(crate) use join::{Ids, Joined, Side, join, repeated};
 pub(super) use number::Number;
-pub(crate) use side::Side;
+pub(crate) use rule::{As, Rule};
+pub(crate) use rules::Rules;
 pub(crate) use spelling::{Guess, Guesses, Spellings, disputed};
-
-use sha2::{Digest, Sha256};
+pub(crate) use spool::Spool;
+pub use suggest::Suggestion;
+pub(super) use time::Moment;
 
 use super::Probe;
 use crate::process::Failure;
+
+/// The rows of a short answer to a query, as text.
+pub(crate) type Answer = Vec<Vec<Option<String>>>;
 
 /// A source that can give all of its rows.
 pub(crate) trait Table: Sync {
@@ -66,6 +75,26 @@ pub(crate) trait Table: Sync {
 
     fn types(&self) -> Types {
         Types::All
+    }
+
+    /// As [`Source::place`](super::Source::place).
+    fn place(&self, _: &Probe) -> Option<String> {
+        None
+    }
+
+    /// Whether the registry lets the database hash its own rows.
+    fn hashes_itself(&self) -> bool {
+        false
+    }
+
+    /// Runs a query of ours, in a database.
+    fn ask(&self, _: &Probe, _query: &str) -> Result<Answer, Failure> {
+        Err(Failure::new("it is not a database"))
+    }
+
+    /// The query that names a database's tables.
+    fn listing(&self) -> Option<&'static str> {
+        None
     }
 }
 
@@ -87,10 +116,6 @@ pub(super) fn quoted(name: &str) -> String {
 }
 
 type Hash = [u8; 32];
-
-fn sha256(bytes: &[u8]) -> Hash {
-    Sha256::digest(bytes).into()
-}
 
 /// The upper and lower halves of a hash, as a big-endian number.
 fn halves(hash: &Hash) -> (u128, u128) {

@@ -7,6 +7,10 @@ const FLOAT_KEEPS: usize = 15;
 /// Every float survives a trip through this many digits.
 const FLOAT_NEEDS: usize = 17;
 
+const POWERS: [f64; FLOAT_KEEPS] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14,
+];
+
 /// A number in the one form that its value has.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Number {
@@ -28,6 +32,15 @@ impl Number {
         if let Ok(int) = text.parse() {
             return Some(Self::Int(int));
         }
+        let mut shortest = ryu_js::Buffer::new();
+        // Most floats are printed in their shortest digits, which need no closer look.
+        match text.parse::<f64>() {
+            Ok(float) if float.abs() < 1e15 && shortest.format(float) == text => {
+                return Some(Self::Float(float));
+            }
+            Ok(_) => {}
+            Err(_) => return None,
+        }
         let digits = Digits::parse(unsigned)?;
         let sign = &text[..text.len() - unsigned.len()];
         if digits.significant.is_empty() {
@@ -48,6 +61,51 @@ impl Number {
         } else {
             Self::Decimal(digits.spelled(sign))
         })
+    }
+
+    /// What [`parse`](Self::parse) gives for a plain number of few digits, and whether that is
+    /// its shortest spelling. None for any other text.
+    #[inline]
+    pub(super) fn parse_short(text: &[u8]) -> Option<(Cell<'static>, bool)> {
+        let (is_negative, digits) = match text {
+            [b'-', rest @ ..] => (true, rest),
+            _ => (false, text),
+        };
+        if digits.len() > FLOAT_KEEPS
+            || !matches!(digits, [b'1'..=b'9', ..] | [b'0'] | [b'0', b'.', ..])
+        {
+            return None;
+        }
+        let (mut all, mut places) = (0_i64, None);
+        for (at, &byte) in digits.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => all = all * 10 + i64::from(byte - b'0'),
+                b'.' if places.is_none() && at + 1 < digits.len() => {
+                    places = Some(digits.len() - at - 1)
+                }
+                _ => return None,
+            }
+        }
+        let signed = if is_negative { -all } else { all };
+        Some(match places {
+            None => (Cell::Int(signed), all != 0 || !is_negative),
+            // Both are exact, so the quotient is the nearest float. A tiny one prints with an exponent.
+            Some(places) => {
+                let float = signed as f64 / POWERS[places];
+                (
+                    Cell::Float(float),
+                    !digits.ends_with(b"0") && float.abs() >= 1e-6,
+                )
+            }
+        })
+    }
+
+    /// `digits` × 10^−`scale`, if they are few.
+    #[inline]
+    pub(crate) fn of_scaled(digits: i128, scale: i8) -> Option<Cell<'static>> {
+        let power = POWERS.get(usize::try_from(scale).ok()?)?;
+        (digits.unsigned_abs() < 1_000_000_000_000_000)
+            .then(|| Cell::Float(digits as i64 as f64 / power))
     }
 
     /// As [`parse`](Self::parse), with the usual words for what is not finite.
@@ -175,6 +233,23 @@ mod tests {
         ] {
             assert_eq!(Number::parse(text), None, "{text}");
         }
+    }
+
+    #[test]
+    fn the_short_way_agrees_with_the_long_one() {
+        let (mut random, mut taken) = (fastrand::Rng::with_seed(8), 0);
+        for _ in 0..50_000 {
+            let length = random.usize(..17);
+            let picks = (0..length).map(|_| b"000123456789.-"[random.usize(..14)]);
+            let text = String::from_iter(picks.map(char::from));
+            if let Some((cell, is_shortest)) = Number::parse_short(text.as_bytes()) {
+                let long = Number::parse(&text).unwrap();
+                assert_eq!(cell.simplest(), long.cell().simplest(), "{text}");
+                assert_eq!(is_shortest, long.cell().text().unwrap() == text, "{text}");
+                taken += 1;
+            }
+        }
+        assert!(taken > 5000);
     }
 
     #[test]

@@ -9,8 +9,10 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
-use super::{Columns, Types};
-use crate::check::source::As;
+use foldhash::SharedSeed;
+use foldhash::quality::SeedableRandomState;
+
+use super::{As, Columns, Types};
 
 /// What a cell was taken for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,8 +97,14 @@ pub(crate) struct Spellings {
 }
 
 /// The sums are never stored, so a key that lasts for one run keeps them from being forged.
+#[inline]
 pub(super) fn keyed_hash(bytes: &[u8]) -> u64 {
-    static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+    fn random() -> u64 {
+        RandomState::new().hash_one(0)
+    }
+    static SEED: LazyLock<SharedSeed> = LazyLock::new(|| SharedSeed::from_u64(random()));
+    static KEY: LazyLock<SeedableRandomState> =
+        LazyLock::new(|| SeedableRandomState::with_seed(random(), &SEED));
     KEY.hash_one(bytes) | 1
 }
 
@@ -130,6 +138,19 @@ impl Spellings {
             seen.guessed.add(guess);
             let sum = &mut seen.sums[guess as usize];
             *sum = sum.wrapping_add(row * u128::from(text));
+        }
+    }
+
+    /// Adds what another thread saw of the same table.
+    pub(super) fn merge(&mut self, other: Self) {
+        for (ours, theirs) in self.columns.iter_mut().zip(other.columns) {
+            ours.native.0 |= theirs.native.0;
+            ours.guessed.0 |= theirs.guessed.0;
+            ours.words |= theirs.words;
+            ours.has_bit |= theirs.has_bit;
+            for (sum, more) in ours.sums.iter_mut().zip(theirs.sums) {
+                *sum = sum.wrapping_add(more);
+            }
         }
     }
 
@@ -211,6 +232,6 @@ fn each_column<'a>(
         types: spellings.types,
         seen,
         is_declared_text: columns.declared_text.contains(name),
-        rule: columns.type_of(name),
+        rule: columns.rule_of(name).and_then(|it| it.as_type),
     })
 }

@@ -7,14 +7,15 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
-use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode};
 
 use self::snapshot::Snapshot;
 use super::file::ensure_file;
-use super::rows::{self, Columns, Feed, Selection, Table, quoted};
-use super::{Kind, Probe, Reading, Rules, Source, Template, read_timeout};
+use super::relation::{Relation, Rows, distinct};
+use super::rows::{self, Answer, Columns, Feed, Selection, Table, quoted};
+use super::{Full, Kind, Probe, Rules, Source, Template, read_timeout};
 use crate::Result;
 use crate::process::{Cancel, Failure};
 use crate::yaml::Fields;
@@ -31,34 +32,18 @@ const POLL: Duration = Duration::from_millis(20);
 
 struct Sqlite {
     path: Template,
-    table: Template,
+    relation: Relation,
     selection: Selection,
     timeout: Duration,
 }
 
 fn configure(config: &mut Fields, rules: &Rules) -> Result<Box<dyn Source>> {
-    Ok(Box::new(Sqlite {
+    Ok(Box::new(Full(Sqlite {
         path: Template::require(config, "path")?,
-        table: Template::read(config, "table")?.unwrap_or(Template::new("theories")),
+        relation: Relation::read(config, Some("theories"))?,
         selection: Selection::read(config, rules)?,
         timeout: read_timeout(config, 600)?,
-    }))
-}
-
-impl Source for Sqlite {
-    fn probe(&self, probe: &Probe) -> Result<Reading, Failure> {
-        rows::fingerprint(self, probe)
-    }
-
-    fn place(&self, probe: &Probe) -> Option<String> {
-        let file = self.path.path(probe.base).ok()?.canonicalize().ok()?;
-        let table = self.table.expand().ok()?.to_ascii_lowercase();
-        Some(format!("{:?}", (file, table)))
-    }
-
-    fn table(&self) -> Option<&dyn Table> {
-        Some(self)
-    }
+    })))
 }
 
 impl Table for Sqlite {
@@ -66,34 +51,50 @@ impl Table for Sqlite {
         rows::Types::Sqlite
     }
 
+    fn place(&self, probe: &Probe) -> Option<String> {
+        let file = self.path.path(probe.base).ok()?.canonicalize().ok()?;
+        let rows = self.relation.rows(probe).ok()?;
+        Some(format!(
+            "{:?}",
+            (
+                file,
+                rows.table.map(|it| it.to_ascii_lowercase()),
+                rows.choice
+            )
+        ))
+    }
+
     fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {
-        let path = self.path.path(probe.base)?;
-        let table = self.table.expand()?;
-        ensure_file(&path, "database")?;
-        let mut read = || {
-            let snapshot = Snapshot::open(&path, LOCK_WAIT.min(self.timeout), probe.cancel)?;
-            let database = &snapshot.database;
-            database.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_MIB << 20)?;
-            math::add_to(database)?;
-            let columns = interruptible(database, self.timeout, probe.cancel, || {
-                let columns = self.columns(database, &table)?;
-                stream(database, &table, &columns, feed)?;
-                Ok(columns)
-            });
-            if snapshot.is_spoiled() {
-                let failure = Failure::new("the database file changed while it was read");
-                return Err(Stop::Failed(failure.with_detail("run the check again")));
-            }
-            columns
-        };
-        read().map_err(|stop| match stop {
-            _ if probe.cancel.is_cancelled() => Failure::new("interrupted"),
-            Stop::Failed(failure) => failure,
-            Stop::Sqlite(error) => {
-                Failure::new(self.cause(&error)).with_detail(format!("{}: {error}", path.display()))
-            }
+        let rows = self.relation.rows(probe)?;
+        self.with_database(probe, |database| {
+            let from = rows.from(rows.table.as_deref().map(quoted).as_deref());
+            let columns = self.columns(database, &rows, &from, probe)?;
+            stream(database, &from, &columns, feed)?;
+            Ok(columns)
         })
     }
+
+    fn ask(&self, probe: &Probe, query: &str) -> Result<Answer, Failure> {
+        self.with_database(probe, |it| {
+            Ok(names(it, query, &[])?
+                .into_iter()
+                .map(|it| vec![Some(it)])
+                .collect())
+        })
+    }
+
+    fn listing(&self) -> Option<&'static str> {
+        Some(
+            "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'virtual') AND name NOT GLOB 'sqlite_*'",
+        )
+    }
+}
+
+fn names(database: &Connection, query: &str, parameters: &[&str]) -> rusqlite::Result<Vec<String>> {
+    let mut statement = database.prepare(query)?;
+    statement
+        .query_map(rusqlite::params_from_iter(parameters), |row| row.get(0))?
+        .collect()
 }
 
 enum Stop {
@@ -107,29 +108,75 @@ impl From<rusqlite::Error> for Stop {
     }
 }
 
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
 impl Sqlite {
-    fn columns(&self, database: &Connection, table: &str) -> Result<Columns, Stop> {
-        let names = |query: &str, parameters: &[&str]| -> rusqlite::Result<Vec<String>> {
-            let parameters = rusqlite::params_from_iter(parameters);
-            let mut statement = database.prepare(query)?;
-            statement.query_map(parameters, |row| row.get(0))?.collect()
+    fn with_database<T>(
+        &self,
+        probe: &Probe,
+        work: impl FnOnce(&Connection) -> Result<T, Stop>,
+    ) -> Result<T, Failure> {
+        let path = self.path.path(probe.base)?;
+        ensure_file(&path, "database")?;
+        let read = || {
+            let snapshot = Snapshot::open(&path, LOCK_WAIT.min(self.timeout), probe.cancel)?;
+            let database = &snapshot.database;
+            database.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_MIB << 20)?;
+            // Otherwise a misspelt "name" is text, and a `where` with it chooses all rows or none.
+            database.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, self.relation.is_plain())?;
+            math::add_to(database)?;
+            let result = interruptible(database, self.timeout, probe.cancel, || work(database));
+            if snapshot.is_spoiled() {
+                let failure = Failure::new("the database file changed while it was read");
+                return Err(Stop::Failed(failure.with_detail("run the check again")));
+            }
+            result
         };
-        // Unlike `table_info`, this lists generated columns.
-        let query = "SELECT name FROM pragma_table_xinfo(?1) WHERE hidden != 1";
-        let available = names(query, &[table])?;
-        if available.is_empty() {
+        read().map_err(|stop| match stop {
+            _ if probe.cancel.is_cancelled() => Failure::new("interrupted"),
+            Stop::Failed(failure) => failure,
+            Stop::Sqlite(error) => {
+                Failure::new(self.cause(&error)).with_detail(format!("{}: {error}", path.display()))
+            }
+        })
+    }
+
+    fn columns(
+        &self,
+        database: &Connection,
+        rows: &Rows,
+        from: &str,
+        probe: &Probe,
+    ) -> Result<Columns, Stop> {
+        let table = rows.table.as_deref().unwrap_or_default();
+        let of_table = |condition: &str| {
+            names(
+                database,
+                &format!("SELECT name FROM pragma_table_xinfo(?1) WHERE {condition}"),
+                &[table],
+            )
+        };
+        if rows.table.is_some() && of_table("1")?.is_empty() {
             let query = "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') LIMIT 50";
-            let cause = format!("the database has no table '{}'", self.table);
-            let tables = names(query, &[])?;
-            return Err(Stop::Failed(
-                Failure::new(cause).with_detail(format!("it has {tables:?}")),
-            ));
+            let tables = names(database, query, &[])?;
+            return Err(self
+                .relation
+                .missing()
+                .with_detail(format!("it has {tables:?}"))
+                .into());
         }
-        let mut columns = self.selection.resolve(&available).map_err(Stop::Failed)?;
+        let everything = database.prepare(&format!("SELECT * FROM {from}"))?;
+        let available = distinct(everything.column_names().into_iter().map(str::to_owned))?;
+        let mut columns = self.selection.resolve(&available, probe)?;
         // SQLite's rule for TEXT affinity. `LIKE` ignores case.
-        let query = "SELECT name FROM pragma_table_xinfo(?1) WHERE type NOT LIKE '%INT%'
-                     AND (type LIKE '%CHAR%' OR type LIKE '%CLOB%' OR type LIKE '%TEXT%')";
-        columns.declared_text = names(query, &[table])?;
+        let is_text = "type NOT LIKE '%INT%' AND (type LIKE '%CHAR%' OR type LIKE '%CLOB%' OR type LIKE '%TEXT%')";
+        columns.declared_text = columns.called(&of_table(is_text)?);
+        columns.primary_key = columns.all_called(&of_table("pk > 0 ORDER BY pk")?);
+        columns.is_filtered = rows.is_filtered;
         Ok(columns)
     }
 
@@ -146,6 +193,7 @@ impl Sqlite {
             Some(ErrorCode::DatabaseCorrupt) => "the database is corrupt",
             Some(ErrorCode::CannotOpen) => "the database cannot be opened",
             Some(ErrorCode::ReadOnly) => "the database cannot be read without writing beside it",
+            _ if !self.relation.is_plain() => "the database refused 'query' or 'where'",
             _ => "the database cannot be read",
         }
         .to_owned()
@@ -175,32 +223,26 @@ fn interruptible<T>(
 
 fn stream(
     database: &Connection,
-    table: &str,
+    from: &str,
     columns: &Columns,
     feed: &mut Feed,
 ) -> Result<(), Stop> {
+    feed.open(columns)?;
     // Qualified, because SQLite reads a lone unknown "name" as text.
-    let names = feed.open(columns).into_iter();
-    let list: Vec<_> = names.map(|name| format!("t.{}", quoted(name))).collect();
-    let mut query = format!("SELECT {} FROM {} AS t", list.join(", "), quoted(table));
-    if let Some(ids) = feed.only {
-        query += &format!(
-            " WHERE {} IN ({})",
-            list[0],
-            vec!["?"; ids.len()].join(", ")
-        );
-    }
-    let ids = feed
-        .only
-        .into_iter()
-        .flatten()
-        .map(|id| ValueRef::from(*id));
-    let mut statement = database.prepare(&query)?;
-    let mut results = statement.query(rusqlite::params_from_iter(ids))?;
+    let list = Vec::from_iter(
+        columns
+            .wanted()
+            .iter()
+            .map(|name| format!("t.{}", quoted(name))),
+    );
+    let mut statement = database.prepare(&format!(
+        "SELECT {} FROM (SELECT * FROM {from}) AS t",
+        list.join(", ")
+    ))?;
+    let mut results = statement.query([])?;
     while let Some(result) = results.next()? {
         for index in 0..list.len() {
-            feed.push(result.get_ref(index)?.into())
-                .map_err(Stop::Failed)?;
+            feed.push(result.get_ref(index)?.into())?;
         }
     }
     Ok(())

@@ -1,0 +1,290 @@
+//! Two copies that no registry names: `compare`.
+
+mod place;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use self::place::Place;
+use super::registry::{self, Registry};
+use super::source::rows::{self, Table};
+use super::source::{Probe, side_by_side};
+use super::{Options, Report, Status, explained, run};
+use crate::process::Failure;
+use crate::{Cancel, Error, ErrorKind, Result, yaml};
+
+/// The keys that `rules` gives to both sources. All others go to the object.
+const OF_SOURCES: [&str; 6] = [
+    "rename",
+    "time_zone",
+    "where",
+    "hash_in_database",
+    "numbers",
+    "timeout_sec",
+];
+
+/// What to compare.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request {
+    /// Two files, or URLs of databases.
+    pub places: [String; 2],
+    /// The columns that identify a row. By default the primary key, else `id`, else all.
+    pub key: Vec<String>,
+    /// The table, or the sheet.
+    pub table: Option<String>,
+    /// Lines of a registry, as YAML.
+    pub rules: Vec<String>,
+}
+
+/// The tables that a request stands for.
+pub struct Adhoc {
+    places: [Place; 2],
+    base: PathBuf,
+    /// Each table, with its object.
+    tables: Vec<(Option<String>, Value)>,
+    /// Tables that only one place has, each with the other.
+    missing: Vec<(String, String)>,
+    of_sources: Map<String, Value>,
+}
+
+impl Adhoc {
+    /// Asks both places for their tables and keys. Relative paths start at `base`.
+    pub fn new(request: &Request, base: &Path, cancel: &Cancel) -> Result<Self> {
+        let (mut object, mut of_sources) = (json!({}), Map::new());
+        for text in &request.rules {
+            let rules = yaml::parse(text)
+                .map_err(|it| it.at("--rule"))?
+                .to_json_lossless();
+            let wrong = || {
+                Error::input("a rule must be a key and its value")
+                    .with_hint("write one as in the registry: 'exclude: [loaded_at]'")
+            };
+            for (key, value) in rules.as_object().ok_or_else(wrong)?.clone() {
+                match (object.get_mut(&key).and_then(Value::as_object_mut), value) {
+                    (_, value) if OF_SOURCES.contains(&&*key) => _ = of_sources.insert(key, value),
+                    (Some(earlier), Value::Object(more)) => earlier.extend(more),
+                    (_, value) => object[key] = value,
+                }
+            }
+        }
+        let places = Place::pair(&request.places, base)?;
+        let mut this = Self {
+            places,
+            base: base.to_owned(),
+            tables: Vec::new(),
+            missing: Vec::new(),
+            of_sources,
+        };
+        for table in this.choose_tables(request.table.as_ref(), cancel)? {
+            let mut object = object.clone();
+            if !request.key.is_empty() || object.get("identity_key").is_none() {
+                let key = match request.key.is_empty() {
+                    true => this.default_key(table.as_deref(), &object, cancel)?,
+                    false => request.key.clone(),
+                };
+                object["identity_key"] = if key.len() == 1 {
+                    json!(key[0])
+                } else {
+                    json!(key)
+                };
+            }
+            this.tables.push((table, object));
+        }
+        Ok(this)
+    }
+
+    fn registry(&self, name: &str, table: Option<&str>, object: &Value) -> Result<Registry> {
+        let sources = self
+            .places
+            .each_ref()
+            .map(|it| it.source(&it.name, name, table, &self.of_sources));
+        Registry::of_json(
+            &json!({"objects": {name: object}, "sources": sources}),
+            &self.base,
+        )
+        .map_err(Error::without_line)
+    }
+
+    /// What `ask` gives for each place's table.
+    fn of_both<T: Send>(
+        &self,
+        (table, object): (Option<&str>, &Value),
+        cancel: &Cancel,
+        ask: impl Fn(&dyn Table, &Probe) -> Result<T, Failure> + Sync,
+    ) -> Result<Vec<Result<T, Failure>>> {
+        let (registry, probe) = (
+            self.registry("table", table, object)?,
+            Probe::new(&self.base, cancel),
+        );
+        let tables = Vec::from_iter(
+            registry.objects[0]
+                .sources
+                .iter()
+                .filter_map(|it| it.source.table()),
+        );
+        Ok(side_by_side(&tables, |it| ask(*it, &probe)))
+    }
+
+    fn choose_tables(
+        &mut self,
+        given: Option<&String>,
+        cancel: &Cancel,
+    ) -> Result<Vec<Option<String>>> {
+        if given.is_some() || !self.places.iter().any(Place::is_database) {
+            return Ok(vec![given.cloned()]);
+        }
+        let listed = self.of_both((None, &json!({})), cancel, |table, probe| {
+            let names = table
+                .listing()
+                .map(|query| table.ask(probe, query))
+                .transpose()?;
+            Ok(names.map(|it| BTreeSet::from_iter(it.into_iter().flatten().flatten())))
+        })?;
+        let named = |(place, listed): (&Place, Result<_, Failure>)| {
+            listed.map_err(|it| {
+                Error::new(
+                    ErrorKind::Unverified,
+                    place.hide(&format!("{}: {}", place.name, explained(&it))),
+                )
+            })
+        };
+        let listed = self
+            .places
+            .iter()
+            .zip(listed)
+            .map(named)
+            .collect::<Result<Vec<_>>>()?;
+        let tables = match (&listed[0], &listed[1]) {
+            (Some(a), Some(b)) => {
+                let lacking = |own: &BTreeSet<String>, other, at: usize| {
+                    Vec::from_iter(
+                        own.difference(other)
+                            .map(|it| (it.clone(), self.places[at].name.clone())),
+                    )
+                };
+                self.missing = [lacking(a, b, 1), lacking(b, a, 0)].concat();
+                Vec::from_iter(a & b)
+            }
+            (a, b) => {
+                let all = a.as_ref().or(b.as_ref()).cloned().unwrap_or_default();
+                let is_meant = |it: &&String| {
+                    all.len() == 1
+                        || self.places.iter().any(|place| {
+                            !place.is_database() && place.stem().eq_ignore_ascii_case(it)
+                        })
+                };
+                let hint = || {
+                    format!(
+                        "name one with --table: {}",
+                        crate::text::excerpt(&Vec::from_iter(all.clone()).join(", "), 400)
+                    )
+                };
+                let meant = all.iter().find(is_meant).cloned();
+                vec![meant.ok_or_else(|| {
+                    Error::input("it is unclear which table is meant").with_hint(hint())
+                })?]
+            }
+        };
+        if tables.is_empty() && self.missing.is_empty() {
+            return Err(Error::new(
+                ErrorKind::Unverified,
+                "neither database has a table",
+            ));
+        }
+        Ok(tables.into_iter().map(Some).collect())
+    }
+
+    fn default_key(
+        &self,
+        table: Option<&str>,
+        object: &Value,
+        cancel: &Cancel,
+    ) -> Result<Vec<String>> {
+        let peek = |key: Value| {
+            let mut object = object.clone();
+            object["identity_key"] = key;
+            self.of_both((table, &object), cancel, rows::peek)
+        };
+        let keyless = Vec::from_iter(peek(json!([]))?.into_iter().flatten());
+        let is_in_all = |name: &String| {
+            keyless.iter().all(|it| {
+                it.key.is_empty() || it.key.iter().any(|it| it.eq_ignore_ascii_case(name))
+            })
+        };
+        let mut keys = keyless.iter().map(|it| &it.primary_key);
+        if let Some(key) = keys.find(|it| !it.is_empty() && it.iter().all(is_in_all)) {
+            return Ok(key.clone());
+        }
+        // A header is surer to be found by its key.
+        let id = "id".to_owned();
+        let has_id =
+            keyless.len() == 2 && is_in_all(&id) || peek(json!(id))?.iter().all(Result::is_ok);
+        Ok(Vec::from_iter(has_id.then_some(id)))
+    }
+
+    /// A report for each table, with its key. It records nothing.
+    pub fn run(&self, shows_values: bool, cancel: &Cancel) -> Result<Vec<(Report, Value)>> {
+        let options = Options {
+            detail: true,
+            values: shows_values,
+            ..Options::default()
+        };
+        let mut reports = Vec::new();
+        for (table, place) in &self.missing {
+            let mut report = Report::new(table, Status::Divergent);
+            report
+                .warnings
+                .push(format!("MISSING: {place} — it has no such table"));
+            reports.push((report, Value::Null));
+        }
+        for (table, object) in self.tables.iter().filter(|_| !cancel.is_cancelled()) {
+            let name = crate::text::printable(table.as_deref().unwrap_or("rows"));
+            let name = crate::text::excerpt(&name, 45);
+            let found = run(
+                &self.registry(&name, table.as_deref(), object)?,
+                &[&name],
+                &options,
+                cancel,
+            );
+            reports.extend(
+                found
+                    .into_iter()
+                    .map(|it| (it, object["identity_key"].clone())),
+            );
+        }
+        Ok(reports)
+    }
+
+    /// Adds the one table to the registry at `path`, or else to the usual one. Gives that file,
+    /// and the variables that it names in place of passwords.
+    pub fn save(&self, name: &str, path: Option<&Path>) -> Result<(PathBuf, Vec<String>)> {
+        let ([(table, object)], []) = (&self.tables[..], &self.missing[..]) else {
+            return Err(
+                Error::input("an object is one table, and there are several")
+                    .with_hint("name one with --table"),
+            );
+        };
+        let path = path.map_or_else(
+            || registry::default_path(&self.base),
+            |it| Ok(it.to_owned()),
+        )?;
+        let (base, mut variables) = (registry::base_of(&path)?, Vec::new());
+        let source = |(place, letter): (&Place, &str)| {
+            let own = format!("{name}_{letter}");
+            let (place, variable) = place.for_keeping(&own, &self.base, &base)?;
+            variables.extend(variable);
+            Ok(place.source(&own, name, table.as_deref(), &self.of_sources))
+        };
+        let sources = self
+            .places
+            .iter()
+            .zip(["a", "b"])
+            .map(source)
+            .collect::<Result<Vec<_>>>()?;
+        registry::add_object(&path, name, object, &sources)?;
+        Ok((path, variables))
+    }
+}

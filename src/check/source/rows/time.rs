@@ -1,0 +1,208 @@
+//! Dates and times, as stores hold them and as people write them.
+
+use jiff::civil::{DateTime, Time, date};
+use jiff::fmt::strtime;
+use jiff::fmt::temporal::{DateTimePrinter, Pieces};
+use jiff::tz::{Offset, TimeZone};
+use jiff::{SignedDuration, Timestamp};
+
+use super::Cell;
+
+/// The formats that are a count, each with the nanoseconds of its unit.
+const COUNTS: [(&str, i128); 5] = [
+    ("unix", 1_000_000_000),
+    ("unix_ms", 1_000_000),
+    ("unix_us", 1_000),
+    ("unix_ns", 1),
+    ("excel", 86_400_000_000_000),
+];
+
+/// A point in time, or a day.
+#[derive(Clone, Copy)]
+pub(crate) enum Moment {
+    Utc(DateTime),
+    /// With no offset, so it is in its source's time zone.
+    Local(DateTime),
+    Day(jiff::civil::Date),
+}
+
+impl Moment {
+    /// So many nanoseconds after the start of 1970.
+    pub(crate) fn since_1970(nanos: i128) -> Option<DateTime> {
+        if let Ok(it) = Timestamp::from_nanosecond(nanos) {
+            return Some(Offset::UTC.to_datetime(it));
+        }
+        // A timestamp ends a day before the year 9999 does.
+        let seconds = i64::try_from(nanos / 1_000_000_000).ok()?;
+        let span = SignedDuration::new(seconds, (nanos % 1_000_000_000) as i32);
+        date(1970, 1, 1).at(0, 0, 0, 0).checked_add(span).ok()
+    }
+
+    /// A time in ISO 8601.
+    #[inline]
+    pub(crate) fn of_time(text: &[u8]) -> Option<Self> {
+        let marks = text.get(..14).map(|it| [it[4], it[7], it[10], it[13]]);
+        // The parser would drop what is in brackets, and read second 60 as 59.
+        if !matches!(marks, Some([b'-', b'-', b'T' | b' ', b':']))
+            || text.ends_with(b"]")
+            || text.get(16..19) == Some(b":60")
+        {
+            return None;
+        }
+        let pieces = Pieces::parse(text).ok()?;
+        Self::at(
+            pieces.date().to_datetime(pieces.time()?),
+            pieces.to_numeric_offset(),
+        )
+    }
+
+    /// A time or a day in ISO 8601.
+    pub(crate) fn of_iso(text: &[u8]) -> Option<Self> {
+        match text {
+            [_, _, _, _, b'-', _, _, b'-', _, _] => {
+                Some(Self::Day(Pieces::parse(text).ok()?.date()))
+            }
+            _ => Self::of_time(text),
+        }
+    }
+
+    fn at(local: DateTime, offset: Option<Offset>) -> Option<Self> {
+        Some(match offset.map(Offset::seconds) {
+            None => Self::Local(local),
+            Some(0) => Self::Utc(local),
+            Some(it) => Self::Utc(
+                local
+                    .checked_sub(SignedDuration::from_secs(it.into()))
+                    .ok()?,
+            ),
+        })
+    }
+
+    /// By a `strptime` format.
+    pub(crate) fn of_text(text: &[u8], format: &str) -> Option<Self> {
+        let parts = strtime::parse(format, text).ok()?;
+        match parts.hour() {
+            Some(_) => Self::at(parts.to_datetime().ok()?, parts.offset()),
+            None => parts.to_date().ok().map(Self::Day),
+        }
+    }
+
+    /// By a `strptime` format, or one that names a count.
+    pub(super) fn of_cell(cell: Cell, format: &str) -> Option<Self> {
+        let count = COUNTS.iter().find(|it| it.0 == format);
+        let Some(&(name, unit)) = count else {
+            return Self::of_text(cell.text()?.as_bytes(), format);
+        };
+        let number;
+        let cell = match cell {
+            Cell::Text(text) => {
+                number = super::Number::parse(str::from_utf8(text).ok()?)?;
+                number.cell()
+            }
+            other => other,
+        };
+        let nanos = match cell.simplest() {
+            Cell::Int(int) => i128::from(int).checked_mul(unit)?,
+            // A float holds today to about a microsecond, and a spreadsheet to a millisecond.
+            other => {
+                let step: i128 = if name == "excel" { 1_000_000 } else { 1_000 };
+                let steps =
+                    other.float().filter(|it| it.is_finite())? * (unit as f64 / step as f64);
+                (steps.round() as i128).checked_mul(step)?
+            }
+        };
+        match name {
+            // Day 25,569 is the first of 1970.
+            "excel" => Self::since_1970(nanos.checked_sub(25_569 * unit)?).map(Self::Local),
+            _ => Self::since_1970(nanos).map(Self::Utc),
+        }
+    }
+
+    /// A time of day or a span, as PostgreSQL prints one.
+    pub(crate) fn clock(
+        is_negative: bool,
+        hours: u64,
+        minutes: u8,
+        seconds: u8,
+        nanos: u32,
+    ) -> String {
+        let text = format!(
+            "{}{hours:02}:{minutes:02}:{seconds:02}.{nanos:09}",
+            if is_negative { "-" } else { "" }
+        );
+        text.trim_end_matches('0').trim_end_matches('.').to_owned()
+    }
+
+    /// The same, for so many nanoseconds.
+    pub(crate) fn clock_of(nanos: i128) -> String {
+        let (seconds, rest) = (
+            nanos.unsigned_abs() / 1_000_000_000,
+            nanos.unsigned_abs() % 1_000_000_000,
+        );
+        Self::clock(
+            nanos < 0,
+            (seconds / 3600) as u64,
+            (seconds / 60 % 60) as u8,
+            (seconds % 60) as u8,
+            rest as u32,
+        )
+    }
+
+    /// Whether `format` can give a day.
+    pub(crate) fn is_format(format: &str) -> bool {
+        let sample = date(2001, 2, 3).at(4, 5, 6, 0).to_zoned(TimeZone::UTC);
+        let sample = sample.and_then(|it| strtime::format(format, &it));
+        sample.is_ok_and(|it| Self::of_text(it.as_bytes(), format).is_some())
+    }
+
+    pub(super) fn is_count(format: &str) -> bool {
+        COUNTS.iter().any(|it| it.0 == format)
+    }
+
+    /// Its day, if it is that day's very start. Nothing is ever cut off.
+    pub(crate) fn as_day(self, zone: Option<&TimeZone>) -> Self {
+        let there = |utc| Some(zone?.to_datetime(Offset::UTC.to_timestamp(utc).ok()?));
+        let readings = match self {
+            Self::Utc(at) => [Some(at), there(at)],
+            Self::Local(at) => [Some(at), None],
+            Self::Day(_) => [None; 2],
+        };
+        let start = readings
+            .into_iter()
+            .flatten()
+            .find(|it| it.time() == Time::midnight());
+        start.map_or(self, |it| Self::Day(it.date()))
+    }
+
+    pub(super) fn as_time(self) -> Self {
+        match self {
+            Self::Day(day) => Self::Local(day.at(0, 0, 0, 0)),
+            time => time,
+        }
+    }
+
+    /// In UTC. Without a zone, that is what a local time is in.
+    pub(super) fn utc(self, zone: Option<&TimeZone>) -> DateTime {
+        match self {
+            Self::Utc(at) => at,
+            Self::Local(at) => (zone.and_then(|it| it.to_timestamp(at).ok()))
+                .map_or(at, |it| Offset::UTC.to_datetime(it)),
+            Self::Day(_) => self.as_time().utc(zone),
+        }
+    }
+
+    /// The one cell that stands for it, spelled in `room`.
+    #[inline]
+    pub(crate) fn cell<'r>(self, zone: Option<&TimeZone>, room: &'r mut Vec<u8>) -> Cell<'r> {
+        static PRINTER: DateTimePrinter = DateTimePrinter::new();
+        room.clear();
+        // Writing to memory cannot fail.
+        if let Self::Day(day) = self {
+            let _ = PRINTER.print_date(&day, &mut *room);
+            return Cell::Text(room);
+        }
+        let _ = PRINTER.print_datetime(&self.utc(zone), &mut *room);
+        room.push(b'Z');
+        Cell::Time(room)
+    }
+}
