@@ -10,7 +10,7 @@ const SHOWN: usize = 10;
 pub(super) fn apply(rules: &Rules, reached: &[Reached], probe: &Probe, report: &mut Report) {
     for source in reached {
         let mut drifts = Vec::new();
-        let mut unchecked = |why: &str, report: &mut Report| {
+        let unchecked = |why: &str, report: &mut Report| {
             report
                 .warnings
                 .push(format!("UNCHECKED: {} — {why}", source.name));

@@ -65,7 +65,7 @@ impl<'a> Lines<'a> {
 }
 
 /// Fills an empty `line` up to and with LF, CRLF or CR, or to a little past `limit`.
-pub(crate) fn read_line(
+fn read_line(
     input: &mut impl BufRead,
     line: &mut Vec<u8>,
     limit: usize,

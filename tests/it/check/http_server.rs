@@ -88,11 +88,7 @@ impl Server {
     }
 
     pub fn https(handler: impl Fn(&Request) -> String + Send + Sync + 'static) -> Self {
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but builds anywhere"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let chain = vec![CertificateDer::from_pem_slice(IDENTITY).unwrap()];
         let config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()

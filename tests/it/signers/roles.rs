@@ -181,6 +181,7 @@ fn the_list_keeps_revoked_signers() {
             "fingerprint": key(name).fingerprint(Default::default()).to_string(),
             "addedAtSeq": added,
             "revokedAtSeq": revoked,
+            "ci": false,
         })
     };
     assert_eq!(

@@ -124,7 +124,7 @@ impl Part<'_> {
             let (mut block, mut doubts) = (Block::default(), Doubts::for_csv(&self.names));
             let (mut index, mut has_empty) = (self.header.index_from, false);
             let mut read = || {
-                while { blocks().next(&mut block)? } {
+                while blocks().next(&mut block)? {
                     has_empty |= self.rows(&block, &mut index, feed, &mut doubts)?;
                 }
                 Ok(())

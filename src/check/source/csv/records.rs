@@ -193,7 +193,7 @@ fn marks(bytes: &[u8], separator: u8) -> u64 {
     });
     let of_lane = |(at, lane): (usize, &[u8; 16])| {
         let [a, b, c] =
-            [separator, b'\n', b'\r'].map(|it| u8x16::new(*lane).simd_eq(u8x16::splat(it)));
+            [separator, b'\n', b'\r'].map(|it| u8x16::from_array(*lane).simd_eq(u8x16::splat(it)));
         u64::from((a | b | c).to_bitmask()) << (16 * at)
     };
     bytes
