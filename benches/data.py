@@ -163,14 +163,16 @@ class Data:
 
         return self.kept(f"ledger-guards-{tests}", build)
 
-    def tables(self, rows: int, key: str) -> Path:
+    def tables(self, rows: int, key: str, in_order: bool = False) -> Path:
         """a.db, same.db and changed.db, with a registry to compare the first to each other."""
 
         def build(path: Path) -> None:
             with closing(sqlite3.connect(path / "a.db")) as db, db:
                 db.execute(f"CREATE TABLE items (id {key} PRIMARY KEY, body TEXT)")
                 values = ((row_id(n, key), f"item {n}: {noise(n)}") for n in range(rows))
-                db.executemany("INSERT INTO items VALUES (?, ?)", values)
+                db.executemany(
+                    "INSERT INTO items VALUES (?, ?)", sorted(values) if in_order else values
+                )
             for other in ("same", "changed"):
                 shutil.copy(path / "a.db", path / f"{other}.db")
                 (path / f"{other}.yaml").write_text(REGISTRY.replace("OTHER", other))
@@ -180,7 +182,7 @@ class Data:
             # Relative paths start at the work tree's root, which must not be an outer one.
             run(path, "git", "init", "-q")
 
-        return self.kept(f"tables-{rows}-{key}", build)
+        return self.kept(f"tables-{rows}-{key}" + "-sorted" * in_order, build)
 
 
 def row_id(n: int, key: str) -> int | str:

@@ -17,7 +17,14 @@ from data import Data
 from measure import Failure, run
 
 PROJECT = Path(__file__).resolve().parent.parent
-PEER_PACKAGES = ["datacompy==1.1.0", "psycopg2-binary==2.9.13", "sqlalchemy==2.1.10"]
+PEER_PACKAGES = [
+    "datacompy==1.1.0",
+    "duckdb==2.0.1",
+    "polars==1.33.1",
+    "psycopg2-binary==2.9.13",
+    "reladiff==0.6.0",
+    "sqlalchemy==2.1.10",
+]
 
 # What datacompy's manual does: load each table into pandas, then compare by key.
 PEER = """\
@@ -34,11 +41,11 @@ def peer_python(data: Data) -> Path:
         run(path, "python3", "-m", "venv", ".")
         run(path, "bin/python", "-m", "pip", "install", "--quiet", *PEER_PACKAGES)
 
-    return data.kept("datacompy", build) / "bin" / "python"
+    return data.kept("peers", build) / "bin" / "python"
 
 
-def serve_copy(database: Path, key: str) -> tuple[Path, str]:
-    """Gives a folder whose `registry.yaml` compares the two, and the server's URL."""
+def serve() -> tuple[Path, str]:
+    """Gives the server's folder and its URL."""
     # Not among the other data, which the server's user may be unable to reach.
     scratch = tempfile.TemporaryDirectory()
     folder = Path(scratch.name)
@@ -62,7 +69,12 @@ def serve_copy(database: Path, key: str) -> tuple[Path, str]:
         if server.poll() is not None:
             raise Failure("PostgreSQL did not start: see docs/performance.md")
         time.sleep(0.1)
+    return folder, url
 
+
+def serve_copy(database: Path, key: str) -> tuple[Path, str]:
+    """Gives a folder whose `registry.yaml` compares the two, and the server's URL."""
+    folder, url = serve()
     with closing(sqlite3.connect(database)) as db, (folder / "rows").open("w") as rows:
         csv.writer(rows).writerows(db.execute("SELECT id, body FROM items"))
     steps = [

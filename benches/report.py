@@ -10,9 +10,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import rows  # noqa: F401 (it adds its rows)
+import tables  # noqa: F401
 from data import Data
 from measure import Failure, Result, measure
-from rows import ROWS, Row
+from row import ROWS, Row
 
 PROJECT = Path(__file__).resolve().parent.parent
 TARGET = PROJECT / os.environ.get("CARGO_TARGET_DIR", "target")
@@ -113,14 +115,14 @@ def main() -> int:
     if missing:
         raise Failure(f"install {', '.join(missing)} first: see docs/performance.md")
     data = Data((args.binary or release_binary()).resolve(), args.data.resolve(), args.small)
-    rows = (ROWS[name](data) for name in args.only or ROWS)
+    chosen = (ROWS[name](data) for name in args.only or ROWS)
     try:
         if args.setup:
-            print(f"the data for {len(list(rows))} row(s) is in {data.root}")
+            print(f"the data for {len(list(chosen))} row(s) is in {data.root}")
             return 0
         print_cells(*COLUMNS)
         print_cells(*["---"] * len(COLUMNS))
-        missed = sum(not report(row) for row in rows)
+        missed = sum(not report(row) for row in chosen)
         return 1 if missed else 0
     finally:
         shutil.rmtree(data.root / "bench-scratch", ignore_errors=True)

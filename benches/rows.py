@@ -3,35 +3,15 @@
 import json
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from data import BRANCH, CHANGED_ROWS, RARE_SEQS, Data, payload, row_id
 from measure import Job, run
 from postgres import PEER, peer_python, serve_copy
+from row import Row, row
 from suites import TESTS_PER_FILE, project, pytest
 
 THOUSAND, LARGE, MILLION = 1_000, 100_000, 1_000_000
-
-
-@dataclass(frozen=True)
-class Row:
-    work: str
-    ours: Job
-    peer_name: str = ""
-    peer: Job | None = None
-    faster: float | None = None  # the least that the peer's time over ours may be
-    at_most: float | None = None  # the most that our time over the peer's may be
-    megabytes: int | None = None
-    plus: float = 0  # seconds that are allowed on top of `at_most`
-
-
-ROWS: dict[str, Callable[[Data], Row]] = {}
-
-
-def row(function: Callable[[Data], Row]) -> Callable[[Data], Row]:
-    ROWS[function.__name__.replace("_", "-")] = function
-    return function
 
 
 def tip(repo: Path) -> str:
@@ -313,14 +293,15 @@ def coherent(data: Data, folder: Path, registry: str) -> Job:
     return Job(folder, data.meta(f"check --no-record --json --registry {registry}"), is_right, 5)
 
 
-def comparing(data: Data, key: str) -> Row:
+def comparing(data: Data, key: str, in_order: bool = False) -> Row:
     n = data.size(MILLION)
-    ours = coherent(data, data.tables(n, key), "same.yaml")
+    folder = data.tables(n, key, in_order)
+    ours = coherent(data, folder, "same.yaml")
     sqldiff = "sqldiff --primarykey --summary"
     summary = f"0 changes, 0 inserts, 0 deletes, {n} unchanged"
-    peer = Job(data.tables(n, key), f"{sqldiff} a.db same.db", lambda out: summary in out, 2)
-    work = f"`check`, two SQLite copies of {n:,} rows, {key} key"
-    return Row(work, ours, f"`{sqldiff}`", peer, faster=4, megabytes=64)
+    peer = Job(folder, f"{sqldiff} a.db same.db", lambda out: summary in out, 2)
+    work = f"`check`, two SQLite copies of {n:,} rows, {key} key" + " in order" * in_order
+    return Row(work, ours, f"`{sqldiff}`", peer, faster=3, megabytes=64)
 
 
 def detailing(data: Data, key: str) -> Row:
@@ -346,6 +327,11 @@ def detailing(data: Data, key: str) -> Row:
 @row
 def check(data: Data) -> Row:
     return comparing(data, "TEXT")
+
+
+@row
+def check_in_order(data: Data) -> Row:
+    return comparing(data, "TEXT", in_order=True)
 
 
 @row

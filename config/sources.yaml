@@ -29,16 +29,21 @@ objects:
   meta_check_coherence:
     <<: *enforced
     expected_fields:
-      object: str
-      status: str
-      checked_at: str
-      sources: [{name: str, kind: str, reachable: bool, fingerprint: "dict?", error: "str?"}]
-      divergence: dict?
-      basis: {compared: list, cannot_detect: list}
-      warnings: [str]
-      findings: list
       verdict_seq: int
       not_recorded: str?
+      <<: &report
+        object: str
+        status: str
+        checked_at: str
+        sources: [{name: str, kind: str, reachable: bool, fingerprint: "dict?", error: "str?"}]
+        divergence: dict?
+        basis: {compared: list, cannot_detect: list}
+        warnings: [str]
+        findings: list
+
+  meta_compare:
+    <<: *enforced
+    expected_fields: *report
 
   meta_compose:
     <<: *enforced
@@ -87,6 +92,11 @@ sources:
     config:
       <<: &server {command: git-meta, args: [mcp, --registry, config/self-audit.yaml]}
       tool: meta_list_sources
+
+  - name: compare
+    object: meta_compare
+    kind: mcp_stdio
+    config: {<<: *server, tool: meta_compare, tool_args: {source_a: producer, source_b: consumer}}
 
   - name: compose
     object: meta_compose

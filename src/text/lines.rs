@@ -65,11 +65,7 @@ impl<'a> Lines<'a> {
 }
 
 /// Fills an empty `line` up to and with LF, CRLF or CR, or to a little past `limit`.
-fn read_line(
-    input: &mut impl BufRead,
-    line: &mut Vec<u8>,
-    limit: usize,
-) -> io::Result<()> {
+fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>, limit: usize) -> io::Result<()> {
     while line.len() <= limit && !line.ends_with(b"\n") {
         let chunk = input.fill_buf()?;
         if chunk.is_empty() || line.ends_with(b"\r") && chunk[0] != b'\n' {

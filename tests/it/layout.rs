@@ -216,6 +216,8 @@ fn the_library_neither_prints_nor_spells_a_command() {
         "hook/script",
         "hook/status",
         "repo/pack_files",
+        "setup/ci",
+        "setup/found",
     ];
     for (module, text) in Crate::ours().0 {
         let module = module.join("/");

@@ -48,6 +48,7 @@ pub fn every_call() -> Vec<Value> {
         call("meta_list_sources", json!({})),
         call("meta_check_coherence", detail),
         call("meta_check_coherence", json!({"object_name": "catalog"})),
+        call("meta_compare", json!({"source_a": "a", "source_b": "b"})),
         call(
             "meta_compose",
             json!({"from_source": "a", "to_source": "b"}),

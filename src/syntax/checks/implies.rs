@@ -4,12 +4,13 @@
 //! at must be the same, or stricter. What goes into the call may be built in another way,
 //! if none of its literals and none of the names that it uses is lost.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::logic::{EQUALITIES, operation, truth};
 use super::term::{Kind, Term};
+use super::tolerated::{Rewording, leaves_out_a_platform, rewording};
 use super::{Check, Profile};
 
 /// A longer list or record is only compared whole.
@@ -62,13 +63,19 @@ pub(crate) enum Fate {
 pub(crate) struct Matcher<'r> {
     renames: &'r Renames,
     work: Cell<usize>,
+    /// Those of the two checks that are being compared.
+    reworded: RefCell<Rewording>,
 }
 
 impl<'r> Matcher<'r> {
     /// `work` is how many pairs of terms it may compare.
     pub(crate) fn new(renames: &'r Renames, work: usize) -> Self {
         let work = Cell::new(work);
-        Self { renames, work }
+        Self {
+            renames,
+            work,
+            reworded: RefCell::default(),
+        }
     }
 
     pub(crate) fn work_left(&self) -> usize {
@@ -87,6 +94,22 @@ impl<'r> Matcher<'r> {
 
     /// What `new`, a check of `test`, makes of `old`.
     pub(crate) fn fate(&self, old: &Check, new: &Check, test: &Profile) -> Fate {
+        let fate = self.fate_as_worded(old, new, test);
+        let lost = old.facts().difference(new.facts());
+        let is_near = old.claim.is(new.claim.kind, &new.claim.text) && lost.take(9).count() < 9;
+        if fate == Fate::Kept || !is_near || !self.spend(old.facts().len() / 4) {
+            return fate;
+        }
+        let Some(reworded) = rewording(old, new) else {
+            return fate;
+        };
+        self.reworded.replace(reworded);
+        let fate = fate.max(self.fate_as_worded(old, new, test));
+        self.reworded.take();
+        fate
+    }
+
+    fn fate_as_worded(&self, old: &Check, new: &Check, test: &Profile) -> Fate {
         if !self.implies(&new.claim, &old.claim) && !self.makes_the_call(old, new) {
             return Fate::Gone;
         }
@@ -101,7 +124,8 @@ impl<'r> Matcher<'r> {
             };
             test.checks.iter().any(holds)
         };
-        if let Some(added) = new.conditions.iter().find(|it| !had(it) && !is_checked(it)) {
+        let is_new = |it: &&Term| !had(it) && !is_checked(it) && !leaves_out_a_platform(it);
+        if let Some(added) = new.conditions.iter().find(is_new) {
             return Fate::Conditional(added.quote());
         }
         let is_doctoring = |step: &&Term| {
@@ -267,6 +291,7 @@ impl<'r> Matcher<'r> {
     fn is_moved(&self, old: &str, new: &str) -> bool {
         let mut moves = self.renames.moves.iter().take_while(|_| self.spend(1));
         moves.any(|(was, is)| old.replace(was, is) == new)
+            || (self.reworded.borrow().iter()).any(|(was, is)| (&**was, &**is) == (old, new))
     }
 
     /// Whether two values are found in the same way.

@@ -9,6 +9,7 @@ mod logic;
 mod lower;
 mod side;
 mod term;
+mod tolerated;
 mod trace;
 
 use std::cell::OnceCell;

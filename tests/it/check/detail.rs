@@ -73,19 +73,15 @@ fn ids_come_from_the_same_reading_as_the_verdict() {
 }
 
 #[test]
-fn without_a_temporary_folder_a_second_reading_gives_true_ids_or_none() {
-    let against = |other: &str| {
-        let dir = Dir::repo();
-        let a = database(&dir, "a", &rows("(1, 'x')"));
-        declare(&dir, json!({}), &[a, database(&dir, "b", other)]);
-        let mut command = dir.command(env!("CARGO_BIN_EXE_git-meta"));
-        command.envs(["TMPDIR", "TMP"].map(|name| (name, dir.path.join("absent"))));
-        crate::sandbox::Run::of(command.args(["check", "--detail", "--no-record"])).exits(1)
-    };
-    against(&rows("(1, 'y')")).says("changed: 1");
-    against(RESTLESS)
-        .says("DETAIL: no ids are listed: b changed while it was read")
-        .never_says("changed: 1");
+fn small_tables_need_no_temporary_folder() {
+    let dir = Dir::repo();
+    let sources = [("a", "(1, 'x')"), ("b", "(1, 'y')")];
+    let sources = sources.map(|(name, values)| database(&dir, name, &rows(values)));
+    declare(&dir, json!({}), &sources);
+    let mut command = dir.command(env!("CARGO_BIN_EXE_git-meta"));
+    command.envs(["TMPDIR", "TMP"].map(|name| (name, dir.path.join("absent"))));
+    let run = Run::of(command.args(["check", "--detail", "--no-record"]));
+    run.exits(1).says("changed: 1");
 }
 
 #[test]

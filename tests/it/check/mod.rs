@@ -2,18 +2,21 @@
 
 mod basis;
 mod command;
+mod compare;
 mod compose;
 mod detail;
 mod files;
+mod formats;
 mod hashes;
 mod headers;
 mod http;
 mod http_server;
 mod leaks;
-mod one_cell;
+pub mod one_cell;
 mod pins;
 mod recording;
 mod registry;
+mod rules;
 mod schemas;
 mod secrets;
 mod servers;

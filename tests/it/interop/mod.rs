@@ -15,6 +15,7 @@ mod mcp_http;
 mod mcp_pins;
 mod mcp_sdks;
 mod mcp_servers;
+mod mysql;
 #[cfg(unix)]
 mod packages;
 mod postgres;
@@ -32,6 +33,7 @@ mod suite_go;
 mod suite_javascript;
 mod suite_python;
 mod suite_rust;
+mod tables;
 mod tlog;
 mod trust_docs;
 mod users;

@@ -40,6 +40,11 @@ fn every_result_fits_its_schema_and_few_tools_claim_to_only_read() {
     let calls = [
         ("meta_list_sources", json!({}), false),
         ("meta_check_coherence", thing(), false),
+        (
+            "meta_compare",
+            json!({"source_a": "a", "source_b": "b"}),
+            false,
+        ),
         ("meta_compose", pair, true),
         ("meta_run_tests", json!({}), false),
         ("ledger_append", claim(Value::Null), false),

@@ -186,6 +186,9 @@ impl Part {
     ) -> Result<(), Failure> {
         let about = self.metadata.metadata().row_group(group);
         let row_bytes = (about.total_byte_size() / about.num_rows().max(1)).max(1);
+        if row_bytes > file::MAX_RECORD as i64 {
+            return Err(file::too_long("a row"));
+        }
         let own = file.file.try_clone().map_err(unreadable)?;
         let batches =
             ParquetRecordBatchReaderBuilder::new_with_metadata(own, self.metadata.clone())

@@ -4,61 +4,15 @@
 //! text means equal cells, since the columns have one class everywhere. Unequal text means
 //! nothing: those ranges are read, and judged like any rows. So the verdict is the same.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Columns, Table, peek};
+use super::{Columns, Spelled, Sql, Table, peek};
 use crate::check::source::{Probe, side_by_side};
 use crate::process::Failure;
 
 const RANGES: i128 = 1 << 14;
 /// A copy whose keys spread much further than the first one's has more ranges.
 const MOST_RANGES: usize = 1 << 16;
-
-/// What differs between engines' SQL.
-pub(crate) struct Dialect {
-    /// Joins texts. It is null if one of them is.
-    pub join: fn(&[String]) -> String,
-    /// Takes a column and its text, and gives `n` if the column is null.
-    pub or_null: fn(&str, &str) -> String,
-    /// The first 60 bits of the MD5 of a text's UTF-8, as an integer.
-    pub hash: fn(&str) -> String,
-    /// What counts in place of a hash that is null: so far below 0 that no sum makes up for it.
-    pub no_hash: &'static str,
-    /// Divides integers, and drops the rest.
-    pub divide: &'static str,
-}
-
-/// How a database spells one column.
-#[derive(Clone)]
-pub(crate) struct Spelled {
-    /// Two columns of one class have equal cells where they have equal text.
-    class: &'static str,
-    /// The expression for that text.
-    text: String,
-    /// The column itself.
-    column: String,
-    is_integer: bool,
-}
-
-impl Spelled {
-    pub(crate) fn new(class: &'static str, text: String, column: &str, is_integer: bool) -> Self {
-        Self {
-            class,
-            text,
-            column: column.to_owned(),
-            is_integer,
-        }
-    }
-}
-
-/// A table, as a query names it.
-#[derive(Clone)]
-pub(crate) struct Sql {
-    pub dialect: &'static Dialect,
-    pub from: String,
-    /// By the store's names. A column that cannot be spelled is missing.
-    pub columns: HashMap<String, Spelled>,
-}
 
 struct Copy<'a> {
     table: &'a dyn Table,

@@ -61,8 +61,10 @@ static SPELLINGS: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     };
     let formats = [None].into_iter().chain(FORMATS.map(Some));
     let times = formats.flat_map(|it| [typed(As::Date, it), typed(As::Timestamp, it)]);
-    let others = [As::Number, As::Text, As::Json].map(|it| typed(it, None));
-    text.into_iter().chain(times).chain(others).collect()
+    // A number that is held as text would also pass for a count of seconds.
+    let [number, others @ ..] = [As::Number, As::Text, As::Json].map(|it| typed(it, None));
+    let all = text.into_iter().chain([number]);
+    all.chain(times).chain(others).collect()
 });
 
 /// A rule that would make a column agree.

@@ -150,7 +150,9 @@ impl Moment {
 
     /// Whether `format` can give a day.
     pub(crate) fn is_format(format: &str) -> bool {
-        let sample = date(2001, 2, 3).at(4, 5, 6, 0).to_zoned_datetime(TimeZone::UTC);
+        let sample = date(2001, 2, 3)
+            .at(4, 5, 6, 0)
+            .to_zoned_datetime(TimeZone::UTC);
         let sample = sample.and_then(|it| strtime::format(format, &it));
         sample.is_ok_and(|it| Self::of_text(it.as_bytes(), format).is_some())
     }

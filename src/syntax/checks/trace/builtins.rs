@@ -133,6 +133,7 @@ impl Tracer<'_> {
             "re",
             "operator",
             "functools",
+            "itertools",
             "collections",
             "String",
         ];
@@ -240,6 +241,12 @@ impl Tracer<'_> {
             ("range", [to]) => two("range", &Term::atom(0), to),
             ("range", [from, to]) => two("range", from, to),
             ("enumerate" | "items" | "entries", [it]) => one("entries", it.untouched()),
+            ("chain", [_, ..]) if !is_method && all.iter().all(|it| it.kind == Kind::List) => {
+                Term::of(
+                    Kind::List,
+                    Vec::from_iter(all.iter().flat_map(|it| it.kids.clone())),
+                )
+            }
             ("zip", [a, b]) if a.kind == Kind::List && b.kind == Kind::List => {
                 let rows = a
                     .kids

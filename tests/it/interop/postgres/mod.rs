@@ -15,14 +15,14 @@ use crate::check::stores::{self, Item};
 use crate::check::{check, declare, source, with};
 use crate::sandbox::{Dir, Run};
 
-struct Server {
+pub struct Server {
     dir: Dir,
     port: u16,
     process: Child,
 }
 
 impl Server {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let dir = Dir::empty();
         // The server may run as another user.
         Run::of(dir.command("chmod").args(["a+x", ".."])).ok();
@@ -57,7 +57,7 @@ impl Server {
         server
     }
 
-    fn url(&self) -> String {
+    pub fn url(&self) -> String {
         format!("postgresql://postgres@127.0.0.1:{}/postgres", self.port)
     }
 
@@ -68,7 +68,7 @@ impl Server {
         psql
     }
 
-    fn sql(&self, sql: &str) -> String {
+    pub fn sql(&self, sql: &str) -> String {
         Run::of(self.psql().args(["-c", sql])).ok().stdout
     }
 
@@ -79,7 +79,7 @@ impl Server {
         }
     }
 
-    fn source(&self, table: &str) -> Value {
+    pub fn source(&self, table: &str) -> Value {
         source(
             "postgres",
             "postgres",
