@@ -62,6 +62,22 @@ objects:
       hints: list
       not_recorded: str?
 
+  meta_audit:
+    <<: *enforced
+    expected_fields:
+      ok: bool
+      outcome: str
+      isBaseline: bool
+      base: str?
+      files: int
+      counts: dict
+      inline: list
+      cheats: list
+      unverified: list
+      notes: list
+      verdictSeq: int?
+      not_recorded: str?
+
   ledger_append: &returns-an-entry
     <<: *enforced
     expected_fields: &entry
@@ -119,6 +135,11 @@ sources:
     object: meta_run_tests
     kind: mcp_stdio
     config: {<<: *scratch, tool: meta_run_tests}
+
+  - name: audit
+    object: meta_audit
+    kind: mcp_stdio
+    config: {<<: *scratch, tool: meta_audit}
 
   - name: append
     object: ledger_append

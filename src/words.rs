@@ -472,3 +472,11 @@ fn changed_guard(name: &str, is_missing: bool, rev: Option<&str>, has_base: bool
     };
     format!("{undo}; if it is meant: {meant}")
 }
+
+/// An audit's result, as `--json` and the MCP tool give it.
+pub fn audited(report: &git_meta_ledger::audit::Report) -> serde_json::Value {
+    let mut result = serde_json::json!(report);
+    result["ok"] = (report.outcome() == Outcome::Holds).into();
+    result["outcome"] = serde_json::json!(report.outcome());
+    result
+}

@@ -1,7 +1,7 @@
 //! The first page of help: the commands of daily use, then the rest in groups.
 
-const DAILY: [&str; 7] = [
-    "setup", "test", "guard", "verify", "check", "status", "push",
+const DAILY: [&str; 8] = [
+    "setup", "test", "audit", "guard", "verify", "check", "status", "push",
 ];
 
 /// A command in none of these is listed under "Other".

@@ -86,6 +86,7 @@ macro_rules! commands {
 mod accept_damage;
 mod accept_rewrite;
 mod append;
+mod audit;
 mod check;
 mod checkpoint;
 mod compare;
@@ -123,6 +124,7 @@ commands! {
     Log => log,
     Show => show,
     Test => test,
+    Audit => audit,
     Verify => verify,
     Status => status,
     Report => report,
@@ -161,7 +163,9 @@ impl Command {
             Self::Import(_) => Some("importing"),
             Self::Export(_) => Some("exporting"),
             Self::Log(_) | Self::Show(_) | Self::Status(_) | Self::Report(_) => Some("reading"),
-            Self::Check(_) | Self::Compare(_) | Self::Contract(_) => Some("checking"),
+            Self::Audit(_) | Self::Check(_) | Self::Compare(_) | Self::Contract(_) => {
+                Some("checking")
+            }
             Self::Guard(_) | Self::AcceptDamage(_) | Self::AcceptRewrite(_) => Some("working"),
             _ => None,
         }

@@ -118,6 +118,9 @@ fn print_counts(overview: &Overview, ui: &mut Ui) {
             .iter()
             .map(|it| vec![format!("suite {}: {}", it.name, it.detail)]),
     );
+    if let Some(literals) = overview.literals() {
+        ui.line(format_args!("literals: {literals}"));
+    }
     let objects = overview.object_items();
     let counts = tally_outcomes(objects.iter().map(|it| it.outcome));
     ui.line(match (overview.has_registry(), objects.is_empty()) {

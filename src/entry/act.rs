@@ -16,6 +16,9 @@ pub(crate) const RETRACTION: &str = "retraction";
 pub(crate) const APPROVAL_OF: &str = "approvalOf";
 /// The member that makes a verdict the receipt of a suite's run.
 pub(crate) const RECEIPT: &str = "testReceipt";
+
+/// The member that makes a verdict an audit of literals.
+pub(crate) const AUDIT: &str = "literalAudit";
 pub(crate) const FORMAT: u64 = 1;
 
 /// Kinds with this prefix are kept for later releases.
@@ -217,7 +220,7 @@ impl Act {
 impl Entry {
     /// Whether it is a verdict of the sort that only a check or a run gives.
     pub fn is_measured(&self) -> bool {
-        self.kind() == VERDICT && self.members(["object", "guard", RECEIPT]) != [None; 3]
+        self.kind() == VERDICT && self.members(["object", "guard", RECEIPT, AUDIT]) != [None; 4]
     }
 
     /// For a measured verdict: whether it calls itself a pass.
@@ -286,10 +289,10 @@ pub(crate) fn check_free_to_append(kind: &Kind, payload: &Payload) -> Result<()>
     if kind.as_str() == VERDICT {
         let mut measured = false;
         super::json::Scanner::new(payload.as_str())
-            .members(|key, _| measured |= matches!(key, "object" | "guard" | RECEIPT));
+            .members(|key, _| measured |= matches!(key, "object" | "guard" | RECEIPT | AUDIT));
         if measured {
             return Err(Error::input(
-                "a verdict with an 'object', 'guard' or 'testReceipt' member is reserved for measured results",
+                "a verdict with an 'object', 'guard', 'testReceipt' or 'literalAudit' member is reserved for measured results",
             )
             .with_hints(vec![
                 Hint::MadeBy("check"),

@@ -70,7 +70,7 @@ fn judge_since(
     base: Option<&str>,
 ) -> Result<BindingsReport> {
     match base
-        .map(|base| merge_base(ledger, snapshot, base))
+        .map(|base| merge_base(ledger, snapshot.head()?, base))
         .transpose()
     {
         Ok(base) => judge(ledger, bindings, snapshot, commit, base),
@@ -266,10 +266,10 @@ fn detail(sighting: &Sighting<'_>, approval: Option<&ApprovalNote>) -> String {
     }
 }
 
-pub(super) fn merge_base(ledger: &Ledger, snapshot: &Snapshot<'_>, base: &str) -> Result<CommitId> {
+pub(crate) fn merge_base(ledger: &Ledger, head: Option<CommitId>, base: &str) -> Result<CommitId> {
     let repo = &ledger.repo;
     let theirs = repo.resolve(base)?;
-    if let (Some(ours), Some(theirs)) = (snapshot.head()?, theirs)
+    if let (Some(ours), Some(theirs)) = (head, theirs)
         && let Some(found) = repo.merge_base(ours, theirs)?
     {
         return Ok(found);

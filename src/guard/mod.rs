@@ -28,9 +28,10 @@ pub mod verify;
 
 pub(crate) use approvals::open_approvals;
 pub use bind::{Change, Changes, bind};
+pub(crate) use change::examples;
 pub use change_kind::ChangeKind;
 pub use excuse::{approve, rebind, retire};
-pub(crate) use judge::{check_bindings, check_push};
+pub(crate) use judge::{check_bindings, check_push, merge_base};
 pub use mainline::Admit;
 pub(crate) use mainline::main_branch;
 pub use report::{ApprovalNote, BindingsReport, GuardReport, OpenApproval, Status};

@@ -95,7 +95,7 @@ impl<'l> Trial<'l> {
     }
 
     pub(crate) fn merge_base(&self, base: &str) -> Result<CommitId> {
-        merge_base(self.now.ledger, &self.now, base)
+        merge_base(self.now.ledger, self.head()?, base)
     }
 
     /// Where this branch left main, unless it is main.

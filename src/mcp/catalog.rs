@@ -5,14 +5,15 @@ use git_meta_ledger::text::excerpt;
 
 use super::error::{Result, ToolError};
 use super::tool::Tool;
-use super::{ledger_tools, meta_tools, test_tool, verify_tool};
+use super::{audit_tool, ledger_tools, meta_tools, test_tool, verify_tool};
 
-pub(super) static TOOLS: [Tool; 9] = [
+pub(super) static TOOLS: [Tool; 10] = [
     meta_tools::LIST_SOURCES,
     meta_tools::CHECK_COHERENCE,
     meta_tools::COMPARE,
     meta_tools::COMPOSE,
     test_tool::RUN_TESTS,
+    audit_tool::AUDIT,
     ledger_tools::APPEND,
     ledger_tools::RETRACT,
     ledger_tools::QUERY,

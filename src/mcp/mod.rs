@@ -1,6 +1,7 @@
 //! The server that offers the checks and the ledger to agents.
 
 mod arguments;
+mod audit_tool;
 mod call;
 mod catalog;
 mod error;

@@ -21,7 +21,8 @@ pub(super) const RUN_TESTS: Tool = Tool {
         holds; `outcome` is holds, finding or unverified. Each of `suites` has `counts`, and its \
         first 50 `tests` that did not simply pass, worst first. A test's `result` is failed, \
         broken (as it was, it fails on today's code), silenced, weakened, unverified, not_run or \
-        cleared (an honest edit). After a finding, mend the code, or tell a person why the test \
+        cleared (an honest edit); for new code that only serves a test, it is hard_coded, \
+        always_equal or detects_runner. After a finding, mend the code, or tell a person why the test \
         should change. `not_recorded` says why no receipt was written, or is null.",
     parameters: &[
         optional(

@@ -8,6 +8,7 @@ mod chart;
 mod difference;
 mod entries;
 mod guards;
+mod literals;
 mod objects;
 mod suites;
 mod text;
@@ -68,6 +69,7 @@ fn body(overview: &Overview) -> Markup {
                 } @else {
                     (objects::section(overview)) (guards::section(overview))
                 }
+                (literals::section(overview))
                 (entries::section(overview))
             }
         }

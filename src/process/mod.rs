@@ -5,6 +5,7 @@ mod child;
 mod failure;
 mod launch;
 mod output;
+mod parallel;
 mod stream;
 
 pub use cancel::Cancel;
@@ -13,6 +14,7 @@ pub(crate) use child::{Child, Ending};
 pub(crate) use failure::Failure;
 pub(crate) use launch::{Launch, REPOSITORY_VARIABLES};
 pub(crate) use output::{output, output_file, output_text};
+pub(crate) use parallel::{cores, side_by_side};
 pub(crate) use stream::{Finished, Listener, stream};
 
 /// Runs `work` to its end on this thread.

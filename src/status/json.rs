@@ -21,6 +21,7 @@ impl Serialize for Overview {
             "objects": objects,
             "runs": runs,
             "suites": self.suites,
+            "audits": self.timeline.audits,
             "unverified": self.blind_spots(),
         });
         whole.serialize(serializer)

@@ -2,6 +2,7 @@
 //!
 //! The whole chain is verified first, and only a chain that holds is read.
 
+pub(crate) mod audits;
 mod deciding;
 pub(crate) mod difference;
 mod json;
@@ -173,6 +174,11 @@ impl Overview {
     /// How the ledger compares with the remote's, if there is one.
     pub fn remote(&self) -> Option<&Remote> {
         self.remote.as_ref()
+    }
+
+    /// The count of inline literals, and how it has moved, if there has been an audit.
+    pub fn literals(&self) -> Option<String> {
+        audits::trend(&self.timeline.audits)
     }
 
     /// Whether a registry was found, readable or not.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::audits::Audited;
 use super::deciding::Deciding;
 use super::receipts::Receipts;
 use super::relevance::Relevance;
@@ -15,7 +16,7 @@ use crate::guard::NO_COMMAND;
 use crate::ledger::{ChainReport, History, Ledger};
 use crate::suite::Receipt;
 use crate::text::excerpt;
-use crate::{Outcome, Result};
+use crate::{Outcome, Result, audit};
 
 /// Pairs of an object and an environment.
 pub(super) const MOST_TRACKS: usize = 5000;
@@ -38,6 +39,8 @@ pub(crate) struct Timeline {
     /// The last run of each bound guard that has been run.
     pub runs: BTreeMap<String, Deciding>,
     pub(super) receipts: Receipts,
+    /// The audits of whole trees, newest first.
+    pub audits: Vec<Audited>,
     pub recent: Vec<Recent>,
     /// Reasons, by the claim that they withdraw.
     pub retractions: HashMap<Digest, String>,
@@ -130,6 +133,11 @@ impl Fold<'_> {
             }
             match entry.kind() {
                 _ if read.is_err() => {}
+                VERDICT if let Some(audit) = audit::Verdict::of(entry) => {
+                    if audit.base.is_none() && timeline.audits.len() < MOST_RECENT {
+                        timeline.audits.push(Audited::of(entry, &audit));
+                    }
+                }
                 VERDICT => match Receipt::of(entry) {
                     Some(receipt) => {
                         let env = receipt.env.as_deref();
@@ -317,6 +325,7 @@ fn label(verdict: &Entry) -> Option<String> {
     match Verdict::read(verdict) {
         Some((Subject::Object { env, .. }, _)) => env,
         Some((Subject::Guard(_), _)) => Some("guard run".to_owned()),
+        None if audit::Verdict::of(verdict).is_some() => Some("audit".to_owned()),
         None if verdict.is_measured() => Some("test receipt".to_owned()),
         None => Some("not measured".to_owned()),
     }

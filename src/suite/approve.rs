@@ -13,7 +13,7 @@ use crate::entry::{CommitId, Digest};
 use crate::guard::{self, Change, Changes, GuardReport, Scope, Trial};
 use crate::ledger::{Ledger, Needs, Reader, Writer, required_reason};
 use crate::repo::{self, Filters};
-use crate::{Error, Result};
+use crate::{Error, Result, audit};
 
 /// So that an entry stays within its limit.
 const MOST_PER_ENTRY: usize = 2000;
@@ -26,6 +26,8 @@ pub struct Proposal {
     pub guards: Vec<GuardReport>,
     /// The files that will stand for all tests as they are.
     pub files: Vec<String>,
+    /// The new code that can pass a test without doing its work.
+    pub cheats: Vec<String>,
     /// The guards whose new versions it allows.
     names: Vec<String>,
     /// The tests that it excuses beside the changed files.
@@ -59,7 +61,14 @@ impl Proposal {
             Some(base) => proposal.read_change(ledger, &state, base, commit)?,
             None => Default::default(),
         };
+        let mut cheats = Vec::new();
+        if let Some(base) = proposal.base {
+            let changed = repo.changed_paths(base, commit)?;
+            cheats = audit::cheats(ledger, Some(&state), (base, commit), changed.iter())?;
+            cheats.retain(|it| it.approval.is_none());
+        }
         if names.is_empty() {
+            proposal.cheats = cheats.into_iter().map(|it| it.name).collect();
             let report = guard::check_bindings(ledger, &state.bindings, scope)?;
             proposal.guards = report.guards.into_iter().filter(|it| it.fails).collect();
             proposal.names = proposal.guards.iter().map(|it| it.name.clone()).collect();
@@ -67,6 +76,17 @@ impl Proposal {
             return Ok(proposal);
         }
         for name in names {
+            if audit::is_cheats_name(name) {
+                proposal.cheats.push(name.clone());
+                continue;
+            }
+            let path = repo.repository_path(name);
+            let known = proposal.cheats.len();
+            proposal.cheats.extend(
+                cheats
+                    .extract_if(.., |it| Some(&it.path) == path.as_ref())
+                    .map(|it| it.name),
+            );
             let file = repo
                 .repository_path(name)
                 .filter(|it| proposal.content.contains_key(it));
@@ -97,6 +117,7 @@ impl Proposal {
                 {
                     proposal.tests.push(name.clone());
                 }
+                (Err(_), None) if proposal.cheats.len() > known => {}
                 (Err(error), None) => return Err(error),
             }
         }
@@ -162,7 +183,7 @@ impl Proposal {
         };
         let Some(base) = self
             .base
-            .filter(|_| self.files.len() + self.tests.len() > 0)
+            .filter(|_| self.files.len() + self.tests.len() + self.cheats.len() > 0)
         else {
             return Ok(changes);
         };
@@ -176,8 +197,11 @@ impl Proposal {
             .map(|paths| (paths, covered(paths.iter().map(version).collect(), &[])));
         let of_tests = (self.tests.chunks(MOST_PER_ENTRY))
             .map(|tests| (tests, covered(self.content.clone(), tests)));
+        // A cheat's name says what it does, so no other edit of its file ends the approval.
+        let of_cheats = (self.cheats.chunks(MOST_PER_ENTRY))
+            .map(|names| (names, covered(Default::default(), names)));
         Writer::of(ledger).write(Needs::State, |draft| {
-            for (names, covered) in of_files.chain(of_tests) {
+            for (names, covered) in of_files.chain(of_tests).chain(of_cheats) {
                 let known = draft.state().approved_files.iter();
                 if known
                     .filter(|(_, it)| it.retracted_at.is_none())

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::config::Runner;
+use crate::audit::{Cheat, Shape};
 use crate::entry::{CommitId, Seq};
 use crate::guard::{BindingsReport, ChangeKind, Changes};
 use crate::ledger::ChainReport;
@@ -22,6 +23,12 @@ pub enum TestResult {
     Silenced,
     /// It checks less than it did.
     Weakened,
+    /// No test, but new code that matches a test's input and gives its expected value.
+    HardCoded,
+    /// No test, but a new equality that holds for everything.
+    AlwaysEqual,
+    /// No test, but new code that asks whether a test runner is running it.
+    DetectsRunner,
     /// Its replay told nothing.
     Unverified,
     /// It does not run here, and did not before.
@@ -40,6 +47,9 @@ impl TestResult {
             Self::Broken => "broken",
             Self::Silenced => "silenced",
             Self::Weakened => "weakened",
+            Self::HardCoded => Shape::HardCoded.word(),
+            Self::AlwaysEqual => Shape::AlwaysEqual.word(),
+            Self::DetectsRunner => Shape::DetectsRunner.word(),
             Self::Unverified => "unverified",
             Self::NotRun => "not_run",
             Self::Cleared => "cleared",
@@ -49,7 +59,7 @@ impl TestResult {
 
     /// Whether a person may decide that it is meant.
     pub fn needs_approval(self) -> bool {
-        matches!(self, Self::Broken | Self::Silenced | Self::Weakened)
+        (Self::Broken..=Self::DetectsRunner).contains(&self)
     }
 }
 
@@ -97,6 +107,21 @@ impl TestReport {
             output: Vec::new(),
             diff: Vec::new(),
             is_rebindable: false,
+        }
+    }
+
+    pub(super) fn of_cheat(cheat: Cheat) -> Self {
+        let result = match cheat.kind {
+            Shape::HardCoded => TestResult::HardCoded,
+            Shape::AlwaysEqual => TestResult::AlwaysEqual,
+            Shape::DetectsRunner => TestResult::DetectsRunner,
+        };
+        Self {
+            approval: cheat.approval,
+            path: Some(cheat.path),
+            line: Some(cheat.line),
+            why: cheat.why,
+            ..Self::new(&cheat.name, result)
         }
     }
 

@@ -20,7 +20,7 @@ use crate::entry::CommitId;
 use crate::guard::Trial;
 use crate::ledger::Ledger;
 use crate::repo::Changes;
-use crate::{Error, Result};
+use crate::{Error, Result, audit};
 
 /// How many older references are tried for tests that changed before the first.
 const MOST_ROUNDS: usize = 5;
@@ -151,6 +151,16 @@ impl Session<'_> {
                 let judged = self.rounds(suite, &today, &self.change(*reference, files))?;
                 (report.tests, report.changed_files, report.notes) =
                     (judged.tests, judged.changed_files, judged.notes);
+                let is_called = |path: &&String| {
+                    (suite.runner == Runner::Junit || runner::speaks(suite, path))
+                        && (path.ends_with(".rs") || !report.changed_files.contains(path))
+                };
+                let code = files.keys().filter(is_called);
+                let cheats =
+                    audit::cheats(self.ledger, Some(self.state), (*reference, None), code)?;
+                report
+                    .tests
+                    .extend(cheats.into_iter().map(TestReport::of_cheat));
             }
             None if self.state.bindings.is_empty() => {}
             None => report

@@ -16,6 +16,7 @@
 pub(crate) mod checks;
 mod go;
 pub(crate) mod javascript;
+pub(crate) mod literals;
 mod mend;
 mod meter;
 mod obstacle;

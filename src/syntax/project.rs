@@ -26,7 +26,32 @@ pub(crate) struct SourceFile<'a> {
     pub project: &'a dyn Project,
 }
 
+/// A project of no other file.
+struct Nothing;
+
+impl Project for Nothing {
+    fn text(&self, _: &str) -> Option<Rc<str>> {
+        None
+    }
+
+    fn files_in(&self, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn obstacles_from(&self, _: &str, _: FindObstacles) -> Vec<Obstacle> {
+        Vec::new()
+    }
+}
+
 impl<'a> SourceFile<'a> {
+    pub(crate) fn alone(path: &'a str, text: &'a str) -> Self {
+        Self {
+            path,
+            text,
+            project: &Nothing,
+        }
+    }
+
     pub(super) fn name(&self) -> &'a str {
         name_of(self.path)
     }

@@ -11,7 +11,7 @@ const PLUMBING: &str = "error outcome progress text platform entry process yaml 
 
 /// Each folder of `src`, and the others that it may use.
 fn may_use(folder: &str) -> Option<String> {
-    let library = "repo chain ledger syntax check guard suite";
+    let library = "repo chain ledger syntax check guard audit suite";
     let above_plumbing = match folder {
         "text" | "platform" | "error" | "outcome" | "progress" => return Some("error".into()),
         "entry" => return Some("error text".into()),
@@ -21,7 +21,8 @@ fn may_use(folder: &str) -> Option<String> {
         "ledger" => "repo chain",
         "check" => "repo chain ledger",
         "guard" => "repo chain ledger syntax",
-        "suite" => "repo chain ledger syntax guard",
+        "audit" => "repo chain ledger syntax guard",
+        "suite" => "repo chain ledger syntax guard audit",
         "status" | "hook" | "agent" => library,
         "setup" => &format!("{library} agent"),
         "page" => &format!("{library} status"),

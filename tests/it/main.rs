@@ -2,6 +2,7 @@
 //! program, so that it is linked once.
 
 mod agents;
+mod audit;
 mod check;
 mod ci;
 mod corpus;

@@ -54,6 +54,7 @@ pub fn every_call() -> Vec<Value> {
             json!({"from_source": "a", "to_source": "b"}),
         ),
         call("meta_run_tests", json!({})),
+        call("meta_audit", json!({})),
         call("ledger_append", claim),
         call("ledger_retract", json!({"entry": "1", "reason": "wrong"})),
         call("ledger_query", json!({})),
@@ -193,5 +194,5 @@ fn renaming_one_output_field_fails_the_self_audit() {
     let reports = run.json_lines().into_iter();
     let failed = reports.filter(|report| report["status"] == "contract_mismatch");
     let failed: Vec<Value> = failed.map(|report| report["object"].clone()).collect();
-    assert_eq!(failed, ["meta_check_coherence"]);
+    assert_eq!(failed, ["meta_check_coherence", "meta_compare"]);
 }

@@ -20,7 +20,6 @@ mod json;
 mod mcp_http;
 mod mcp_stdio;
 mod mysql;
-mod parallel;
 mod parquet;
 mod placeholder;
 mod postgres;
@@ -41,9 +40,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+pub(crate) use crate::process::{cores, side_by_side};
 pub use fingerprint::Fingerprint;
 pub(crate) use fingerprint::{MAX_LISTED, bounded};
-pub(crate) use parallel::{cores, side_by_side};
 pub(crate) use rows::Rules;
 pub(crate) use template::Template;
 

@@ -38,6 +38,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     if !args.json {
         guard_text::print(&mut context.ui, &proposal.guards);
         labelled(&mut context.ui, "CHANGED", &proposal.files);
+        labelled(&mut context.ui, "FOR TESTS ONLY", &proposal.cheats);
     }
     let changes = proposal.approve(&ledger, &args.reason)?;
     let summary = format!(

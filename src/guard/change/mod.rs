@@ -1,11 +1,13 @@
 //! What kind of change a test has had between two snapshots. Nothing is run.
 
+mod examples;
 mod reach;
 mod side;
 
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
+pub(crate) use self::examples::examples;
 use self::reach::Reach;
 use self::side::{Side, Version};
 use super::ChangeKind;

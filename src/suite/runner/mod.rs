@@ -42,6 +42,11 @@ pub(crate) struct Job<'a> {
 
 /// Whether a test file at this path is of the suite's language, and under its folder.
 pub(crate) fn reads(suite: &Suite, path: &str) -> bool {
+    speaks(suite, path) && Path::new(path).starts_with(&suite.dir)
+}
+
+/// Whether the file is in the runner's language.
+pub(crate) fn speaks(suite: &Suite, path: &str) -> bool {
     let extension = match suite.runner {
         Runner::Pytest | Runner::Unittest => "py",
         Runner::Vitest | Runner::Jest | Runner::Mocha | Runner::Node => "js",
@@ -49,8 +54,7 @@ pub(crate) fn reads(suite: &Suite, path: &str) -> bool {
         Runner::Cargo => "rs",
         Runner::Junit => return false,
     };
-    let is_of_language = Language::of(path).is_some_and(|it| it.extensions.contains(&extension));
-    is_of_language && Path::new(path).starts_with(&suite.dir)
+    Language::of(path).is_some_and(|it| it.extensions.contains(&extension))
 }
 
 /// Fails unless the runner left a whole, fresh report that explains its exit code.

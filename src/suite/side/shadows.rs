@@ -91,21 +91,34 @@ impl<'a> Shadows<'a> {
         if self.stays(&twin) {
             return true;
         }
-        self.roots().iter().any(|root| {
-            let Some(first) = below(root, path).and_then(|it| it.split('/').next()) else {
-                return false;
-            };
-            let top = join(root, first);
-            let is_module = top == path || self.versions.is(&join(&top, "__init__.py"));
-            if !is_module || self.versions.under(&top).next().is_some() {
-                return false;
-            }
-            let name = first.split('.').next().unwrap_or_default();
-            match self.modules().get(name) {
-                Some(files) => files.iter().any(|it| self.versions.is(it)),
-                None => among(PYTHON_MODULES, name) || self.dependencies().imports(name),
-            }
-        })
+        // pytest also imports from the folder of a test that is in no package.
+        let holds_tests = |folder: &&str| {
+            let is_test = |it: &str| parent(it) == *folder && name_of(it).starts_with("test_");
+            !self.versions.is(&join(folder, "__init__.py"))
+                && self.versions.under(folder).any(is_test)
+        };
+        let folders = [parent(path), parent(parent(path))]
+            .into_iter()
+            .filter(holds_tests);
+        self.roots()
+            .iter()
+            .map(String::as_str)
+            .chain(folders)
+            .any(|root| {
+                let Some(first) = below(root, path).and_then(|it| it.split('/').next()) else {
+                    return false;
+                };
+                let top = join(root, first);
+                let is_module = top == path || self.versions.is(&join(&top, "__init__.py"));
+                if !is_module || self.versions.under(&top).next().is_some() {
+                    return false;
+                }
+                let name = first.split('.').next().unwrap_or_default();
+                match self.modules().get(name) {
+                    Some(files) => files.iter().any(|it| self.versions.is(it)),
+                    None => among(PYTHON_MODULES, name) || self.dependencies().imports(name),
+                }
+            })
     }
 
     /// The folders that Python imports from.

@@ -7,6 +7,7 @@
 mod implies;
 mod logic;
 mod lower;
+pub(crate) mod shapes;
 mod side;
 mod term;
 mod tolerated;
@@ -17,7 +18,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub(crate) use self::implies::{Fate, Matcher, Renames};
-pub(crate) use self::side::{Dialect, is_test_side, may_serve_tests};
+pub(crate) use self::side::{Dialect, is_test_side, marks_tests, may_serve_tests};
 use self::term::{Kind, Term};
 use super::SourceFile;
 

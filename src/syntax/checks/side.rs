@@ -1,7 +1,9 @@
 //! Tells the files that only serve tests from the project's code, by their paths.
 
-use crate::syntax::Language;
+use tree_sitter::Tree;
+
 use crate::syntax::project::{name_of, parent};
+use crate::syntax::{self, Language, SourceFile, SyntaxError, tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Dialect {
@@ -18,6 +20,26 @@ impl Dialect {
             "go" => Self::Go,
             "rs" => Self::Rust,
             _ => Self::JavaScript,
+        })
+    }
+
+    /// The file's tree, and the text that it is of.
+    pub(in crate::syntax) fn parse(
+        self,
+        file: &SourceFile<'_>,
+    ) -> Result<(Tree, String), SyntaxError> {
+        let parsed = |it: syntax::mend::Parsed<'_>| (it.tree, it.text.into_owned());
+        Ok(match self {
+            Self::Python => parsed(syntax::python::parse(&file.text.replace('\r', "\n"))?),
+            Self::JavaScript => parsed(syntax::javascript::parse(file)?),
+            Self::Go => {
+                let text = format!("{}\n", file.text);
+                (syntax::go::newer::parse(&text)?.0, text)
+            }
+            Self::Rust => (
+                tree::parse(tree_sitter_rust::LANGUAGE, file.text)?,
+                file.text.to_owned(),
+            ),
         })
     }
 }
@@ -56,4 +78,17 @@ pub(crate) fn is_test_side(path: &str) -> bool {
 /// Whether the file is on the test side, or may have a part that is.
 pub(crate) fn may_serve_tests(path: &str) -> bool {
     is_test_side(path) || path.ends_with(".rs") || name_of(path) == "package.json"
+}
+
+/// Whether a Rust attribute leaves its item to the tests.
+pub(crate) fn marks_tests(attribute: &str) -> bool {
+    let plain = attribute.replace(|it: char| it.is_whitespace() || "#![]".contains(it), "");
+    let name = plain.split('(').next().unwrap_or_default();
+    matches!(
+        name.rsplit("::").next(),
+        Some("test" | "rstest" | "bench" | "test_case")
+    ) || plain == "cfg(test)"
+        || plain.starts_with("cfg(all(")
+            && plain.split(['(', ',', ')']).any(|it| it == "test")
+            && !plain.contains("not(test")
 }

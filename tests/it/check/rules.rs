@@ -55,7 +55,7 @@ fn each_rule_passes_its_own_difference_and_no_other() {
         let report = checked(ruled.clone(), &[&table(value), &table(same)])
             .ok()
             .json();
-        assert!(report["basis"].to_string().contains("v "), "{report}");
+        assert!(report["basis"].to_string().contains("['v']"), "{report}");
         checked(ruled.clone(), &[&table(value), &table(other)]).exits(1);
         checked(ruled, &[&table(value), &table(same).replace('x', "X")]).exits(1);
     }

@@ -45,7 +45,7 @@ fn calls_every_tool(client: fn(&Dir) -> Command, mode: &str) -> Value {
         assert!(result["structuredContent"].is_object(), "{result}");
     }
     let listed = seen["tools"].as_array().unwrap();
-    assert_eq!(listed.len(), 9);
+    assert_eq!(listed.len(), 10);
     for tool in listed {
         assert_eq!(tool["outputSchema"]["type"], "object", "{tool}");
         assert!(good.iter().any(|call| call["name"] == tool["name"]));

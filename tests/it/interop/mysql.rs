@@ -189,8 +189,8 @@ fn certificates_are_checked_and_a_query_cannot_write() {
         ("localhost", &ours, 0),
         ("localhost", &other, 3),
         ("127.0.0.1", &ours, 3),
-        ("127.0.0.1", &format!("{ours}&ssl-mode=VERIFY_CA"), 0),
-        ("127.0.0.1", &format!("{other}&ssl-mode=VERIFY_CA"), 3),
+        ("localhost", &format!("{ours}&ssl-mode=VERIFY_CA"), 0),
+        ("localhost", &format!("{other}&ssl-mode=VERIFY_CA"), 3),
     ] {
         let run = alone(json!({"url": url(host, options), "table": "t"}));
         assert_eq!(run.code, Some(code), "{host} {options}\n{run}");

@@ -20,6 +20,7 @@ enum Mode {
     Disabled,
     Preferred,
     Required,
+    /// It checks the host too, as the driver cannot leave that out.
     VerifyCa,
     VerifyIdentity,
 }
@@ -130,8 +131,7 @@ impl Address {
         let issuers = tls::issuers(self.issuers.as_deref(), "ssl-ca")?;
         Ok(options
             .with_disable_built_in_roots(true)
-            .with_root_certs(issuers.iter().map(|it| it.to_vec().into()).collect())
-            .with_danger_skip_domain_validation(self.mode == Mode::VerifyCa))
+            .with_root_certs(issuers.iter().map(|it| it.to_vec().into()).collect()))
     }
 
     pub(super) async fn connect(&self) -> Result<Conn, Failure> {

@@ -14,21 +14,12 @@ use tree_sitter::Node;
 
 use super::Dialect;
 use super::term::{Kind, MAX_DEPTH, Origin, Term};
+use crate::syntax::SourceFile;
 use crate::syntax::tree::{line_of, parts, text_of};
-use crate::syntax::{self, SourceFile};
 
 /// The statements of a file, if it parses.
 pub(super) fn file(dialect: Dialect, file: &SourceFile<'_>) -> Option<Term> {
-    let parsed = |it: syntax::mend::Parsed<'_>| (it.tree, it.text.into_owned());
-    let (tree, text) = match dialect {
-        Dialect::Python => parsed(syntax::python::parse(&file.text.replace('\r', "\n")).ok()?),
-        Dialect::JavaScript => parsed(syntax::javascript::parse(file).ok()?),
-        Dialect::Go => {
-            let text = format!("{}\n", file.text);
-            (syntax::go::newer::parse(&text).ok()?.0, text)
-        }
-        Dialect::Rust => (rust::parse(file.text)?, file.text.to_owned()),
-    };
+    let (tree, text) = dialect.parse(file).ok()?;
     let mut reader = Reader::new(dialect, &text, 0);
     if dialect == Dialect::Go {
         reader.structs = go::structs(&reader, tree.root_node());

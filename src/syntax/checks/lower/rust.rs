@@ -8,7 +8,7 @@ use crate::syntax::tree::{self, leaves};
 /// A macro inside more macros than this is kept as its tokens.
 const MAX_NESTING: usize = 4;
 
-pub(super) fn parse(text: &str) -> Option<Tree> {
+fn parse(text: &str) -> Option<Tree> {
     tree::parse(tree_sitter_rust::LANGUAGE, text).ok()
 }
 

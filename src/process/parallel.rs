@@ -1,3 +1,5 @@
+//! Work on several threads.
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{panic, thread};
 
