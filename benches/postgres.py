@@ -18,6 +18,7 @@ from measure import Failure, run
 
 PROJECT = Path(__file__).resolve().parent.parent
 PEER_PACKAGES = [
+    "ast-grep-cli==0.51.3",
     "datacompy==1.1.0",
     "duckdb==2.0.1",
     "polars==1.33.1",

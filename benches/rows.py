@@ -150,6 +150,43 @@ def test_replay(data: Data) -> Row:
     return Row(work, ours, "pytest, then pytest on that file", peer, at_most=1.05, plus=1.3)
 
 
+def auditing(data: Data) -> tuple[Path, Path]:
+    """A repository that holds Python's own library, and ast-grep."""
+
+    def build(path: Path) -> None:
+        library = Path(json.__file__).parent.parent
+        for file in list(library.glob("*.py"))[: data.size(1000)]:
+            for copy in range(4):
+                (path / f"m{copy}_{file.name}").write_bytes(file.read_bytes())
+        run(path, "sh", "-ec", "git init -q; git add .; git commit -qm code")
+
+    return data.kept("library", build), peer_python(data).with_name("ast-grep")
+
+
+@row
+def audit(data: Data) -> Row:
+    repo, peer = auditing(data)
+    rule = "{id: n, language: python, rule: {any: [{kind: integer}, {kind: float}]}}"
+    command = shlex.join([str(peer), "scan", "--inline-rules", rule, "--report-style", "short"])
+    files = len(list(repo.glob("*.py")))
+
+    def is_right(out: str) -> bool:
+        return bool(json.loads(out)["files"] > 0.9 * files)
+
+    ours = Job(repo, data.meta("audit --no-record --json"), is_right, 3)
+    theirs = Job(repo, command, lambda out: out.count("\n") > files, 3)
+    return Row(f"`audit`, {files:,} Python files", ours, "ast-grep", theirs, at_most=1.5)
+
+
+@row
+def audit_base(data: Data) -> Row:
+    repo, _ = auditing(data)
+    command = data.meta("audit --no-record --json --base HEAD")
+    change = "echo 'LIMIT = 30' > new.py"
+    ours = Job(repo, command, lambda out: json.loads(out)["files"] == 1, 5, change)
+    return Row("`audit --base`, one changed file among those", ours)
+
+
 def appending(data: Data, n: int) -> Job:
     repo = data.writable(n, f"append-{n}")
 

@@ -56,7 +56,7 @@ pub(super) fn report(
             count_only: !comparison.count_only.is_empty(),
             count_suffices: object.count_suffices,
             beyond_count: comparison.beyond_count,
-            loosened: basis::loosened(&reached, &known),
+            loosened: basis::loosened(&reached, &KnownNames::all(&reached)),
             known: known.clone(),
             ..Standing::default()
         },
@@ -64,7 +64,13 @@ pub(super) fn report(
         ..Report::new(&object.name, status(answers, &reached, &comparison))
     };
     report.divergence = comparison.divergence;
-    report.basis = basis::of(&reached, &pairs, probe.form, &known);
+    let all = KnownNames::all(&reached);
+    report.basis = basis::of(&reached, &pairs, probe.form, &all);
+    let phrases = |names| {
+        let blind = basis::of(&reached, &pairs, probe.form, names).cannot_detect;
+        blind.into_iter().chain(basis::loosened(&reached, names))
+    };
+    report.standing.as_recorded = phrases(&all).zip(phrases(&known)).collect();
     report.warnings.extend(advice::warnings(&reached, &pairs));
     contract::apply(&object.contract, answers, &options.pins, probe, &mut report);
     demands::apply(&object.rules, &reached, probe, &mut report);

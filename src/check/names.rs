@@ -35,6 +35,17 @@ impl KnownNames {
         Self(all.map(|name| bounded(name).to_ascii_lowercase()).collect())
     }
 
+    /// Every name, for the report that stays on this machine.
+    pub(super) fn all(reached: &[Reached]) -> Self {
+        let columns = reached.iter().filter_map(Reached::columns);
+        let names = columns.flat_map(|it| it.hashed().chain(&it.ignored));
+        Self(
+            names
+                .map(|name| bounded(name).to_ascii_lowercase())
+                .collect(),
+        )
+    }
+
     /// `name`, or else its digest.
     pub(super) fn recordable(&self, name: &str) -> String {
         match self.0.contains(&name.to_ascii_lowercase()) {

@@ -52,6 +52,8 @@ pub(super) struct Standing {
     pub(super) beyond_count: usize,
     /// The registry's rules that let differences pass, in a few words each.
     pub(super) loosened: Vec<String>,
+    /// Those, and what the basis cannot detect, each as the ledger may hold it.
+    pub(super) as_recorded: BTreeMap<String, String>,
     pub(super) known: super::names::KnownNames,
     pub(super) contract_warnings: usize,
     /// Whether a part of the contract that must hold could not be applied.

@@ -40,6 +40,16 @@ impl Report {
             }
         }
         shared.warnings.retain(|it| !it.starts_with("REPEATED: "));
+        for phrase in shared
+            .basis
+            .cannot_detect
+            .iter_mut()
+            .chain(&mut shared.standing.loosened)
+        {
+            if let Some(recorded) = self.standing.as_recorded.get(phrase) {
+                phrase.clone_from(recorded);
+            }
+        }
         shared.digest_findings();
         shared.warnings.iter_mut().for_each(leave_out_columns);
         shared.warnings.dedup();
@@ -60,7 +70,7 @@ impl Report {
             let suffices = self.standing.count_suffices;
             payload["minBasis"] = if suffices { "count" } else { "content" }.into();
         }
-        if let Some(summary) = self.summary() {
+        if let Some(summary) = shared.summary() {
             payload["summary"] = summary.into();
         }
         Some(payload)

@@ -41,6 +41,24 @@ impl From<Refusal> for SyntaxError {
 /// Parses `text`, and refuses it if any part of it is in error. The limits count work,
 /// not time, so every machine gives the same answer.
 pub(crate) fn parse(grammar: impl Into<Language>, text: &str) -> Result<Tree, Refusal> {
+    let tree = unchecked(grammar, text)?;
+    check(tree.root_node())?;
+    Ok(tree)
+}
+
+/// The same, but the tree may have parts that the grammar does not know.
+pub(super) fn parse_leniently(
+    grammar: impl Into<Language>,
+    text: &str,
+) -> Result<Tree, SyntaxError> {
+    let tree = unchecked(grammar, text)?;
+    match check(tree.root_node()) {
+        Err(Refusal::Final(error)) => Err(error),
+        _ => Ok(tree),
+    }
+}
+
+fn unchecked(grammar: impl Into<Language>, text: &str) -> Result<Tree, Refusal> {
     meter::take();
     let mut parser = Parser::new();
     (parser.set_language(&grammar.into()))
@@ -64,16 +82,14 @@ pub(crate) fn parse(grammar: impl Into<Language>, text: &str) -> Result<Tree, Re
     let options = ParseOptions::new().progress_callback(&mut watch);
     let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut read, None, Some(options));
-    let tree = tree.ok_or_else(|| {
+    tree.ok_or_else(|| {
         let too_slow =
             format!("parsing it passes the limit of {WORK_PER_BYTE} times its size in memory");
         Refusal::Final(match first_error {
             Some(offset) => error_in(text, offset, "a syntax error, here or above"),
             None => error_in(text, reached, &too_slow),
         })
-    })?;
-    check(tree.root_node())?;
-    Ok(tree)
+    })
 }
 
 fn check(root: Node<'_>) -> Result<(), Refusal> {

@@ -36,7 +36,7 @@ fn server_of(repo: &Dir) -> Dir {
 
 #[test]
 fn the_readme_leads_to_a_protected_ledger_and_a_report() {
-    let [_, _, start, protect, check] = &blocks("README.md", "sh")[..] else {
+    let [_, _, start, protect, _, check] = &blocks("README.md", "sh")[..] else {
         panic!()
     };
     let repo = Dir::repo();

@@ -23,6 +23,21 @@ impl Dialect {
         })
     }
 
+    /// As [`parse`](Self::parse), for code that is only searched. Rust's grammar lags its language, so what it
+    /// does not know is searched as loose tokens.
+    pub(in crate::syntax) fn parse_code(
+        self,
+        file: &SourceFile<'_>,
+    ) -> Result<(Tree, String), SyntaxError> {
+        match self {
+            Self::Rust => Ok((
+                tree::parse_leniently(tree_sitter_rust::LANGUAGE, file.text)?,
+                file.text.to_owned(),
+            )),
+            _ => self.parse(file),
+        }
+    }
+
     /// The file's tree, and the text that it is of.
     pub(in crate::syntax) fn parse(
         self,

@@ -44,6 +44,12 @@ pub(super) fn is_width(place: &Place<'_>) -> bool {
     place
         .in_statement()
         .any(|it| among("format_specifier attribute_item", it.0.kind()))
+        || place.operator().is_empty()
+            && place
+                .outward()
+                .take(2)
+                .any(|it| it.0.kind() == "interpolation")
+            && place.callee().is_empty()
         || place.operator().is_empty() && among(callees, &place.callee())
         || among(
             "indent width precision decimals ndigits padding tabsize",

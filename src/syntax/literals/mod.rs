@@ -57,7 +57,7 @@ pub(crate) fn literals(file: &SourceFile<'_>) -> Result<Vec<Literal>, SyntaxErro
     let Some(dialect) = Dialect::of(file.path) else {
         return Ok(Vec::new());
     };
-    let (tree, text) = dialect.parse(file)?;
+    let (tree, text) = dialect.parse_code(file)?;
     let language = tree.language();
     let ids =
         |kinds: &[&str]| Vec::from_iter(kinds.iter().map(|it| language.id_for_node_kind(it, true)));
@@ -73,7 +73,7 @@ pub(crate) fn literals(file: &SourceFile<'_>) -> Result<Vec<Literal>, SyntaxErro
         let node = cursor.node();
         let mut enters = false;
         if node.start_byte() < tests_end {
-        } else if node.is_extra() {
+        } else if node.is_extra() && !node.is_error() {
             reasons.note(node);
         } else if attributes.contains(&node.kind_id()) && marks_tests(text_of(node, &text)) {
             match above.last().filter(|_| node.kind().starts_with("inner")) {

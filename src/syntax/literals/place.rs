@@ -84,13 +84,36 @@ impl<'a> Place<'a> {
             .map_or("", |it| text_of(it, self.text))
     }
 
+    /// Its statement or clause, and the body that follows the head in which it stands.
+    fn statement(&self) -> (Node<'a>, Option<Node<'a>>) {
+        let with_body = |(it, _): (Node<'a>, _)| {
+            let body = ["consequence", "body"]
+                .iter()
+                .find_map(|name| it.child_by_field_name(name));
+            let is_block =
+                |it: &Node<'_>| it.kind().contains("block") || it.kind().ends_with("statement");
+            Some((
+                it,
+                Some(
+                    body.filter(is_block)
+                        .filter(|it| it.start_byte() > self.node.start_byte())?,
+                ),
+            ))
+        };
+        let whole = || {
+            (
+                self.in_statement().last().map_or(self.node, |it| it.0),
+                None,
+            )
+        };
+        self.in_statement()
+            .find_map(with_body)
+            .unwrap_or_else(whole)
+    }
+
     /// The first and the last line of its statement, or of that statement's head.
     pub(super) fn statement_lines(&self) -> [usize; 2] {
-        let statement = self.in_statement().last().map_or(self.node, |it| it.0);
-        let body = ["consequence", "body"]
-            .iter()
-            .find_map(|it| statement.child_by_field_name(it));
-        let body = body.filter(|it| it.start_byte() > self.node.start_byte());
+        let (statement, body) = self.statement();
         let mut head = std::iter::successors(body, Node::prev_sibling).skip(1);
         let last = head.find(|it| !it.is_extra()).unwrap_or(statement);
         [line_of(statement), last.end_position().row + 1]
@@ -148,22 +171,17 @@ impl<'a> Place<'a> {
 
     /// The words of its statement's head near it, in lower case. `statusCode` is two.
     pub(super) fn words(&self) -> Vec<String> {
-        let is_choice = |it: &(Node<'_>, _)| among("match_arm case_clause", it.0.kind());
-        let around = self.in_statement().last();
-        let whole = match around.filter(|it| !is_choice(it)) {
-            Some((statement, _)) => statement,
-            None => self
-                .outward()
-                .map(|it| it.0)
-                .find(|it| {
-                    it.kind().contains("switch_statement")
-                        || among("match_expression match_statement", it.kind())
-                })
-                .unwrap_or(self.parent()),
-        };
-        let body = ["consequence", "body"]
-            .iter()
-            .find_map(|it| whole.child_by_field_name(it));
+        let (mut whole, mut body) = self.statement();
+        // What a pattern stands for is said by its `match`.
+        if whole == self.node || among("match_arm case_clause", whole.kind()) {
+            let is_choice = |it: &Node<'_>| {
+                it.kind().contains("switch_statement")
+                    || among("match_expression match_statement", it.kind())
+            };
+            if let Some(choice) = self.outward().map(|it| it.0).take(4).find(is_choice) {
+                (whole, body) = (choice, choice.child_by_field_name("body"));
+            }
+        }
         let end = body.map_or(whole.end_byte(), |it| it.start_byte());
         let at = self.node.start_byte().min(end);
         let range = whole.start_byte().max(at.saturating_sub(NEAR_BYTES))..end.min(at + NEAR_BYTES);

@@ -25,6 +25,8 @@ def f(lag, retries=5):  # configurable
     x = rows[3][4:5], lag / 1000, lag & 15, 0o755  # trivial
     if response.status_code == 404 or sys.version_info < (3, 11):  # trivial
         return image.reshape(28, 28)  # trivial
+    elif len(parts) == 3:  # trivial
+        pass
     if lag == 404: pass  # inline
 "#,
     ),
@@ -131,4 +133,10 @@ fn a_reason_stays_with_a_statement_that_is_broken_up() {
     ] {
         assert_eq!(found("a.py", text)[0].class, Class::Inline, "{text}");
     }
+}
+
+#[test]
+fn rust_that_is_newer_than_its_grammar_is_searched() {
+    let text = "unsafe extern \"C\" { safe fn f(x: f64) -> f64; }\nfn g() { f(0.85); }";
+    assert_eq!(found("a.rs", text)[0].class, Class::Inline);
 }

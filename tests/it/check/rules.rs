@@ -172,3 +172,14 @@ fn a_verdict_names_its_rules_and_holds_no_value() {
         .never_says("secret")
         .never_says("hidden");
 }
+
+#[test]
+fn a_column_that_only_one_file_has_is_named_here_and_not_in_the_ledger() {
+    let dir = Dir::ledger();
+    let sources = files(&dir, &["id,v,private\n1,x,1\n", "id,v\n1,x\n"]);
+    declare(&dir, json!({"columns": "shared"}), &sources);
+    dir.meta(&["check"]).ok().says("without private");
+    dir.meta(&["export"])
+        .says("without sha256:")
+        .never_says("private");
+}

@@ -19,12 +19,15 @@ use crate::syntax::tree::{line_of, parts, text_of};
 
 /// The statements of a file, if it parses.
 pub(super) fn file(dialect: Dialect, file: &SourceFile<'_>) -> Option<Term> {
-    let (tree, text) = dialect.parse(file).ok()?;
-    let mut reader = Reader::new(dialect, &text, 0);
+    Some(parsed(dialect, &dialect.parse(file).ok()?))
+}
+
+pub(super) fn parsed(dialect: Dialect, (tree, text): &(tree_sitter::Tree, String)) -> Term {
+    let mut reader = Reader::new(dialect, text, 0);
     if dialect == Dialect::Go {
         reader.structs = go::structs(&reader, tree.root_node());
     }
-    Some(reader.block(tree.root_node()))
+    reader.block(tree.root_node())
 }
 
 struct Reader {

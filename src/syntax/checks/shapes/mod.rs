@@ -46,7 +46,7 @@ impl Shapes {
     /// None if the file does not parse.
     pub(crate) fn of(file: &SourceFile<'_>) -> Option<Self> {
         let dialect = Dialect::of(file.path)?;
-        let code = lower::file(dialect, file)?;
+        let code = lower::parsed(dialect, &dialect.parse_code(file).ok()?);
         let origin = code.kids.iter().find_map(|it| it.origin.as_ref());
         let mut search = Search {
             dialect,
