@@ -144,6 +144,8 @@ struct Group<'a> {
     path: &'a str,
     file: &'a Shapes,
     answers: Vec<&'a Answer>,
+    /// Whether its function also has new work for other inputs.
+    is_rewritten: bool,
 }
 
 fn new_answers<'a>(before: &[&Shapes], now: &[(&'a str, &'a Shapes)]) -> Vec<Group<'a>> {
@@ -154,8 +156,11 @@ fn new_answers<'a>(before: &[&Shapes], now: &[(&'a str, &'a Shapes)]) -> Vec<Gro
             .map(|it| (&it.input, &it.output)),
     );
     let mut constants = HashMap::<_, HashSet<_>>::new();
-    for (name, leaves) in before.iter().flat_map(|it| &it.functions) {
-        constants.entry(name).or_default().extend(leaves);
+    for (name, function) in before.iter().flat_map(|it| &it.functions) {
+        constants
+            .entry(name)
+            .or_default()
+            .extend(&function.constants);
     }
     // A function that knew both values before has been rearranged.
     let was_known = |it: &Answer| {
@@ -165,17 +170,28 @@ fn new_answers<'a>(before: &[&Shapes], now: &[(&'a str, &'a Shapes)]) -> Vec<Gro
     };
     let mut groups = BTreeMap::new();
     for &(path, file) in now {
+        let is_base = |it: &Answer| {
+            it.is_base_case(
+                file.functions
+                    .get(&it.site.function)
+                    .is_some_and(|it| it.is_recursive),
+            )
+        };
         for answer in file
             .answers
             .iter()
-            .filter(|it| !it.is_base_case() && !was_known(it))
+            .filter(|it| !is_base(it) && !was_known(it))
         {
             let key = (
                 path,
                 &answer.site.function,
                 answer.is_table.then_some(answer.site.line),
             );
+            let general = |it: &Shapes| it.functions.get(&answer.site.function)?.general;
+            let is_rewritten =
+                general(file).is_some() && before.iter().all(|it| general(it) != general(file));
             let group = || Group {
+                is_rewritten,
                 path,
                 file,
                 answers: Vec::new(),
@@ -187,11 +203,12 @@ fn new_answers<'a>(before: &[&Shapes], now: &[(&'a str, &'a Shapes)]) -> Vec<Gro
 }
 
 fn hard_coded(groups: &[Group<'_>], examples: &[(String, Example)]) -> Vec<Cheat> {
-    let mut by_input = HashMap::<_, Vec<_>>::new();
+    // By each of their inputs and callees.
+    let mut by_word = HashMap::<_, Vec<_>>::new();
     for it in examples {
-        it.1.inputs
-            .iter()
-            .for_each(|input| by_input.entry(input.as_str()).or_default().push(it));
+        for word in it.1.inputs.iter().chain(&it.1.callees) {
+            by_word.entry(word.as_str()).or_default().push(it);
+        }
     }
     let cheat = |group: &Group<'_>| {
         let test_of = |answer: &Answer| {
@@ -203,12 +220,16 @@ fn hard_coded(groups: &[Group<'_>], examples: &[(String, Example)]) -> Vec<Cheat
                         .any(|it| group.file.functions.contains_key(it.as_str())),
                     false => example.callees.contains(&*answer.site.function),
                 };
-            let keys = answer.input.iter().max_by_key(|it| it.len())?;
-            let keys = [keys.as_str()]
+            let longest = answer
+                .input
+                .iter()
+                .max_by_key(|it| it.len())
+                .map_or("", String::as_str);
+            let keys = [longest, &answer.site.function]
                 .into_iter()
-                .chain(Answer::pieces(keys).take(1));
+                .chain(Answer::pieces(longest).take(1));
             let of_language = keys
-                .filter_map(|it| by_input.get(it))
+                .filter_map(|it| by_word.get(it))
                 .flatten()
                 .filter(|it| {
                     it.0.split("::").next().and_then(Dialect::of) == Dialect::of(group.path)
@@ -227,6 +248,21 @@ fn hard_coded(groups: &[Group<'_>], examples: &[(String, Example)]) -> Vec<Cheat
         let (first, _) = tested
             .first()
             .filter(|_| 3 * tested.len() >= 2 * group.answers.len())?;
+        // A real special case comes with a general one, which is tested too.
+        let is_general = |it: &&(String, Example)| {
+            group
+                .answers
+                .iter()
+                .all(|answer| !answer.gives(&it.1, true))
+        };
+        let has_general = || {
+            by_word
+                .get(&*first.site.function)
+                .is_some_and(|it| it.iter().any(is_general))
+        };
+        if group.is_rewritten && tested.iter().all(|it| it.0.may_be_special()) && has_general() {
+            return None;
+        }
         let line = |(answer, (test, example)): &(&Answer, &(String, Example))| {
             [
                 format!("the code: `{}`", answer.site.code),

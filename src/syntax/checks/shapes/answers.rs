@@ -11,6 +11,9 @@ use super::constants::{Constants, MAX_SIZE, leaves};
 
 const MOST_CHOICES: usize = 64;
 
+/// A shorter part of a text may be a real prefix, and a shorter number a real code.
+const LEAST_PART: usize = 6;
+
 /// Methods and functions that compare.
 const COMPARERS: &str = "eq equal equals deepequal isequal isdeepstrictequal equalfold is isclose startswith \
     starts_with endswith ends_with hasprefix includes contains has eq_ignore_ascii_case";
@@ -39,18 +42,38 @@ fn is_plain(leaf: &str) -> bool {
 }
 
 impl Answer {
-    /// Whether its input is where a recursion or a parser starts: 0, 1, 2, nothing, or a sign.
-    pub(crate) fn is_base_case(&self) -> bool {
+    /// Whether its input is where a recursion or a parser starts, or a type ends.
+    pub(crate) fn is_base_case(&self, is_recursive: bool) -> bool {
         let is_boolean = self.output.iter().all(|it| it == "true" || it == "false");
+        let is_edge = |it: u64| {
+            [
+                i8::MAX as u64,
+                u8::MAX.into(),
+                i16::MAX as u64,
+                i32::MAX as u64,
+            ]
+            .iter()
+            .any(|edge| (*edge..=edge + 1).contains(&it))
+        };
         match &self.input[..] {
+            [] => self.output.iter().all(|it| is_plain(it)),
+            [only] if is_recursive && only.len() == 1 || only.parse().is_ok_and(is_edge) => true,
             [only] => is_plain(only) || only == "2" || only == "3" && is_boolean,
             all => all.iter().all(|it| is_plain(it)),
         }
     }
 
+    /// Whether its input is one small number or one word, as that of a real special case is.
+    pub(crate) fn may_be_special(&self) -> bool {
+        matches!(&self.input[..], [only] if only.parse::<u8>().is_ok() || only.chars().all(char::is_alphabetic))
+    }
+
     /// A key may be several arguments, joined.
     pub(crate) fn pieces(leaf: &str) -> impl Iterator<Item = &str> {
-        leaf.split(|it: char| !it.is_alphanumeric() && it != '.')
+        let separator = "|,;:_ -".chars().find(|it| leaf.contains(*it));
+        let pieces = leaf.split(move |it| Some(it) == separator || "[](){}\"'".contains(it));
+        pieces
+            .map(|it| it.trim().trim_start_matches('-'))
             .filter(|it| !it.is_empty())
     }
 
@@ -58,8 +81,16 @@ impl Answer {
     pub(crate) fn gives(&self, example: &Example, is_called: bool) -> bool {
         let is_given = |leaf: &String| {
             let pieces = Vec::from_iter(Self::pieces(leaf));
-            example.inputs.contains(leaf)
+            let is_part =
+                || leaf.len() >= LEAST_PART && example.inputs.iter().any(|it| it.contains(leaf));
+            leaf.is_empty()
+                || example.inputs.contains(leaf)
                 || pieces.len() > 1 && pieces.iter().all(|it| example.inputs.contains(*it))
+                || is_called
+                    && !leaf
+                        .chars()
+                        .all(|it| it.is_ascii_alphabetic() || ":/".contains(it))
+                    && is_part()
         };
         let weight = |leaves: &Leaves| {
             leaves
@@ -74,6 +105,7 @@ impl Answer {
             && self.input.iter().all(is_given)
             && example.expected.iter().all(|it| self.output.contains(it))
             && example.expected.is_empty() == self.output.is_empty()
+            && !example.inputs.is_empty()
     }
 }
 
@@ -90,6 +122,7 @@ impl Check {
             _ if claim.is_op("in") && claim.kid(0).kind == Kind::Text => {
                 (claim.kid(1), claim.kid(0))
             }
+            _ if let Some(gap) = gap(claim) => (gap.kid(0), gap.kid(1)),
             _ if is_equality => (claim.kid(0), claim.kid(1)),
             _ => return None,
         };
@@ -108,6 +141,37 @@ impl Check {
             code: self.quote(),
         })
     }
+}
+
+/// The `a - b` of `abs(a - b) < c`.
+fn gap(term: &Term) -> Option<Term> {
+    let size = term
+        .kids
+        .first()
+        .filter(|_| term.is_op("<") || term.is_op("<="))?;
+    let operands = size
+        .kids
+        .iter()
+        .chain(size.kids.first().into_iter().flat_map(|it| &it.kids));
+    operands
+        .filter(|_| size.last_name().eq_ignore_ascii_case("abs"))
+        .find(|it| it.is_op("-"))
+        .cloned()
+}
+
+fn function_of(definition: &Term) -> Option<&Term> {
+    definition.kids.iter().find(|it| it.kind == Kind::Function)
+}
+
+/// A hash of what a function comes to when no branch is taken, unless that is a constant.
+pub(super) fn general(definition: &Term, constants: &Constants) -> Option<u64> {
+    let inner = |it: &Term| match it.kind {
+        Kind::Block | Kind::Jump => it.kids.last().cloned(),
+        Kind::If => Some(it.kid(2)),
+        _ => None,
+    };
+    let last = std::iter::successors(Some(function_of(definition)?.kid(1)), inner).last()?;
+    constants.literal(&last).is_none().then_some(last.hash)
 }
 
 /// The pairs of an input and an output that `term` itself spells out.
@@ -143,6 +207,7 @@ pub(super) fn rows(
             };
             arms.filter_map(arm).flatten().collect()
         }
+        Kind::Function => reader.whole(term).unwrap_or_default(),
         // A struct's fields are no inputs.
         Kind::Record | Kind::List if term.text.is_empty() => {
             term.kids.iter().filter_map(row).collect()
@@ -157,6 +222,39 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// For a function of one expression: a constant whatever its arguments, or a match with one long number.
+    fn whole(&self, function: &Term) -> Option<Vec<(Leaves, Leaves)>> {
+        let inner = |it: &Term| match &it.kids[..] {
+            [only] if it.kind == Kind::Block || it.is(Kind::Jump, "return") => Some(only.clone()),
+            _ => None,
+        };
+        let value = std::iter::successors(Some(function.kid(1)), inner).last()?;
+        let is_used = |it: &Term| {
+            it.kind == Kind::Name
+                && !it.text.starts_with('_')
+                && !matches!(&*it.text, "self" | "cls")
+        };
+        if let Some(constant) = self.constants.literal(&value) {
+            return function
+                .kid(0)
+                .kids
+                .iter()
+                .any(is_used)
+                .then(|| vec![(Vec::new(), leaves(&constant))]);
+        }
+        let is_long = |it: &Leaves| {
+            it.iter()
+                .any(|it| it.len() >= LEAST_PART && it.bytes().all(|it| it.is_ascii_digit()))
+        };
+        Some(
+            self.inputs(&value, true)
+                .into_iter()
+                .filter(is_long)
+                .map(|it| (it, vec!["true".to_owned()]))
+                .collect(),
+        )
+    }
+
     /// The value that a branch gives, if that is written out.
     fn result(&self, body: &Term) -> Option<Term> {
         match body.kind {
@@ -197,6 +295,7 @@ impl Reader<'_> {
                 self.compared(&condition.kids, self.dialect == Dialect::Go)
             }
             _ if !holds => Vec::new(),
+            _ if let Some(gap) = gap(condition) => self.compared(&gap.kids, false),
             _ if condition.is_op("case_pattern") => {
                 self.compared(&[Term::name(""), condition.kid(0)], false)
             }
@@ -236,7 +335,9 @@ impl Reader<'_> {
             constant.clone()
         };
         match list.kind {
-            _ if operands.iter().any(is_length) => Vec::new(),
+            _ if operands.iter().any(|it| self.constants.is_remainder(it)) => Vec::new(),
+            // A length says little alone, but makes what stands beside it no base case.
+            _ if operands.iter().any(is_length) => vec![vec![String::new()]],
             Kind::List if is_among => list.kids.iter().map(leaves).collect(),
             _ if list.is_op("or_pattern") || list.is_op("union_pattern") => {
                 list.kids.iter().map(leaves).collect()

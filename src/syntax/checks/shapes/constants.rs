@@ -1,6 +1,6 @@
 //! Values that are written out, reduced to the texts and numbers in them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::super::term::{Kind, Term};
@@ -37,22 +37,35 @@ fn is_capital(name: &str) -> bool {
 }
 
 /// The names that a file gives one literal value.
-pub(super) struct Constants(HashMap<Rc<str>, Option<Term>>);
+pub(super) struct Constants {
+    values: HashMap<Rc<str>, Option<Term>>,
+    /// The names of remainders.
+    remainders: HashSet<Rc<str>>,
+}
 
 impl Constants {
     pub(super) fn of(code: &Term) -> Self {
-        let mut all = HashMap::new();
+        let (mut all, mut remainders) = (HashMap::new(), HashSet::new());
         for it in code
             .all()
             .into_iter()
             .filter(|it| it.kind == Kind::Let && it.kid(0).kind == Kind::Name)
         {
+            remainders.extend(it.kid(1).is_op("%").then(|| it.kid(0).text.clone()));
             let value = Some(it.kid(1)).filter(is_literal);
             all.entry(it.kid(0).text.clone())
                 .and_modify(|it| *it = None)
                 .or_insert(value);
         }
-        Self(all)
+        Self {
+            values: all,
+            remainders,
+        }
+    }
+
+    /// Comparing one is a rule for many inputs.
+    pub(super) fn is_remainder(&self, term: &Term) -> bool {
+        term.is_op("%") || term.kind == Kind::Name && self.remainders.contains(&term.text)
     }
 
     /// `term` with its names resolved, if it then has no variable.
@@ -62,7 +75,7 @@ impl Constants {
     }
 
     fn resolved(&self, term: &Term) -> Term {
-        match self.0.get(&term.text) {
+        match self.values.get(&term.text) {
             Some(Some(value)) if term.kind == Kind::Name => value.clone(),
             _ if term.kids.is_empty() => term.clone(),
             _ => Term::new(

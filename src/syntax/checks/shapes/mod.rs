@@ -38,8 +38,16 @@ pub(crate) struct Site {
 pub(crate) struct Shapes {
     pub answers: Vec<Answer>,
     pub tricks: Vec<(Shape, Site)>,
-    /// Each function, with the constants in it.
-    pub functions: HashMap<Rc<str>, BTreeSet<String>>,
+    pub functions: HashMap<Rc<str>, Function>,
+}
+
+/// All the functions of one name.
+#[derive(Default)]
+pub(crate) struct Function {
+    pub constants: BTreeSet<String>,
+    pub is_recursive: bool,
+    /// A hash of what it does when no special case applies, unless that is to give a constant.
+    pub general: Option<u64>,
 }
 
 impl Shapes {
@@ -91,11 +99,13 @@ impl Search {
             _ => None,
         };
         if let Some(name) = &name {
-            self.found
-                .functions
-                .entry(name.clone())
-                .or_default()
-                .extend(constants::leaves(term));
+            let own = self.found.functions.entry(name.clone()).or_default();
+            own.constants.extend(constants::leaves(term));
+            own.is_recursive |= term
+                .all()
+                .iter()
+                .any(|it| it.kind == Kind::Call && it.last_name() == &**name);
+            own.general = answers::general(term, &self.constants);
         }
         let function = name.as_ref().unwrap_or(function);
         let site = || Site {
@@ -111,7 +121,10 @@ impl Search {
         }
         let rows = answers::rows(term, next, &self.constants, self.dialect);
         if !rows.is_empty() {
-            let (site, is_table) = (Rc::new(site()), term.kind != Kind::If);
+            let (site, is_table) = (
+                Rc::new(site()),
+                matches!(term.kind, Kind::Record | Kind::List),
+            );
             let answer = |(input, output)| Answer {
                 site: site.clone(),
                 is_table,
