@@ -21,14 +21,14 @@ for name in names:
         (hash(i + 1) % 100000) / 100 + {more} AS amount, (hash(i + 2) % 50)::INT AS quantity,
         DATE '2020-01-01' + (i % 2000)::INT AS day, md5(i::TEXT) AS code
         FROM (SELECT {"range" if name == "a" else f"range * 1000003 % {count}"} AS i
-        FROM range({count}))) TO '{name}.{kind}'''')
+        FROM range({count}))) TO '{name}.{kind}' ''')
 """
 
 # Each prints its answer for the two files that it is given.
 PEERS = {
     "DuckDB": """
 import duckdb, sys
-a, b = (duckdb.sql(f"SELECT count(*), sum(hash(t)) FROM '{it}' t").fetchone() for it in sys.argv[1:])
+a, b = (duckdb.sql(f"SELECT count(*), sum(hash(t)) FROM '{it}' t").fetchall()[0] for it in sys.argv[1:])
 print(a == b and a[0])
 """,
     "Polars": """
@@ -43,7 +43,7 @@ import duckdb, sys
 columns = ["name", "amount", "quantity", "day", "code"]
 counts = ", ".join(f"count_if(a.{it} IS DISTINCT FROM b.{it})" for it in columns)
 query = f"SELECT {counts} FROM '{sys.argv[1]}' a FULL JOIN '{sys.argv[2]}' b USING (id)"
-print(sum(duckdb.sql(query).fetchone()))
+print(sum(duckdb.sql(query).fetchall()[0]))
 """,
     "datacompy on Polars": """
 import datacompy, polars, sys
