@@ -132,12 +132,17 @@ def reports() -> Iterator[bytes]:
 TARGETS: dict[Callable[[], Iterator[bytes]], list[str]] = {
     json: ["src/entry/json/*.rs"],
     entry: ["src/entry/*.rs"],
-    pack: ["src/store/fuzzing.rs"],
-    registry: ["src/yaml/*.rs", "src/registry/*.rs", "src/check/source/*.rs", "src/check/source/secrets/*.rs"],
+    pack: ["src/repo/fuzzing.rs"],
+    registry: [
+        "src/yaml/*.rs",
+        "src/check/registry/*.rs",
+        "src/check/source/*.rs",
+        "src/check/source/secrets/*.rs",
+    ],
     spec: ["src/guard/spec/**/*.rs"],
     finders: ["src/syntax/**/*.rs"],
     reports: ["src/suite/config.rs", "src/suite/runner/*.rs"],
-    trust: ["src/trust/*.rs"],
+    trust: ["src/chain/**/*.rs"],
     rows: ["src/check/source/csv/*.rs", "src/check/source/rows/*.rs"],
 }
 

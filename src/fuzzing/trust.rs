@@ -1,5 +1,5 @@
 use super::scratch;
-use crate::chain::{Checkpoint, CheckpointKey, Proof, VerifierKey};
+use crate::chain::{Checkpoint, Proof, VerifierKey};
 use crate::entry::seal::KeyId;
 use crate::ledger::checkpoint_key;
 

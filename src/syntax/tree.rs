@@ -7,7 +7,7 @@ use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 use super::{SyntaxError, meter};
 
 /// How deep a syntax tree may be.
-const MAX_DEPTH: usize = 500;
+pub(super) const MAX_DEPTH: usize = 500;
 
 /// How deep another parser may have to recurse, in a file with parts that are in error.
 const MAX_DOUBTFUL_DEPTH: usize = 2000;
@@ -58,7 +58,8 @@ pub(super) fn parse_leniently(
     }
 }
 
-fn unchecked(grammar: impl Into<Language>, text: &str) -> Result<Tree, Refusal> {
+/// The tree may be in error, and too deep to recurse over.
+pub(super) fn unchecked(grammar: impl Into<Language>, text: &str) -> Result<Tree, Refusal> {
     meter::take();
     let mut parser = Parser::new();
     (parser.set_language(&grammar.into()))

@@ -13,7 +13,7 @@ use tree_sitter::Node;
 use self::place::Place;
 use self::reasons::Reasons;
 use super::checks::{Dialect, marks_tests};
-use super::tree::{line_of, text_of};
+use super::tree::{self, MAX_DEPTH, error_at, line_of, text_of};
 use super::{SourceFile, SyntaxError};
 
 /// What accounts for a number.
@@ -57,7 +57,14 @@ pub(crate) fn literals(file: &SourceFile<'_>) -> Result<Vec<Literal>, SyntaxErro
     let Some(dialect) = Dialect::of(file.path) else {
         return Ok(Vec::new());
     };
-    let (tree, text) = dialect.parse_code(file)?;
+    // Checking that Python is valid would take a quarter of the time.
+    let quick = (dialect == Dialect::Python && !file.text.contains('\r'))
+        .then(|| tree::unchecked(tree_sitter_python::LANGUAGE, file.text));
+    let (tree, text) = match quick {
+        Some(Ok(tree)) if !tree.root_node().has_error() => (tree, file.text.to_owned()),
+        Some(Err(refusal)) => return Err(refusal.into()),
+        _ => dialect.parse_code(file)?,
+    };
     let language = tree.language();
     let ids =
         |kinds: &[&str]| Vec::from_iter(kinds.iter().map(|it| language.id_for_node_kind(it, true)));
@@ -99,6 +106,12 @@ pub(crate) fn literals(file: &SourceFile<'_>) -> Result<Vec<Literal>, SyntaxErro
             enters = text_of(node, &text)
                 .bytes()
                 .any(|it| it.is_ascii_digit() || matches!(it, b'#' | b'/'));
+        }
+        if above.len() > MAX_DEPTH {
+            return Err(error_at(
+                node,
+                &format!("code is nested deeper than the limit of {MAX_DEPTH}"),
+            ));
         }
         if enters && cursor.goto_first_child() {
             above.push(node);

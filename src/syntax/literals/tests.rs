@@ -140,3 +140,9 @@ fn rust_that_is_newer_than_its_grammar_is_searched() {
     let text = "unsafe extern \"C\" { safe fn f(x: f64) -> f64; }\nfn g() { f(0.85); }";
     assert_eq!(found("a.rs", text)[0].class, Class::Inline);
 }
+
+#[test]
+fn code_that_is_nested_too_deeply_is_refused() {
+    let text = format!("x = {}3{}", "[".repeat(600), "]".repeat(600));
+    assert!(literals(&SourceFile::alone("a.py", &text)).is_err());
+}

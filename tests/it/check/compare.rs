@@ -117,3 +117,17 @@ fn numbers_that_were_imported_as_text_are_not_taken_for_dates() {
         .exits(1)
         .says("compare: {body: {as: number}}");
 }
+
+#[test]
+fn a_key_of_times_that_are_spelled_apart_gets_a_rule_that_works() {
+    let dir = Dir::empty();
+    dir.write("a.csv", "id,body\n2013-01-01 06:00:00+00,x\n");
+    database(
+        &dir,
+        "b",
+        "CREATE TABLE a (id TEXT, body); INSERT INTO a VALUES ('2013-01-01T06:00:00Z', 'x')",
+    );
+    let rule = "compare: {id: {as: timestamp}}";
+    dir.meta(&["compare", "a.csv", "b.db"]).exits(1).says(rule);
+    dir.meta(&["compare", "a.csv", "b.db", "--rule", rule]).ok();
+}

@@ -59,12 +59,12 @@ static SPELLINGS: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         formats: Vec::from_iter(format.map(str::to_owned)),
         ..Rule::default()
     };
-    let formats = [None].into_iter().chain(FORMATS.map(Some));
-    let times = formats.flat_map(|it| [typed(As::Date, it), typed(As::Timestamp, it)]);
-    // A number that is held as text would also pass for a count of seconds.
+    let times = |format| [As::Date, As::Timestamp].map(|it| typed(it, format));
+    // A number that is held as text would also pass for a count of seconds, and a time for a number.
     let [number, others @ ..] = [As::Number, As::Text, As::Json].map(|it| typed(it, None));
-    let all = text.into_iter().chain([number]);
-    all.chain(times).chain(others).collect()
+    let plain = text.into_iter().chain(times(None)).chain([number]);
+    let formatted = FORMATS.into_iter().flat_map(|it| times(Some(it)));
+    plain.chain(formatted).chain(others).collect()
 });
 
 /// A rule that would make a column agree.

@@ -170,7 +170,7 @@ impl Sqlite {
                 .into());
         }
         let everything = database.prepare(&format!("SELECT * FROM {from}"))?;
-        let available = distinct(everything.column_names().into_iter().map(str::to_owned))?;
+        let available = distinct(everything.column_names().map(str::to_owned))?;
         let mut columns = self.selection.resolve(&available, probe)?;
         // SQLite's rule for TEXT affinity. `LIKE` ignores case.
         let is_text = "type NOT LIKE '%INT%' AND (type LIKE '%CHAR%' OR type LIKE '%CLOB%' OR type LIKE '%TEXT%')";
