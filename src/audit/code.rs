@@ -13,9 +13,9 @@ use crate::{Error, Result};
 
 const VENDORED: &str = "vendor vendored _vendor third_party thirdparty node_modules site-packages .venv venv .tox .yarn";
 
-/// Folders with no part of the product, unless they are among its sources.
-const BESIDE: &str =
-    "dist build target out docs doc examples example benches benchmarks generated __generated__";
+/// Folders with no part of the product: at the root, and anywhere outside its sources.
+const AT_ROOT: &str = "build target out docs doc";
+const BESIDE: &str = "dist examples benches benchmarks generated __generated__";
 
 const GENERATED_ENDINGS: [&str; 6] = [
     ".min.js",
@@ -48,6 +48,7 @@ pub(super) fn is_audited(path: &str) -> bool {
         .split('/')
         .take_while(|it| !among("src lib internal pkg", it));
     is_own(path)
+        && !path.split_once('/').is_some_and(|it| among(AT_ROOT, it.0))
         && !folders.any(|it| among(BESIDE, it))
         && !GENERATED_ENDINGS.iter().any(|it| path.ends_with(it))
 }

@@ -25,7 +25,7 @@ pub struct Args {
     /// The table in a database, or the sheet in a workbook
     #[arg(long)]
     table: Option<String>,
-    /// A line as in the registry, such as 'compare: {price: {tolerance: 0.01}}'
+    /// A line as in the registry, such as 'compare: {price: {tolerance: 0.01}}'; for one of the two, 'b: {decimal: ","}'
     #[arg(long, value_name = "YAML")]
     rule: Vec<String>,
     /// Show the values that differ
@@ -85,6 +85,10 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
                 "to try that line, add: --rule {}",
                 shell_word(&line)
             ));
+        }
+        let mut warnings = reports.iter().flat_map(|it| &it.0.warnings);
+        if warnings.any(|it| it.contains("set '")) {
+            ui.hint("to set a key for the first or the second, add: --rule 'a: {KEY: VALUE}', or 'b: …'");
         }
     }
     if let Some(name) = &args.save {

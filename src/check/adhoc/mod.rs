@@ -47,13 +47,14 @@ pub struct Adhoc {
     tables: Vec<(Option<String>, Value)>,
     /// Tables that only one place has, each with the other.
     missing: Vec<(String, String)>,
-    of_sources: Map<String, Value>,
+    /// What each place's `config` gets.
+    of_sources: [Map<String, Value>; 2],
 }
 
 impl Adhoc {
     /// Asks both places for their tables and keys. Relative paths start at `base`.
     pub fn new(request: &Request, base: &Path, cancel: &Cancel) -> Result<Self> {
-        let (mut object, mut of_sources) = (json!({}), Map::new());
+        let (mut object, mut of_sources) = (json!({}), [Map::new(), Map::new()]);
         for text in &request.rules {
             let rules = yaml::parse(text)
                 .map_err(|it| it.at("--rule"))?
@@ -64,7 +65,12 @@ impl Adhoc {
             };
             for (key, value) in rules.as_object().ok_or_else(wrong)?.clone() {
                 match (object.get_mut(&key).and_then(Value::as_object_mut), value) {
-                    (_, value) if OF_SOURCES.contains(&&*key) => _ = of_sources.insert(key, value),
+                    (_, Value::Object(own)) if key == "a" || key == "b" => {
+                        of_sources[usize::from(key == "b")].extend(own)
+                    }
+                    (_, value) if OF_SOURCES.contains(&&*key) => of_sources
+                        .iter_mut()
+                        .for_each(|it| _ = it.insert(key.clone(), value.clone())),
                     (Some(earlier), Value::Object(more)) => earlier.extend(more),
                     (_, value) => object[key] = value,
                 }
@@ -97,10 +103,9 @@ impl Adhoc {
     }
 
     fn registry(&self, name: &str, table: Option<&str>, object: &Value) -> Result<Registry> {
-        let sources = self
-            .places
-            .each_ref()
-            .map(|it| it.source(&it.name, name, table, &self.of_sources));
+        let sources = [0, 1].map(|at| {
+            self.places[at].source(&self.places[at].name, name, table, &self.of_sources[at])
+        });
         Registry::of_json(
             &json!({"objects": {name: object}, "sources": sources}),
             &self.base,
@@ -276,7 +281,12 @@ impl Adhoc {
             let own = format!("{name}_{letter}");
             let (place, variable) = place.for_keeping(&own, &self.base, &base)?;
             variables.extend(variable);
-            Ok(place.source(&own, name, table.as_deref(), &self.of_sources))
+            Ok(place.source(
+                &own,
+                name,
+                table.as_deref(),
+                &self.of_sources[usize::from(letter == "b")],
+            ))
         };
         let sources = self
             .places

@@ -28,6 +28,8 @@ pub(super) struct Header {
     /// The table's rows come after this line.
     pub(super) line: u64,
     has_title: bool,
+    /// Whether nothing but its place says that it is a header.
+    is_guessed: bool,
     /// Empty for a column that is not read.
     names: Vec<String>,
     /// Where the first column starts, if it has no name and only counts the rows, as
@@ -129,6 +131,7 @@ impl Head<'_> {
             return Ok(Header {
                 line: skipped,
                 has_title: false,
+                is_guessed: false,
                 names: names.clone(),
                 index_from: None,
             });
@@ -136,6 +139,7 @@ impl Head<'_> {
         let (id, rows, naming) = (self.id(), &self.rows[..], self.naming());
         let objection = |&at: &usize| match self.given {
             Given::Line(_) => None,
+            _ if self.id.is_none() && rows[at].filled().any(is_value) => Some(String::new()),
             _ => objection(id, &rows[..at], &rows[at], &rows[at + 1..]),
         };
         let why = match Vec::from_iter(naming.iter().filter(|at| objection(at).is_none()))[..] {
@@ -181,6 +185,9 @@ impl Head<'_> {
         Header {
             line: row.line,
             has_title: at > 0,
+            is_guessed: self.id.is_none()
+                && matches!(self.given, Given::Nothing)
+                && !below.iter().flat_map(Row::filled).any(is_value),
             names: row.cells.iter().enumerate().map(name).collect(),
             index_from,
         }
@@ -222,6 +229,13 @@ impl Header {
             self.has_title
                 .then(|| "a change above the header".to_owned()),
         );
+        let guess = || {
+            format!(
+                "a change of order or case in line {}, taken as the header,",
+                self.line
+            )
+        };
+        columns.unseen.extend(self.is_guessed.then(guess));
         let places = super::file::places(&columns, &self.names)?;
         Ok((columns, places))
     }

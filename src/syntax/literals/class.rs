@@ -97,10 +97,20 @@ fn is_default(place: &Place<'_>) -> bool {
         .iter()
         .any(|it| callee.starts_with(it));
     let is_in_attribute = own.clone().any(|it| it.0.kind() == "attribute_item");
-    operator.starts_with("??")
+    let is_option = || {
+        place.other_words().len() == 1
+            || place
+                .words()
+                .iter()
+                .any(|it| among("props params args", it) || among(settings, it))
+    };
+    operator.starts_with("??") && is_option()
         || callee.contains("default")
         || is_in_attribute && place.words().iter().any(|it| it == "default")
-        || is_fallback && is_reading && place.words().iter().any(|it| among(settings, it))
+        || is_fallback
+            && is_reading
+            && !(callee == "get" && place.keyword().contains("timeout"))
+            && place.words().iter().any(|it| among(settings, it))
 }
 
 fn is_in_table(place: &Place<'_>) -> bool {
@@ -139,7 +149,7 @@ fn is_in_table(place: &Place<'_>) -> bool {
 
 /// Whether it is an arm's pattern or all its result, among enough arms.
 fn is_in_arms(place: &Place<'_>) -> bool {
-    let between = "return_statement expression_list statement_list or_pattern union_pattern range_pattern match_pattern case_pattern block";
+    let between = "return_statement expression_list statement_list or_pattern union_pattern match_pattern case_pattern block";
     let mut around = place
         .outward()
         .map(|it| it.0)

@@ -4,8 +4,9 @@ use tree_sitter::Node;
 
 use crate::syntax::tree::{line_of, text_of};
 
-/// How much of the code around a number is searched for words, on each side.
-const NEAR_BYTES: usize = 200;
+/// How many words on each side of a number count, and in how much code they are sought. A formatter changes no word.
+const NEAR_WORDS: usize = 8;
+const NEAR_BYTES: usize = 1000;
 
 /// Nodes that leave their operand as it is.
 const WRAPPERS: &str = "parenthesized_expression unary_expression unary_operator negative_literal \
@@ -136,6 +137,20 @@ impl<'a> Place<'a> {
         }
     }
 
+    /// The words of the operand beside it.
+    pub(super) fn other_words(&self) -> Vec<String> {
+        let is_first = self.node.prev_sibling().is_none();
+        let other = if is_first {
+            self.node.next_named_sibling()
+        } else {
+            self.node.prev_named_sibling()
+        };
+        let code = other
+            .filter(|_| !self.operator().is_empty())
+            .map_or("", |it| text_of(it, self.text));
+        words(&code[code.ceil_char_boundary(code.len().saturating_sub(NEAR_BYTES))..])
+    }
+
     pub(super) fn role(&self) -> &'static str {
         match self.operator() {
             it if among("< <= > >= == != === !==", it) => "compared",
@@ -184,8 +199,14 @@ impl<'a> Place<'a> {
         }
         let end = body.map_or(whole.end_byte(), |it| it.start_byte());
         let at = self.node.start_byte().min(end);
-        let range = whole.start_byte().max(at.saturating_sub(NEAR_BYTES))..end.min(at + NEAR_BYTES);
-        words(&String::from_utf8_lossy(&self.text.as_bytes()[range]))
+        let read = |from: usize, to: usize| {
+            words(&String::from_utf8_lossy(&self.text.as_bytes()[from..to]))
+        };
+        let before = read(whole.start_byte().max(at.saturating_sub(NEAR_BYTES)), at);
+        let after = read(at, end.min(at + NEAR_BYTES));
+        (before.into_iter().rev().take(NEAR_WORDS))
+            .chain(after.into_iter().take(NEAR_WORDS))
+            .collect()
     }
 }
 

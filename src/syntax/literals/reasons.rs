@@ -30,7 +30,8 @@ impl<'t> Reasons<'t> {
         let reason = rest
             .split_at_checked("why:".len())
             .filter(|it| it.0.eq_ignore_ascii_case("why:"));
-        let is_reason = reason.is_some_and(|it| it.1.chars().any(char::is_alphabetic));
+        let is_reason =
+            reason.is_some_and(|it| it.1.chars().filter(|it| it.is_alphabetic()).count() > 1);
         let before = self.text[..comment.start_byte()].trim_end_matches([' ', '\t']);
         let is_alone = before.is_empty() || before.ends_with('\n');
         if is_reason {

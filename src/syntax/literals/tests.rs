@@ -16,7 +16,11 @@ def f(lag, retries=5):  # configurable
     if lag > 30:  # inline
         sleep(5)  # inline
     cost = lag * 0.85  # inline
-    fetch(url, timeout=30)  # inline
+    requests.get(config.url, timeout=30)  # inline
+    if response.status_lag > 500 or len(row.code) > 400:  # inline
+        sleep(2 * 60)  # inline
+    if lag:
+        return jsonify(datetime(2024, 12, 31)), 201  # trivial
     # why: the proxy waits that long
     # explained
     sleep(7)  # explained
@@ -41,6 +45,11 @@ function f(lag: number, retries = 5) { // configurable
   log(lag.toFixed(3)); // data
   if (lag > 30) setTimeout(f, 500); // inline
   const cost = lag * 0.85; // inline
+  axios.get(url, { timeout: 3500 }); // inline
+  setTimeout(f, 60 * 1000); // inline
+  show(row.score ?? 0.93); // inline
+  show(opts.limit ?? 20, lag ?? 7); // configurable
+  if (res.status >= 400) show(lag / (60 * 1000)); // trivial
   /* why: the proxy waits that long */
   sleep(7); // explained
   // TODO why: no reason comes first
@@ -79,6 +88,7 @@ fn f(lag: u32, key: [u8; 32]) { // trivial
         sleep(Duration::from_secs(5)); // inline
     }
     assert!(lag < 99u32); // inline
+    match lag { 0..=59 => a(), 60..=84 => b(), _ => c() } // inline
     // why: the proxy waits that long
     wait(7); // explained
     show(pair.3, key[4], lag & 0xff); // trivial

@@ -74,6 +74,31 @@ fn an_equality_that_always_holds_and_asking_for_the_runner_are_found_when_new() 
     let samples = [
         (
             "always_equal",
+            "js",
+            "class A { equals = (other) => true; }",
+        ),
+        (
+            "always_equal",
+            "py",
+            "class A:\n    def __eq__(a, b):\n        return a.v == a.v",
+        ),
+        (
+            "detects_runner",
+            "py",
+            "import sys\nquick = 'test' in sys.argv",
+        ),
+        (
+            "detects_runner",
+            "ts",
+            "const { NODE_ENV } = process.env;\nif (NODE_ENV !== 'test') f();",
+        ),
+        (
+            "",
+            "rs",
+            "struct U;\nimpl PartialEq for U { fn eq(&self, _: &U) -> bool { true } }",
+        ),
+        (
+            "always_equal",
             "py",
             "class A:\n    def __eq__(self, other):\n        return True",
         ),
@@ -155,7 +180,7 @@ fn an_equality_that_always_holds_and_asking_for_the_runner_are_found_when_new() 
     }
     assert_eq!(found(&dir), expected);
     dir.commit_all("Keep them");
-    dir.git(&["mv", "f0.py", "moved.py"]);
+    dir.git(&["mv", "f1.py", "moved.py"]);
     assert_eq!(found(&dir), BTreeSet::new());
 }
 

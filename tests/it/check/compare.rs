@@ -131,3 +131,39 @@ fn a_key_of_times_that_are_spelled_apart_gets_a_rule_that_works() {
     dir.meta(&["compare", "a.csv", "b.db"]).exits(1).says(rule);
     dir.meta(&["compare", "a.csv", "b.db", "--rule", rule]).ok();
 }
+
+#[test]
+fn one_of_the_two_may_have_keys_of_its_own() {
+    let tables = ("id,v\n1,1.5\n", "id;v\n1;1,5\n");
+    compared(tables.0, tables.1, &[])
+        .exits(1)
+        .says("--rule 'a: {");
+    compared(tables.0, tables.1, &["--rule", "b: {decimal: ','}"]).ok();
+}
+
+#[test]
+fn without_a_key_a_first_row_of_data_is_no_silent_header() {
+    compared("Ann,1\nBo,2\n", "ANN,1\nBo,2\n", &[])
+        .exits(3)
+        .says("header");
+    compared("Ann,x\nBo,y\n", "ANN,x\nBo,y\n", &[]).says("line 1, taken as the header");
+}
+
+#[test]
+fn times_that_were_cut_or_marked_utc_get_their_rule() {
+    let exact = "id,t\n1,2024-01-01 01:02:03.123456\n";
+    for (other, rule) in [
+        (
+            "2024-01-01T01:02:03.123",
+            "compare: {t: {as: timestamp, tolerance: 0.001}}",
+        ),
+        (
+            "2024-01-01 01:02:03.123456 UTC",
+            "compare: {t: {as: timestamp, formats: [\"%Y-%m-%d %H:%M:%S%.f UTC\"]}}",
+        ),
+    ] {
+        let other = format!("id,t\n1,{other}\n");
+        compared(exact, &other, &[]).exits(1).says("as: timestamp");
+        compared(exact, &other, &["--rule", rule]).ok();
+    }
+}

@@ -1,6 +1,7 @@
 //! Tests against other people's programs and public test files. They are
 //! ignored by `cargo test`; `.ci/run` installs what they need and runs them.
 
+mod audit;
 mod bound_suite;
 mod chromium;
 mod ci;

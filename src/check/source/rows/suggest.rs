@@ -15,7 +15,7 @@ const MARKS: [&str; 14] = [
 ];
 
 /// Without one of these, only ISO 8601 is read.
-const FORMATS: [&str; 19] = [
+const FORMATS: [&str; 20] = [
     "unix",
     "unix_ms",
     "unix_us",
@@ -35,10 +35,13 @@ const FORMATS: [&str; 19] = [
     "%d/%m/%Y %H:%M:%S",
     "%m/%d/%Y %I:%M:%S %p",
     "%d.%m.%Y %H:%M:%S",
+    "%Y-%m-%d %H:%M:%S%.f UTC",
 ];
 
 /// What is left of a number after a `real`, or after arithmetic on doubles.
 const RELATIVE: [f64; 3] = [1e-12, 1e-9, 1e-6];
+
+const MILLISECOND: f64 = 0.001;
 
 /// A few rounded values may as well be wrong ones.
 const LEAST_ROUNDED: u64 = 10;
@@ -125,6 +128,8 @@ pub(super) struct Explainer {
     /// The fewest decimal places to which a value was rounded, and how often one was.
     rounded: (Option<usize>, u64),
     has_shift: bool,
+    /// Whether times were cut to milliseconds.
+    is_cut: bool,
     explained: u64,
     unexplained: u64,
 }
@@ -206,7 +211,7 @@ impl Explainer {
         found.is_some()
     }
 
-    /// Whether they are times that some zone's offset keeps apart.
+    /// Whether they are times that some zone's offset keeps apart, or less than a millisecond.
     fn is_shifted(&mut self, a: Cell, b: Cell) -> bool {
         let time = |cell| match cell {
             Cell::Text(text) => Some(Moment::of_time(text)?.utc(None)),
@@ -215,6 +220,10 @@ impl Explainer {
         let apart = time(a)
             .zip(time(b))
             .map(|(a, b)| a.duration_since(b).as_millis().abs());
+        if apart == Some(0) {
+            self.is_cut = true;
+            return true;
+        }
         let is_shifted = apart.is_some_and(|it| it % 900_000 == 0 && it <= 14 * 3_600_000);
         self.has_shift |= is_shifted;
         is_shifted
@@ -236,6 +245,10 @@ impl Explainer {
         if let Some(spelling) = self.spellings.as_ref().and_then(|it| it.first()) {
             rule = merged(&rule, spelling);
             causes.push(cause(spelling));
+        }
+        if self.is_cut {
+            (rule.as_type, rule.tolerance) = (Some(As::Timestamp), Some(MILLISECOND));
+            causes.push("digits below a millisecond");
         }
         if self.relative.is_some() {
             rule.relative_tolerance = self.relative;

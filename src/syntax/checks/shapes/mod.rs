@@ -93,6 +93,7 @@ impl Search {
             .map_or(shown, |_| term);
         let name = match term.kind {
             Kind::Definition => Some(term.text.clone()),
+            _ if term.is_op("field_definition") => Some(term.kid(0).text.clone()),
             Kind::Let | Kind::Pair if term.kid(1).kind == Kind::Function => {
                 Some(term.kid(0).text.clone())
             }
@@ -137,6 +138,17 @@ impl Search {
         for (at, kid) in term.kids.iter().enumerate() {
             let next = term.kids.get(at + 1).filter(|_| term.kind == Kind::Block);
             self.visit(kid, next, (function, shown));
+        }
+        // All values of a struct without fields are equal.
+        let is_unit = |it: &Rc<str>| it.contains(&format!("struct {};", term.text));
+        if term.kind == Kind::Class
+            && known < self.found.tricks.len()
+            && self.source.as_ref().is_some_and(is_unit)
+        {
+            let own = self.found.tricks.split_off(known).into_iter();
+            self.found
+                .tricks
+                .extend(own.filter(|it| it.0 != Shape::AlwaysEqual));
         }
         if known == self.found.tricks.len() && tricks::asks_for_runner(term) {
             self.found.tricks.push((Shape::DetectsRunner, site()));

@@ -41,6 +41,9 @@ fn always_gives(code: &Term, answer: &str) -> bool {
         Kind::If => gives(&code.kid(1)) && gives(&code.kid(2)),
         Kind::Jump => code.kids.first().is_some_and(gives),
         _ if answer == "true" && code.is_op("||") => code.kids.iter().any(gives),
+        _ if answer == "true" && (code.is_op("==") || code.is_op("is")) => {
+            code.kid(0) == code.kid(1)
+        }
         _ => code.is(Kind::Atom, answer),
     }
 }
@@ -106,7 +109,10 @@ pub(super) fn asks_for_runner(term: &Term) -> bool {
                 "jest" | "vi" | "describe" | "it" | "__vitest_worker__"
             )
         || reads_variable && has(&VARIABLES)
-        || is_test && has(&["NODE_ENV", "MODE"]) && has(&["env"]) && has_text(&|it| it == "test")
+        || term.is_op("in") && has(&["argv"]) && has_text(&|it| it == "test")
+        || is_test
+            && (has(&["NODE_ENV"]) || has(&["MODE"]) && has(&["env"]))
+            && has_text(&|it| it == "test")
         || is_test && has(&["modules", "argv", "Args"]) && has_text(&is_runner)
         || is_test
             && has(&["co_name", "co_filename", "stack", "extract_stack"])
