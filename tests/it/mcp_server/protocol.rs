@@ -49,7 +49,7 @@ fn every_result_fits_its_schema_and_few_tools_claim_to_only_read() {
         ("meta_run_tests", json!({}), false),
         ("meta_audit", json!({}), false),
         ("ledger_append", claim(Value::Null), false),
-        ("ledger_retract", json!({"entry": 3, "reason": "x"}), false),
+        ("ledger_retract", json!({"entry": 4, "reason": "x"}), false),
         ("ledger_query", json!({}), true),
         ("ledger_verify", json!({}), false),
     ];

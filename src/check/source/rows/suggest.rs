@@ -88,9 +88,14 @@ pub struct Suggestion {
 /// The cell as it would be hashed under `rule`.
 fn under(rule: &Rule, cell: Cell) -> Vec<u8> {
     let (mut room, mut out) = (Vec::new(), Vec::new());
+    let rewritten = rule.rewrite(cell, None, &mut room);
+    let is_day =
+        matches!(rewritten, Cell::Text(it) | Cell::Time(it) if it.len() == "2026-01-31".len());
+    // `as: date` would do for times of day too, but is the wrong word for them.
+    let is_apt = rule.as_type != Some(As::Date) || is_day;
     let _ = rule
         .form()
-        .encode(rule.rewrite(cell, None, &mut room), &mut out);
+        .encode(if is_apt { rewritten } else { cell }, &mut out);
     out
 }
 
