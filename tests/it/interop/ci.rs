@@ -110,7 +110,8 @@ fn the_other_files_for_ci_pass_their_schemas() {
     check(&gitlab, ".gitlab/git-meta.yml").ok();
     repo.write(
         "wrong.yml",
-        repo.read(".gitlab/git-meta.yml").replace("needs:", "need:"),
+        repo.read(".gitlab/git-meta.yml")
+            .replace("script:", "scripts:"),
     );
     check(&gitlab, "wrong.yml").exits(1);
     let action = concat!(env!("CARGO_MANIFEST_DIR"), "/action.yml");
