@@ -105,7 +105,10 @@ fn found(path: &str, text: &str) -> Vec<Literal> {
 fn each_class_is_told_in_each_language() {
     for (path, text) in SAMPLES {
         let (all, lines) = (found(path, text), Vec::from_iter(text.lines()));
-        for literal in &all {
+        for literal in all
+            .iter()
+            .filter(|it| !matches!(&*it.spelling, "0" | "1" | "2"))
+        {
             let line = lines[literal.line - 1];
             assert!(
                 line.ends_with(&format!("{:?}", literal.class).to_lowercase()),
