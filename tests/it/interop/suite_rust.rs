@@ -124,5 +124,14 @@ fn each_weakening_is_caught() {
 
     dir.write("src/lib.rs", lib.replace(test, ""));
     dir.write("tests/moved.rs", test);
+    assert_eq!(
+        harmed(&dir),
+        (1, 0),
+        "cargo is told to look for no tests there"
+    );
+    dir.write(
+        "Cargo.toml",
+        dir.read("Cargo.toml").replace("autotests = false", ""),
+    );
     assert_eq!(harmed(&dir), (0, 0));
 }
