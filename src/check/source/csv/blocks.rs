@@ -42,7 +42,8 @@ impl<'a> Blocks<'a> {
 
     /// Fills `block`, unless the file has ended.
     pub(super) fn next(&mut self, block: &mut Block) -> Result<bool, Failure> {
-        let Some(text) = &mut self.text else {
+        // After a failure, no other thread may read on from the middle of a row.
+        let Some(mut text) = self.text.take() else {
             return Ok(false);
         };
         self.rest.clone_into(&mut block.bytes);
@@ -51,14 +52,13 @@ impl<'a> Blocks<'a> {
         let end = loop {
             let wanted = self.size.max(bytes.len().min(1 << 20));
             bytes.reserve(wanted + 1);
-            if text
+            if (&mut text)
                 .take(wanted as u64)
                 .read_to_end(bytes)
                 .map_err(unreadable)?
                 < wanted
             {
                 bytes.push(b'\n');
-                self.text = None;
                 return Ok(true);
             }
             match self.dialect.end_of_rows(bytes) {
@@ -72,6 +72,7 @@ impl<'a> Blocks<'a> {
         bytes[end..].clone_into(&mut self.rest);
         bytes.truncate(end);
         self.line += count_lines(bytes);
+        self.text = Some(text);
         Ok(true)
     }
 }
