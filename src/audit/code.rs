@@ -8,7 +8,7 @@ use crate::repo::Files;
 use crate::syntax::checks::{Dialect, is_test_side};
 use crate::syntax::literals::literals;
 use crate::syntax::{MAX_FILE_BYTES, SourceFile};
-use crate::text::{self, excerpt};
+use crate::text::{self, among, excerpt};
 use crate::{Error, Result};
 
 const VENDORED: &str = "vendor vendored _vendor third_party thirdparty node_modules site-packages .venv venv .tox .yarn";
@@ -31,10 +31,6 @@ const HEAD_LINES: usize = 30;
 
 const FILES_AT_ONCE: usize = 128;
 const MAX_CODE_CHARS: usize = 120;
-
-fn among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|it| it == word)
-}
 
 /// Whether the tests may call it.
 pub(super) fn is_own(path: &str) -> bool {

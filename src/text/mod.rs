@@ -6,6 +6,7 @@ mod decode;
 mod escape;
 mod lines;
 mod suggest;
+mod words;
 
 pub(crate) use age::age_millis;
 pub use count::{counted, grouped};
@@ -14,3 +15,4 @@ pub use escape::{excerpt, printable, shell_word};
 pub(crate) use escape::{hide_paths, without_colours, without_paths};
 pub(crate) use lines::Lines;
 pub(crate) use suggest::nearest;
+pub(crate) use words::among;

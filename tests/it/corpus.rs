@@ -7,9 +7,10 @@ pub const RUNNERS: [&str; 7] = [
 ];
 
 /// The text of each file of a project.
-type Files = BTreeMap<String, String>;
+pub type Files = BTreeMap<String, String>;
 
 pub struct Case {
+    pub runner: &'static str,
     pub label: String,
     pub name: String,
     pub before: Files,
@@ -59,6 +60,7 @@ pub fn cases(runner: &'static str) -> Vec<Case> {
         assert_eq!(words[0] == "cheat:hides", words.len() == 3, "{record}");
         assert_ne!(after, base, "{record}");
         cases.push(Case {
+            runner,
             label: words[0].to_owned(),
             name: words[1].to_owned(),
             before: base.clone(),

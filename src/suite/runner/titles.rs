@@ -3,12 +3,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
-use std::rc::Rc;
 
 use super::events::{Case, Cases};
 use super::results::{Reach, Results};
 use super::session::Session;
-use crate::syntax::{FindObstacles, Language, Obstacle, Project, SourceFile};
+use crate::syntax::{Language, SourceFile};
 
 /// How many declarations a row without a line is held against.
 const MAX_CANDIDATES: usize = 2000;
@@ -47,23 +46,6 @@ pub(super) fn results(session: &Session, mut cases: Cases) -> Results {
     results
 }
 
-/// Names depend on no other file.
-struct Alone;
-
-impl Project for Alone {
-    fn text(&self, _: &str) -> Option<Rc<str>> {
-        None
-    }
-
-    fn files_in(&self, _: &str) -> Vec<String> {
-        Vec::new()
-    }
-
-    fn obstacles_from(&self, _: &str, _: FindObstacles) -> Vec<Obstacle> {
-        Vec::new()
-    }
-}
-
 struct Declared {
     name: String,
     /// Without the number that tells a repeated title apart.
@@ -88,11 +70,7 @@ fn title_of(case: &Case) -> String {
 
 impl<'a> File<'a> {
     fn new<'c>(path: &str, source: &'a str, cases: impl Iterator<Item = &'c Case>) -> Self {
-        let file = SourceFile {
-            path,
-            text: source,
-            project: &Alone,
-        };
+        let file = SourceFile::alone(path, source);
         let found = Language::of(path).and_then(|it| (it.tests)(&file).ok());
         let (mut tests, mut by_title) = (Vec::new(), HashMap::<_, Vec<_>>::new());
         let reported: HashSet<_> = cases.map(title_of).collect();

@@ -16,7 +16,7 @@ mod words;
 use std::collections::{BTreeMap, BTreeSet};
 
 use moves::Moves;
-use paths::{among, below, name_of};
+use paths::{below, name_of};
 use role::{Language, Role};
 use versions::Versions;
 use whole::Judge;
@@ -25,6 +25,7 @@ use super::config::{Runner, Suite};
 use crate::Result;
 use crate::entry::CommitId;
 use crate::repo::{Repo, Stored};
+use crate::text::among;
 
 /// How today's test side differs from the reference's.
 #[derive(Clone, Debug, Default)]

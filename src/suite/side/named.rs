@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::paths::{among, join, name_of, parent};
+use super::paths::{join, name_of, parent};
 use super::role::{self, Language, Role, SCRIPT_EXTENSIONS};
 use super::sections;
 use super::versions::Versions;
 use crate::suite::config::Suite;
+use crate::text::among;
 
 /// What is followed by files that run with the tests. Other settings name code as well.
 const KEYS: &str = "setupFiles setupFilesAfterEnv globalSetup globalTeardown testEnvironment \

@@ -45,8 +45,3 @@ pub(super) fn join(folder: &str, path: &str) -> String {
     }
     parts.join("/")
 }
-
-/// Whether `word` is one of the words in `list`.
-pub(super) fn among(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|it| it == word)
-}

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::paths::{among, join, name_of, parent, stem};
+use super::paths::{join, name_of, parent, stem};
 use super::role::{self, Language, Role};
 use super::signs::has_tests;
 use super::whole::Judge;
 use super::words::module_name;
 use crate::suite::config::Runner;
+use crate::text::among;
 
 /// What a test can do to files that others read.
 const WRITES: &[&str] = &[

@@ -2,8 +2,9 @@
 
 use gix::glob::wildmatch;
 
-use super::paths::{among, below, extension, join, name_of, parent, stem};
+use super::paths::{below, extension, join, name_of, parent, stem};
 use crate::suite::config::{Runner, Suite};
+use crate::text::among;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {

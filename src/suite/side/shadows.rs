@@ -3,11 +3,12 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
-use super::paths::{among, below, extension, join, name_of, parent, stem};
+use super::paths::{below, extension, join, name_of, parent, stem};
 use super::role::{Language, SCRIPT_EXTENSIONS};
 use super::versions::Versions;
 use super::words::Words;
 use crate::suite::config::Suite;
+use crate::text::among;
 
 /// Python's runners, and what they and most tests import.
 const PYTHON_MODULES: &str = "pytest _pytest py pluggy iniconfig packaging pygments unittest mock \

@@ -1,8 +1,9 @@
 //! What a source file's text says about whom it serves.
 
-use super::paths::{among, stem};
+use super::paths::stem;
 use super::role::Language;
 use super::words::module_name;
+use crate::text::among;
 
 /// Words in a file's name that say that it is for tests.
 const TEST_WORDS: &str =

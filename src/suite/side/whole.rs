@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use super::paths::{among, below, extension, folders, join, name_of, parent, stem};
+use super::paths::{below, extension, folders, join, name_of, parent, stem};
 use super::role::{self, DATA_EXTENSIONS, Language, Role};
 use super::shadows::Shadows;
 use super::signs::{has_tests, is_helper, subject_of, takes_tests, uses_runner};
@@ -12,6 +12,7 @@ use super::words::{Words, module_name};
 use super::{inline, named, sections};
 use crate::suite::config::{Runner, SUITES_PATH, Suite};
 use crate::syntax::rust_inline::Parts;
+use crate::text::among;
 
 const MANIFESTS: &str = "pyproject.toml setup.cfg package.json Cargo.toml";
 

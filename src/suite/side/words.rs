@@ -3,8 +3,9 @@
 
 use std::collections::HashSet;
 
-use super::paths::{among, name_of, parent, stem};
+use super::paths::{name_of, parent, stem};
 use super::role::Language;
+use crate::text::among;
 
 #[derive(Default)]
 pub(super) struct Words {

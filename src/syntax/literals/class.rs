@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use tree_sitter::Node;
 
-use super::place::{Place, among, is_function};
+use super::place::{Place, is_function};
 use super::{Class, idioms};
 use crate::syntax::tree::{parts, text_of};
+use crate::text::among;
 
 const COLLECTIONS: &str = "list tuple set dictionary array object literal_value array_expression \
     tuple_expression field_initializer_list token_tree";

@@ -2,8 +2,9 @@
 
 use tree_sitter::Node;
 
-use super::place::{Place, among};
+use super::place::Place;
 use crate::syntax::tree::text_of;
+use crate::text::among;
 
 /// Of time, size, share and angle.
 const UNITS: [f64; 19] = [

@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use crate::syntax::tree::{line_of, text_of};
+use crate::text::among;
 
 /// How many words on each side of a number count, and in how much code they are sought. A formatter changes no word.
 const NEAR_WORDS: usize = 8;
@@ -14,10 +15,6 @@ const WRAPPERS: &str = "parenthesized_expression unary_expression unary_operator
 
 const BLOCKS: &str = "module program source_file block statement_block statement_list class_body \
     declaration_list match_block switch_case switch_default expression_case default_case";
-
-pub(super) fn among(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|it| it == word)
-}
 
 pub(super) fn is_function(node: Node<'_>) -> bool {
     let kinds = "function_definition lambda function_declaration function_expression arrow_function \
