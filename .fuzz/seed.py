@@ -106,6 +106,23 @@ def trust() -> Iterator[bytes]:
         yield Path(folder, "k").read_bytes()
 
 
+def policy() -> Iterator[bytes]:
+    def key(name: bytes, kind: int) -> bytes:
+        tagged = bytes([kind]) + hashlib.shake_128(name).digest(1312 if kind == 6 else 32)
+        digest = hashlib.sha256(name + b"\n" + tagged).hexdigest()[:8]
+        return b"+".join([name, digest.encode(), base64.b64encode(tagged)])
+
+    lines = b"".join(b"witness w%d %s http://w\n" % (it, key(b"%d" % it, it)) for it in (1, 4, 6))
+    for log in (b"", *(b"log " + it + b"\n" for it in literals("src/fuzzing/trust.rs"))):
+        yield log + lines + b"group a 1 w1 w4\ngroup b all a w6\nquorum b\n"
+        yield log + b"# none\nquorum none\n"
+
+
+def reply() -> Iterator[bytes]:
+    yield from (text.split(b"\n\n")[1] for text in files("tests/fixtures/checkpoint.txt"))
+    yield b"12\n"
+
+
 def rows() -> Iterator[bytes]:
     for text in literals("tests/it/check/files.rs", "tests/it/check/types.rs"):
         yield from (mode + text for mode in (b"c", b"l", b"j", b" "))
@@ -143,6 +160,8 @@ TARGETS: dict[Callable[[], Iterator[bytes]], list[str]] = {
     finders: ["src/syntax/**/*.rs"],
     reports: ["src/suite/config.rs", "src/suite/runner/*.rs"],
     trust: ["src/chain/**/*.rs"],
+    policy: ["src/chain/proof/policy.rs"],
+    reply: ["src/chain/proof/note.rs"],
     rows: ["src/check/source/csv/*.rs", "src/check/source/rows/*.rs"],
 }
 

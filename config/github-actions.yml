@@ -77,3 +77,25 @@ jobs:
           git meta test --bind --format github || tested=$?
           git meta push
           exit "$tested"
+
+  # A job of its own, so that no test can read the key.
+  witness:
+    needs: bind
+    if: ${{ !cancelled() && github.event_name == 'push' && vars.GIT_META_WITNESS }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: write # to push the ledger
+    steps:
+      - name: Install git meta
+        run: |
+          pipx install "${GIT_META_PACKAGE:?set it at the top of this workflow}"
+          git meta --version | grep git-meta-ledger # Another program has the same name.
+      - uses: actions/checkout@v5
+      - name: Have the pushed ledger witnessed
+        env:
+          GIT_META_CHECKPOINT_KEY: ${{ secrets.GIT_META_CHECKPOINT_KEY }}
+        run: |
+          git meta fetch
+          printenv GIT_META_CHECKPOINT_KEY | git meta witness --key /dev/stdin --record
+          git meta push

@@ -20,7 +20,7 @@ workflow:
     GIT_STRATEGY: clone
     GIT_DEPTH: "0"
   before_script:
-    - |
+    - &install |
       apt-get update -qq && apt-get install -qq pipx
       export PATH="$HOME/venv/bin:$HOME/.local/bin:$PATH"
       pipx install "${GIT_META_PACKAGE:?set it in this recipe}"
@@ -54,7 +54,7 @@ git-meta-test:
       git fetch "$remote" "+refs/heads/$base:refs/remotes/$remote/$base"
       git meta test --no-record --base "$remote/$base" --format junit >git-meta.xml
 
-# These two push with the job's own token, which the project must allow to push.
+# These push with the job's own token, which the project must allow to push.
 git-meta-bind:
   extends: .git-meta
   resource_group: git-meta-bind
@@ -69,6 +69,22 @@ git-meta-bind:
       git meta test --bind --format junit >git-meta.xml || tested=$?
       git meta push
       exit "$tested"
+
+# Limit the key, a variable of type File, to this environment, so that no test can read it.
+git-meta-witness:
+  extends: .git-meta
+  needs: [git-meta-bind]
+  environment: {name: witness, action: access}
+  rules:
+    - if: $GIT_META_WITNESS && $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+      when: always
+  before_script:
+    - *install
+  script:
+    - |
+      git meta fetch
+      git meta witness --key "$GIT_META_CHECKPOINT_KEY" --record
+      git meta push
 
 git-meta-check:
   extends: .git-meta

@@ -40,6 +40,12 @@ fn given(options: &OnceLock<String>) -> &str {
     options.get().map_or("", String::as_str)
 }
 
+/// What a witness's operator needs, to add the log that has the verifier key `key`.
+pub fn for_operators(key: &str) -> String {
+    let origin = key.split('+').next().unwrap_or_default();
+    format!("to add this ledger, a witness's operator needs:\n  origin {origin}\n  vkey {key}")
+}
+
 /// A git command, for this run's repository.
 pub fn git(words: &str) -> String {
     format!("git{} {words}", given(&DIRECTORIES))
@@ -295,6 +301,13 @@ pub fn words(hint: &Hint) -> String {
         Hint::VerifierKey => {
             "it has the form NAME+HASH+KEY, and `git meta checkpoint` tells it to the signer".into()
         }
+        Hint::WritePolicy(key) => format!(
+            "a policy for this ledger and key has these lines:\n\
+             \x20 log {key}\n\
+             \x20 witness NAME ITS_KEY ITS_URL\n\
+             \x20 quorum NAME\n{}",
+            for_operators(key)
+        ),
 
         Hint::ListGuards => format!("{} shows the names", quoted("guard list --all")),
         Hint::Unmerged { is_rebinding } => format!(

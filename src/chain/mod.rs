@@ -17,7 +17,7 @@ mod violation;
 
 pub(crate) use descent::{Descent, Excuses};
 pub(crate) use inspect::{Inspected, examine, inspect};
-pub use proof::{Checkpoint, CheckpointKey, Proof, ProofReport, VerifierKey};
+pub use proof::{Checkpoint, CheckpointKey, Policy, Proof, ProofReport, VerifierKey, Witnessed};
 pub use state::LeftOut;
 pub(crate) use state::{Head, State};
 pub(crate) use step::{Place, Step};

@@ -51,6 +51,8 @@ pub(crate) struct Step {
     pub particulars: Option<Box<Particulars>>,
     /// Its retractions, in any order.
     pub withdrawals: Vec<Withdrawal>,
+    /// Its entries that have a rule or bear on `status`, in any order.
+    pub notable: Vec<(Seq, CommitId)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -83,6 +85,7 @@ impl Step {
             link: Some(link),
             particulars: None,
             withdrawals: Vec::new(),
+            notable: Vec::new(),
         };
         let computed = entry.computed_hash();
         if computed != entry.hash() {
@@ -93,7 +96,13 @@ impl Step {
             step.fault(ViolationKind::HashMismatch, detail);
             step.particulars().true_hash = Some(computed);
         }
-        match Act::of(entry) {
+        let act = Act::of(entry);
+        if let Place::Commit(commit) = place
+            && (!matches!(act, Ok(None)) || entry.is_notable())
+        {
+            step.notable.push((entry.seq(), commit));
+        }
+        match act {
             Ok(None) => {}
             // Ledgers may hold very many, so a retraction does not end a run.
             Ok(Some(Act::Retraction { claim, .. })) => {
@@ -132,6 +141,7 @@ impl Step {
             link: None,
             particulars: None,
             withdrawals: Vec::new(),
+            notable: Vec::new(),
         };
         step.fault(ViolationKind::ParseError, why);
         step
@@ -204,6 +214,8 @@ impl Step {
                 // The newer list is the long one, so it is kept and added to.
                 std::mem::swap(&mut self.withdrawals, &mut next.withdrawals);
                 self.withdrawals.append(&mut next.withdrawals);
+                std::mem::swap(&mut self.notable, &mut next.notable);
+                self.notable.append(&mut next.notable);
                 true
             }
             _ => false,

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use git_meta_ledger::Outcome;
-use git_meta_ledger::chain::{Checkpoint, CheckpointKey};
+use git_meta_ledger::chain::{Checkpoint, CheckpointKey, Policy};
 use git_meta_ledger::ledger::Prover;
 use git_meta_ledger::ledger::{Ledger, checkpoint_key, configured_checkpoint_key};
 use serde_json::json;
@@ -14,9 +14,8 @@ use super::{Context, input};
 /// ledger's server cannot change it, and give it to `verify --checkpoint`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// An Ed25519 private key [default: git config meta.signingKey, else user.signingKey]
-    #[arg(long, value_name = "FILE")]
-    key: Option<PathBuf>,
+    #[command(flatten)]
+    key: KeyArg,
     /// Do not sign it, as for config/ledger.checkpoint
     #[arg(long, conflicts_with = "key")]
     unsigned: bool,
@@ -27,14 +26,14 @@ pub struct Args {
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     let ledger = context.ledger()?;
-    let key = (!args.unsigned).then(|| signing_key(&ledger, args.key.as_deref()));
+    let key = (!args.unsigned).then(|| args.key.read(&ledger));
     let key = key.transpose().map_err(|error| {
         let hints = [error.hints(), &["--unsigned needs no key".into()]].concat();
         error.with_hints(hints)
     })?;
-    let checkpoint = Prover::new(&ledger)?.checkpoint(key.as_ref())?;
-    let verifier = key.map(|key| key.verifier_key(checkpoint.origin()));
-    let verifier = verifier.transpose()?.map(|key| key.to_string());
+    let prover = key.iter().fold(Prover::new(&ledger)?, Prover::signed);
+    let checkpoint = prover.checkpoint();
+    let verifier = key.map(|key| key.verifier_key(checkpoint.origin()).to_string());
     let ui = &mut context.ui;
     if args.json {
         let mut result = json!(checkpoint);
@@ -50,12 +49,26 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     Ok(Outcome::Holds)
 }
 
-pub fn signing_key(ledger: &Ledger, path: Option<&Path>) -> git_meta_ledger::Result<CheckpointKey> {
-    path.map_or_else(|| configured_checkpoint_key(ledger), checkpoint_key)
+#[derive(clap::Args)]
+pub struct KeyArg {
+    /// An Ed25519 private key [default: git config meta.signingKey, else user.signingKey]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+}
+
+impl KeyArg {
+    pub fn read(&self, ledger: &Ledger) -> git_meta_ledger::Result<CheckpointKey> {
+        (self.key.as_deref()).map_or_else(|| configured_checkpoint_key(ledger), checkpoint_key)
+    }
 }
 
 pub fn read(path: &Path) -> anyhow::Result<Checkpoint> {
     Ok(Checkpoint::read(input::open(path)?).map_err(input::blame(path))?)
+}
+
+pub fn read_policy(path: Option<&Path>) -> anyhow::Result<Option<Policy>> {
+    let read = |path| Ok(Policy::read(input::open(path)?).map_err(input::blame(path))?);
+    path.map(read).transpose()
 }
 
 /// A checkpoint in a line of a report.

@@ -12,7 +12,17 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ),
     ("Data", &["compare", "sources", "contract", "compose"]),
     ("Sharing", &["fetch", "hooks", "export", "import"]),
-    ("Trust", &["signer", "checkpoint", "prove", "verify-proof"]),
+    (
+        "Trust",
+        &[
+            "signer",
+            "checkpoint",
+            "prove",
+            "verify-proof",
+            "witness",
+            "attest",
+        ],
+    ),
     ("Recovery", &["accept-rewrite", "accept-damage"]),
     ("Other", &[]),
 ];

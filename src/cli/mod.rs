@@ -7,6 +7,7 @@ mod help;
 mod input;
 mod interrupt;
 mod meter;
+mod output;
 mod recording;
 mod registry;
 mod screen;
@@ -86,6 +87,7 @@ macro_rules! commands {
 mod accept_damage;
 mod accept_rewrite;
 mod append;
+mod attest;
 mod audit;
 mod check;
 mod checkpoint;
@@ -115,6 +117,7 @@ mod status;
 mod test;
 mod verify;
 mod verify_proof;
+mod witness;
 
 commands! {
     Setup => setup,
@@ -140,6 +143,8 @@ commands! {
     Checkpoint => checkpoint,
     Prove => prove,
     VerifyProof => verify_proof,
+    Witness => witness,
+    Attest => attest,
     Check => check,
     Compare => compare,
     Sources => sources,
@@ -157,7 +162,9 @@ impl Command {
     /// during which git may ask for a password.
     fn activity(&self) -> Option<&'static str> {
         match self {
-            Self::Verify(_) | Self::Checkpoint(_) | Self::Prove(_) => Some("verifying"),
+            Self::Verify(_) | Self::Checkpoint(_) | Self::Prove(_) | Self::Attest(_) => {
+                Some("verifying")
+            }
             Self::Append(_) | Self::Retract(_) => Some("appending"),
             Self::Test(_) => Some("testing"),
             Self::Import(_) => Some("importing"),

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
-use anyhow::Context as _;
 use git_meta_ledger::Outcome;
-use git_meta_ledger::ledger::{Prover, Reader, checkpoint_key};
+use git_meta_ledger::ledger::{Prover, Reader};
 
-use super::{Context, checkpoint};
+use super::Context;
+use super::checkpoint::{self, KeyArg};
+use super::output::OutputArg;
 
 /// Write a proof that the ledger holds an entry, or extends a checkpoint
 #[derive(clap::Args)]
@@ -15,30 +16,32 @@ pub struct Args {
     /// Prove instead that the ledger extends this checkpoint; - is standard input
     #[arg(long, value_name = "CHECKPOINT", conflicts_with = "entry")]
     from: Option<PathBuf>,
-    /// An Ed25519 private key [default: git config meta.signingKey, else user.signingKey]
-    #[arg(long, value_name = "FILE")]
-    key: Option<PathBuf>,
-    /// Where to write the proof [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    /// Lead to this signed checkpoint, as from `witness`, and not to a new one
+    #[arg(long, value_name = "FILE", conflicts_with = "key")]
+    checkpoint: Option<PathBuf>,
+    #[command(flatten)]
+    key: KeyArg,
+    #[command(flatten)]
+    output: OutputArg,
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
-    if let Some(path) = args.output.as_ref().filter(|path| holds_a_key(path)) {
-        anyhow::bail!(
-            "{} holds a private key: give -o another file",
-            path.display()
-        );
-    }
+    args.output.check()?;
     let ledger = context.ledger()?;
-    let key = checkpoint::signing_key(&ledger, args.key.as_deref())?;
     let ui = &mut context.ui;
-    let proof = if let Some(path) = &args.from {
-        let old = checkpoint::read(path)?;
-        Prover::new(&ledger)?.consistency(&old, &key)?
+    let old = args.from.as_deref().map(checkpoint::read).transpose()?;
+    let (prover, key) = match &args.checkpoint {
+        Some(path) => (Prover::at(&ledger, checkpoint::read(path)?)?, None),
+        None => {
+            let key = args.key.read(&ledger)?;
+            (Prover::new(&ledger)?.signed(&key), Some(key))
+        }
+    };
+    let proof = if let Some(old) = old {
+        prover.consistency(&old)?
     } else {
         let record = Reader::of(&ledger).find(&args.entry.unwrap_or_default())?;
-        let proof = Prover::new(&ledger)?.inclusion(&record.entry, &key)?;
+        let proof = prover.inclusion(&record.entry)?;
         if let Some(retraction) = record.retraction {
             ui.warning(format_args!(
                 "seq {} retracts this entry, which the proof does not show",
@@ -47,17 +50,10 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         }
         proof
     };
-    let verifier = key.verifier_key(proof.checkpoint().origin())?;
-    let text = proof.to_string();
-    match args.output.filter(|path| path.as_os_str() != "-") {
-        Some(path) => std::fs::write(&path, text)
-            .with_context(|| format!("cannot write {}", path.display()))?,
-        None => text.lines().for_each(|line| ui.verbatim(line)),
+    args.output.write(ui, &proof.to_string())?;
+    if let Some(key) = key {
+        let verifier = key.verifier_key(proof.checkpoint().origin());
+        ui.note(format_args!("verifier key: {verifier}"));
     }
-    ui.note(format_args!("verifier key: {verifier}"));
     Ok(Outcome::Holds)
-}
-
-fn holds_a_key(path: &std::path::Path) -> bool {
-    path.is_file() && checkpoint_key(path).is_ok()
 }

@@ -107,6 +107,9 @@ fn print_counts(overview: &Overview, ui: &mut Ui) {
         "remote:  {}",
         overview.remote().map_or("none".into(), remote)
     ));
+    if let Some(witnessed) = overview.witnessed() {
+        ui.line(format_args!("witnessed: {witnessed}"));
+    }
     let open = guard_text::open_count(&overview.verification().bindings);
     ui.line(format_args!("guards:  {}{open}", overview.guard_counts()));
     let mut suites = overview.suite_items();

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use git_meta_ledger::guard::verify::{self, Options, Verification};
 use git_meta_ledger::guard::{BindingsReport, Status};
 use git_meta_ledger::ledger::{ChainReport, Depth, Ledger};
+use git_meta_ledger::status::coverage_words;
 use git_meta_ledger::text::counted;
 use git_meta_ledger::{ErrorKind, Outcome};
 
@@ -34,6 +35,9 @@ pub struct Args {
     /// Fail unless the ledger extends this checkpoint [default: config/ledger.checkpoint]
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
+    /// Require that the witnesses of this policy have cosigned the checkpoint
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
     #[command(flatten)]
     all: AllArg,
     #[command(flatten)]
@@ -60,6 +64,7 @@ fn examine(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
     if let Some(path) = &args.checkpoint {
         options.checkpoint = Some((input::name(path), checkpoint::read(path)?));
     }
+    options.policy = checkpoint::read_policy(args.policy.as_deref())?;
     let result = match &args.file {
         Some(path) => {
             let repository = repository_if_any(context);
@@ -181,5 +186,8 @@ pub fn print_state(ui: &mut Ui, chain: &ChainReport) {
             "checkpoint: {state}, {size} ({})",
             report.source
         ));
+        if let Some(coverage) = &report.witnessed {
+            ui.line(format_args!("witnessed: {}", coverage_words(coverage)));
+        }
     }
 }

@@ -9,6 +9,7 @@ use super::{Digest, Entry, Kind, Payload, Seq};
 use crate::{Error, Hint, Result};
 
 pub(crate) const GENESIS: &str = "genesis";
+pub(crate) const WITNESSED: &str = "witnessed";
 pub(crate) const VERDICT: &str = "verdict";
 pub(crate) const SIGNER_ADDED: &str = "signer-added";
 pub(crate) const RETRACTION: &str = "retraction";
@@ -221,6 +222,11 @@ impl Entry {
     /// Whether it is a verdict of the sort that only a check or a run gives.
     pub fn is_measured(&self) -> bool {
         self.kind() == VERDICT && self.members(["object", "guard", RECEIPT, AUDIT]) != [None; 4]
+    }
+
+    /// Whether it bears on `status`, though it has no rule in the chain.
+    pub(crate) fn is_notable(&self) -> bool {
+        self.kind() == WITNESSED || self.is_measured()
     }
 
     /// For a measured verdict: whether it calls itself a pass.

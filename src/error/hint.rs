@@ -101,6 +101,8 @@ pub enum Hint {
     CheckpointKey,
     /// Give a key that verifies checkpoints.
     VerifierKey,
+    /// Write a policy for the log with this verifier key.
+    WritePolicy(String),
 
     /// See the guards' names.
     ListGuards,

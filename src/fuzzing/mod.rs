@@ -5,6 +5,7 @@ mod entry;
 mod json;
 mod registry;
 mod trust;
+mod witness;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -17,6 +18,7 @@ pub use entry::entry;
 pub use json::json;
 pub use registry::registry;
 pub use trust::trust;
+pub use witness::{policy, reply};
 
 /// Writes a file for a parser that takes only a path.
 pub(crate) fn scratch(name: &str, content: impl AsRef<[u8]>) -> PathBuf {

@@ -25,12 +25,12 @@ pub fn trust(data: &[u8]) {
     };
     KeyId::of_text(text);
     if let Ok(key) = VerifierKey::parse(text) {
-        assert_eq!(key.to_string(), text.trim());
+        assert!(key.to_string().eq_ignore_ascii_case(text.trim()));
     }
     if text.contains("PRIVATE")
         && let Ok(key) = checkpoint_key(&scratch("key", text))
     {
-        key.verifier_key("origin").unwrap();
+        VerifierKey::parse(&key.verifier_key("origin").to_string()).unwrap();
     }
 }
 
@@ -38,10 +38,10 @@ fn holds_only_if_genuine(proof: &Proof) {
     let written = proof.to_string();
     let again = Proof::read(written.as_bytes()).unwrap();
     assert_eq!(again.checkpoint().root(), proof.checkpoint().root());
-    assert!(!proof.verify(None, None).ok);
+    assert!(!proof.verify(None, None, None).ok);
     let key = VerifierKey::parse(KEY).unwrap();
     let claim = |proof: &Proof| {
-        let report = proof.verify(Some(&key), None);
+        let report = proof.verify(Some(&key), None, None);
         let json = serde_json::to_value(&report).unwrap();
         (report.ok).then(|| ["checkpoint", "entry", "from"].map(|part| json[part].clone()))
     };

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::chain::Checkpoint;
+use crate::chain::{Checkpoint, Policy};
 use crate::entry::Seq;
 use crate::guard::{BindingsReport, Scope, check_bindings};
 use crate::ledger::{self, ChainReport, Depth, Expected, Ledger, Reader};
@@ -21,6 +21,8 @@ pub struct Options {
     /// A checkpoint that the ledger must extend, with its name in the report. It
     /// replaces the committed `config/ledger.checkpoint`, and that of the base.
     pub checkpoint: Option<(String, Checkpoint)>,
+    /// Whose signatures the checkpoint needs.
+    pub policy: Option<Policy>,
 }
 
 impl Options {
@@ -114,6 +116,7 @@ pub(crate) fn chain(ledger: &Ledger, options: &Options, at: Option<Seq>) -> Resu
     let base = base.and_then(|rev| ledger.repo.remote_in(rev));
     let mut chain = reader.verify_chain(options.depth, at, &checkpoints, base.as_deref())?;
     reader.compare_copies(&mut chain, options.depth, base.as_deref())?;
+    chain.require_quorum(options.policy.as_ref())?;
     Ok(chain)
 }
 
@@ -124,6 +127,7 @@ pub fn file(
     repository: Option<&Ledger>,
     options: &Options,
 ) -> Result<Verification> {
-    let chain = ledger::verify_file(input, &options.checkpoints(repository))?;
+    let mut chain = ledger::verify_file(input, &options.checkpoints(repository))?;
+    chain.require_quorum(options.policy.as_ref())?;
     Verification::new(chain, repository, &options.scope)
 }

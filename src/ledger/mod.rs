@@ -24,14 +24,15 @@ mod write;
 use std::path::Path;
 
 pub(crate) use audit::Auditor;
+pub(crate) use cache::{Notable, Shelf};
 pub(crate) use heads::Heads;
 pub(crate) use history::History;
 pub use history::{Query, Record, Retraction};
 pub use read::{
-    ChainReport, CheckpointReport, Depth, Prover, Reader, Signer, checkpoint_key,
+    ChainReport, CheckpointReport, Coverage, Depth, Prover, Reader, Signer, checkpoint_key,
     configured_checkpoint_key, verifier_key,
 };
-pub(crate) use read::{Expected, verify_file};
+pub(crate) use read::{Expected, committed_file, verified, verify_file};
 pub use sync::{
     Acceptance, AcceptedDamage, Dropped, Exchange, Fetched, Moved, OnConflict, Pushed, Replay,
 };

@@ -65,6 +65,7 @@ pub(super) fn section(overview: &Overview) -> Markup {
                 p.quiet {
                     "The ledger is an unbroken chain of " (counted(chain.entries, "entry"))
                     ", up to " code title=(head) { (head.short()) } "."
+                    @if let Some(witnessed) = overview.witnessed() { " Witnessed: " (shown(&witnessed)) "." }
                 }
             } @else {
                 p { "The ledger's entries cannot be trusted, so this page shows no object, guard or entry." }

@@ -1,9 +1,13 @@
 //! File operations whose meaning differs between systems.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+/// Together, the two seconds for which a file in use is waited for.
+const MOST_TRIES: usize = 200;
+const PAUSE: Duration = Duration::from_millis(10);
 
 /// Makes a file durable. Windows needs it to be open for writing.
 pub(crate) fn sync_file(file: &File) -> io::Result<()> {
@@ -52,9 +56,9 @@ pub(crate) fn replace(from: &Path, to: &Path) -> io::Result<()> {
                 Some(ACCESS_DENIED | SHARING_VIOLATION)
             )
     };
-    for _ in 0..200 {
+    for _ in 0..MOST_TRIES {
         match std::fs::rename(from, to) {
-            Err(error) if is_in_use(&error) => std::thread::sleep(Duration::from_millis(10)),
+            Err(error) if is_in_use(&error) => std::thread::sleep(PAUSE),
             result => return result,
         }
     }
@@ -102,17 +106,34 @@ pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
 }
 
 /// Replaces a user's file, behind any link and with its permissions. It is never half written.
-pub(crate) fn write_whole(path: &Path, content: &[u8]) -> io::Result<()> {
-    let path = &path.canonicalize().unwrap_or(path.to_owned());
-    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-    // One name, so that the next run replaces what a killed one left.
+pub fn write_whole(path: &Path, content: &[u8]) -> io::Result<()> {
+    let old = path.metadata().ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe must not be renamed over.
+        return std::fs::write(path, content);
+    }
+    let path = &path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    // Writers take turns, so they can share one draft, and replace what a killed one left.
+    // Some systems lock no folder, and a script around us may hold the lock for good.
+    let folder = File::open(path.with_file_name("."));
+    for _ in 0..MOST_TRIES {
+        match folder.as_ref().map(File::try_lock) {
+            Ok(Err(TryLockError::WouldBlock)) => std::thread::sleep(PAUSE),
+            _ => break,
+        }
+    }
     let draft = path.with_added_extension("git-meta-new");
     let _ = std::fs::remove_file(&draft);
     let mut file = File::create_new(&draft)?;
-    if let Ok(old) = path.metadata() {
-        file.set_permissions(old.permissions())?;
-    }
-    io::Write::write_all(&mut file, content)?;
-    sync_file(&file)?;
-    replace(&draft, path)
+    let written = (old.map_or(Ok(()), |old| file.set_permissions(old.permissions())))
+        .and_then(|()| io::Write::write_all(&mut file, content))
+        .and_then(|()| sync_file(&file))
+        .and_then(|()| replace(&draft, path));
+    written.inspect_err(|_| drop(std::fs::remove_file(&draft)))
+}
+
+/// The same, with any folders that are missing.
+pub(crate) fn write_with_folders(path: &Path, content: &[u8]) -> io::Result<()> {
+    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+    write_whole(path, content)
 }

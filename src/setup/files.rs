@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::platform::fs::write_whole;
+use crate::platform::fs::write_with_folders;
 use crate::platform::path::real;
 use crate::text::read_file;
 use crate::{Error, Result};
@@ -76,7 +76,7 @@ impl File {
     }
 
     pub(super) fn write(&self) -> Result<()> {
-        write_whole(&self.place, self.text.as_bytes())
+        write_with_folders(&self.place, self.text.as_bytes())
             .map_err(|it| Error::file("write", &self.place, it))
     }
 }

@@ -17,6 +17,7 @@ impl Serialize for Overview {
             "outcome": outcome,
             "now": self.now,
             "remote": self.remote,
+            "witnessed": self.witnessed.coverage(),
             "registry": self.registry,
             "objects": objects,
             "runs": runs,

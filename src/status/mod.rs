@@ -1,6 +1,6 @@
 //! Where things stand, going by the ledger alone: nothing is probed or run.
 //!
-//! The whole chain is verified first, and only a chain that holds is read.
+//! The chain is verified first, and only a chain that holds is read.
 
 pub(crate) mod audits;
 mod deciding;
@@ -26,12 +26,14 @@ use crate::entry::CommitId;
 use crate::entry::Timestamp;
 use crate::guard::GuardReport;
 use crate::guard::verify::{self, Verification};
-use crate::ledger::{self, Heads, History, Ledger};
+use crate::ledger::{self, Depth, Heads, History, Ledger, Notable};
+use crate::witness::{self, Last};
 use crate::{Outcome, Result};
 use rule::{Definition, Doubt, Standing};
 use timeline::{Aside, Fold, Timeline};
 use track::Track;
 use verdict::Verdict;
+pub use words::coverage_words;
 
 /// The ledger's health, the guards and each object's last verdict.
 /// It serialises as `status --json` prints it.
@@ -39,6 +41,7 @@ pub struct Overview {
     pub(crate) now: Timestamp,
     pub(crate) verification: Verification,
     pub(crate) remote: Option<Remote>,
+    pub(crate) witnessed: Last,
     pub(crate) registry: RegistryState,
     env: Option<Environment>,
     /// In the registry's order, and then those that it lacks.
@@ -115,7 +118,12 @@ impl Overview {
         registry: &Result<Option<Registry>>,
         env: Option<Environment>,
     ) -> Result<Self> {
-        let mut verification = verify::repository(ledger, &verify::Options::default())?;
+        let notable = Notable::read(ledger);
+        let options = verify::Options {
+            depth: notable.as_ref().map_or(Depth::Full, |_| Depth::Quick),
+            ..Default::default()
+        };
+        let mut verification = verify::repository(ledger, &options)?;
         verification.bindings.open_approvals = (verification.chain.state.as_ref())
             .map(|state| crate::guard::open_approvals(ledger, &state.bindings))
             .transpose()?;
@@ -123,6 +131,7 @@ impl Overview {
             now: ledger::now()?,
             verification,
             remote: None,
+            witnessed: Last::NoPolicy,
             registry: match registry {
                 Ok(Some(registry)) if registry.objects.is_empty() => RegistryState::Empty,
                 Ok(Some(_)) => RegistryState::Read,
@@ -143,8 +152,11 @@ impl Overview {
                 registry,
                 env: overview.env.as_ref().map(Environment::as_str),
                 now: overview.now,
+                notable: notable.as_ref(),
             };
             overview.timeline = reader.read(ledger, tip)?;
+            let recorded = std::mem::take(&mut overview.timeline.witnessed);
+            overview.witnessed = witness::last(ledger, chain, recorded, options.depth)?;
             overview.remote = remote(ledger, tip, chain.entries)?;
             overview.judge_objects(registry);
             overview.judge_runs();
@@ -206,7 +218,14 @@ impl Overview {
             let most = timeline::MOST_TRACKS;
             format!("only the newest {most} pairs of object and environment were read")
         });
-        [registry, unread, overflow].into_iter().flatten().collect()
+        let policy = match &self.witnessed {
+            Last::BadPolicy(error) => Some(error.to_string()),
+            _ => None,
+        };
+        [registry, unread, overflow, policy]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     fn judge_objects(&mut self, registry: Option<&Registry>) {

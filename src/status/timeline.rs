@@ -1,6 +1,7 @@
 //! One pass over a verified ledger, newest entry first.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::ControlFlow;
 
 use super::audits::Audited;
 use super::deciding::Deciding;
@@ -9,18 +10,21 @@ use super::relevance::Relevance;
 use super::track::Track;
 use super::verdict::{Subject, Verdict, text};
 use super::withdrawn::Withdrawn;
+use crate::chain::Checkpoint;
 use crate::check::registry::Registry;
-use crate::entry::act::{Act, VERDICT};
+use crate::entry::act::{Act, VERDICT, WITNESSED};
 use crate::entry::{CommitId, Digest, Entry, Seq, Timestamp};
 use crate::guard::NO_COMMAND;
-use crate::ledger::{ChainReport, History, Ledger};
+use crate::ledger::{ChainReport, History, Ledger, Notable};
 use crate::suite::Receipt;
 use crate::text::excerpt;
+use crate::witness::recorded;
 use crate::{Outcome, Result, audit};
 
 /// Pairs of an object and an environment.
 pub(super) const MOST_TRACKS: usize = 5000;
 const MOST_RECENT: usize = 200;
+const MOST_WITNESSED: usize = 8;
 const MOST_EVENTS: usize = 200;
 const MAX_REASON_CHARS: usize = 500;
 const MAX_PAYLOAD_CHARS: usize = 600;
@@ -42,6 +46,8 @@ pub(crate) struct Timeline {
     /// The audits of whole trees, newest first.
     pub audits: Vec<Audited>,
     pub recent: Vec<Recent>,
+    /// The checkpoints that entries record as witnessed, newest first and unchecked.
+    pub witnessed: Vec<Checkpoint>,
     /// Reasons, by the claim that they withdraw.
     pub retractions: HashMap<Digest, String>,
 }
@@ -120,6 +126,7 @@ pub(super) struct Fold<'a> {
     /// The only environment to keep.
     pub env: Option<&'a str>,
     pub now: Timestamp,
+    pub notable: Option<&'a Notable>,
 }
 
 impl Fold<'_> {
@@ -127,6 +134,7 @@ impl Fold<'_> {
         let (mut timeline, history) = (Timeline::default(), History::of(ledger));
         let mut relevance = Relevance::new(ledger, self.registry);
         let (mut withdrawn, mut read) = (Withdrawn::default(), Ok(()));
+        let (mut notable, mut is_past_its_tip) = (self.notable, false);
         history.backward(tip, &self.chain.left_out, |entry, commit| {
             if timeline.recent.len() < MOST_RECENT {
                 timeline.add_recent(entry);
@@ -152,7 +160,21 @@ impl Fold<'_> {
                     }
                 },
                 "retraction" => read = withdrawn.add(entry, commit, self.chain, history),
+                WITNESSED => timeline.witnessed.extend(
+                    (timeline.witnessed.len() < MOST_WITNESSED)
+                        .then(|| recorded(entry))
+                        .flatten(),
+                ),
                 _ => timeline.add_decision(entry),
+            }
+            is_past_its_tip |= notable.is_some_and(|it| it.tip == commit);
+            let is_time = is_past_its_tip && timeline.recent.len() == MOST_RECENT;
+            match notable.take_if(|_| is_time) {
+                Some(Notable { entries, .. }) => {
+                    let older = &entries[entries.partition_point(|it| it.0 >= entry.seq())..];
+                    ControlFlow::Break(older.iter().map(|it| it.1).collect())
+                }
+                None => ControlFlow::Continue(()),
             }
         })?;
         read?;

@@ -9,7 +9,9 @@ use super::{Item, Overview, Row, Run};
 use crate::Outcome;
 use crate::check::registry::MaxAge;
 use crate::entry::Timestamp;
+use crate::ledger::Coverage;
 pub(crate) use crate::text::{counted, grouped};
+use crate::witness::Last;
 
 /// A length of time, rounded down to one unit.
 fn duration(millis: i64) -> String {
@@ -26,10 +28,28 @@ pub(crate) fn between(start: Timestamp, end: Timestamp) -> String {
 }
 
 pub(crate) fn ago(time: Timestamp, now: Timestamp) -> String {
-    match now.unix_millis() - time.unix_millis() {
-        ..=-60_000 => format!("{} from now", between(now, time)),
+    aged(now.unix_millis() - time.unix_millis())
+}
+
+fn aged(millis: i64) -> String {
+    match millis {
+        ..=-60_000 => format!("{} from now", duration(-millis)),
         -59_999..60_000 => "just now".to_owned(),
         age => format!("{} ago", duration(age)),
+    }
+}
+
+/// How much of a ledger was witnessed, when and by whom.
+pub fn coverage_words(coverage: &Coverage) -> String {
+    let when = (coverage.age_seconds).map_or("at no stated time".into(), |it| aged(it * 1000));
+    match &*coverage.by.witnesses {
+        [] => "by nobody, which the policy allows".to_owned(),
+        names => format!(
+            "{}, {when}, by {}; {} came after",
+            counted(coverage.entries, "entry"),
+            names.join(", "),
+            grouped(coverage.entries_after)
+        ),
     }
 }
 
@@ -86,6 +106,15 @@ impl Doubt {
 }
 
 impl Overview {
+    /// When the ledger was last witnessed, if the project has a policy.
+    pub fn witnessed(&self) -> Option<String> {
+        match &self.witnessed {
+            Last::NoPolicy | Last::BadPolicy(_) => None,
+            Last::Never => Some("not that this clone knows".to_owned()),
+            Last::Seen(coverage) => Some(coverage_words(coverage)),
+        }
+    }
+
     /// Each suite, with its last receipt. One that is for another tree has no outcome.
     pub fn suite_items(&self) -> Vec<Item> {
         let item = |row: &SuiteRow| Item {

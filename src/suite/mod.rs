@@ -5,6 +5,7 @@
 
 mod approval;
 mod approve;
+mod attest;
 mod config;
 mod judge;
 mod junit;
@@ -27,6 +28,7 @@ mod work;
 
 pub(crate) use approval::unapproved_suites;
 pub use approve::Proposal;
+pub use attest::{Attestation, attest};
 pub use config::SUITES_PATH;
 pub use options::Options;
 pub(crate) use project::present;

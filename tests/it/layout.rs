@@ -7,19 +7,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// What any folder above `chain` may use.
-const PLUMBING: &str = "error outcome progress text platform entry process yaml secrets";
+const PLUMBING: &str = "error outcome progress text platform entry process yaml secrets net";
 
 /// Each folder of `src`, and the others that it may use.
 fn may_use(folder: &str) -> Option<String> {
-    let library = "repo chain ledger syntax check guard audit suite";
+    let library = "repo chain ledger witness syntax check guard audit suite";
     let above_plumbing = match folder {
         "text" | "platform" | "error" | "outcome" | "progress" => return Some("error".into()),
         "entry" => return Some("error text".into()),
         "chain" => return Some("error outcome text entry".into()),
         "syntax" => return Some("error text entry".into()),
-        "process" | "yaml" | "secrets" | "repo" => "",
+        "process" | "yaml" | "secrets" | "net" | "repo" => "",
         "ledger" => "repo chain",
-        "check" => "repo chain ledger",
+        "check" | "witness" => "repo chain ledger",
         "guard" => "repo chain ledger syntax",
         "audit" => "repo chain ledger syntax guard",
         "suite" => "repo chain ledger syntax guard audit",

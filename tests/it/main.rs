@@ -35,3 +35,4 @@ mod status;
 mod suite;
 mod sync;
 mod tamper;
+mod witness;

@@ -20,7 +20,7 @@ const CONSISTENCY: &str = include_str!("../fixtures/consistency-proof.txt");
 const VERIFIER: &str = "git-meta/abababababababababababababababab+417735b2+AYqI4910CfGV/VLbLTy6XXLKZwm/HZQSG/N0iAG0D29c";
 
 /// Writes an OpenSSH private key to the file `key`.
-fn write_key(dir: &Dir, seed: u8) {
+pub fn write_key(dir: &Dir, seed: u8) {
     let key = PrivateKey::from(Ed25519Keypair::from_seed(&[seed; 32]));
     dir.write("key", key.to_openssh(LineEnding::LF).unwrap().as_bytes());
 }
@@ -48,7 +48,7 @@ fn check(proof: &str, options: &[&str]) -> Run {
 
 fn holds(proof: &[u8]) -> bool {
     let key = VerifierKey::parse(VERIFIER).unwrap();
-    Proof::read(proof).is_ok_and(|proof| proof.verify(Some(&key), None).ok)
+    Proof::read(proof).is_ok_and(|proof| proof.verify(Some(&key), None, None).ok)
 }
 
 /// RFC 6962, section 2.1, with none of the product's code.
@@ -220,7 +220,11 @@ fn a_note_signer_key_keeps_its_name_and_other_keys_are_refused() {
     let public = tagged(&Ed25519Keypair::from_seed(&[3; 32]).public.0);
     let name = format!(
         "example.com+{:08x}",
-        signed_note::key_id("example.com", &public)
+        u32::from_be_bytes(
+            Sha256::digest([b"example.com\n", &public[..]].concat())[..4]
+                .try_into()
+                .unwrap()
+        )
     );
     let private = BASE64_STANDARD.encode(tagged(&[3; 32]));
     repo.write("key", format!("PRIVATE+KEY+{name}+{private}\n"));

@@ -3,9 +3,9 @@
 use std::io::Read;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use signed_note::Note;
 use tlog_tiles::Hash;
 
+use super::note::{self, SignatureLine};
 use crate::entry::json::MAX_SAFE_INTEGER;
 use crate::text::read_text;
 use crate::{Error, Hint, Result};
@@ -20,15 +20,21 @@ pub struct Checkpoint {
     origin: String,
     size: u64,
     pub(crate) root: Hash,
+    /// How much of `text` the signatures cover.
+    signed_length: usize,
+    pub(super) signatures: Vec<SignatureLine>,
 }
 
 impl Checkpoint {
-    /// Room for a hundred cosignatures.
-    pub(crate) const MAX_BYTES: usize = 1 << 16;
+    /// Room for a post-quantum cosignature from each witness of the largest policy.
+    pub(crate) const MAX_BYTES: usize = 1 << 18;
 
     pub(crate) fn new(origin: &str, size: u64, root: Hash) -> Self {
+        let text = format!("{origin}\n{size}\n{root}\n");
         Self {
-            text: format!("{origin}\n{size}\n{root}\n"),
+            signed_length: text.len(),
+            signatures: Vec::new(),
+            text,
             origin: origin.to_owned(),
             size,
             root,
@@ -52,18 +58,19 @@ impl Checkpoint {
             .ok_or_else(|| wrong("line 2 is not a number of entries"))?;
         let root = (lines.next().and_then(|line| Hash::parse_hash(line).ok()))
             .ok_or_else(|| wrong("line 3 is not a SHA-256 hash in base64"))?;
-        let is_sound = match lines.any(|line| !line.is_empty()) {
-            true => Note::from_bytes(text.as_bytes()).is_ok(),
-            false => !origin.contains(char::is_control),
+        let parts = match lines.any(|line| !line.is_empty()) {
+            true => note::split(text),
+            false => (!origin.contains(char::is_control)).then(|| (text, Vec::new())),
         };
-        if !is_sound {
-            return Err(wrong("it is neither three plain lines nor a signed note"));
-        }
+        let (signed, signatures) =
+            parts.ok_or_else(|| wrong("it is neither three plain lines nor a signed note"))?;
         Ok(Self {
             text: text.to_owned(),
             origin: origin.to_owned(),
             size,
             root,
+            signed_length: signed.len(),
+            signatures,
         })
     }
 
@@ -87,9 +94,23 @@ impl Checkpoint {
         self.root.to_string()
     }
 
-    /// `None` if it bears no signature.
-    pub(crate) fn note(&self) -> Option<Note> {
-        Note::from_bytes(self.text.as_bytes()).ok()
+    pub(crate) fn is_signed(&self) -> bool {
+        !self.signatures.is_empty()
+    }
+
+    /// What its signatures cover.
+    pub(super) fn signed_text(&self) -> &str {
+        &self.text[..self.signed_length]
+    }
+
+    /// The same, with one more signature.
+    pub(crate) fn with(mut self, line: SignatureLine) -> Self {
+        if !self.is_signed() {
+            self.text.push('\n');
+        }
+        self.text += &format!("{line}\n");
+        self.signatures.push(line);
+        self
     }
 }
 

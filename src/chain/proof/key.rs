@@ -1,47 +1,52 @@
-//! The Ed25519 keys that sign and verify checkpoints, as C2SP signed notes.
+//! The private key that signs checkpoints and attestations.
 
-use std::fmt;
-
+use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use signed_note::{Note, NoteError, StandardSigner, StandardVerifier, VerifierList};
-use ssh_key::PrivateKey;
-use ssh_key::private::Ed25519Keypair;
+use ssh_key::public::{Ed25519PublicKey, KeyData};
+use ssh_key::{HashAlg, PrivateKey};
 
-use super::Checkpoint;
-use crate::{Error, Hint, Result};
+use super::note::{SignatureLine, is_key_name};
+use super::verifier::KeyType;
+use super::{Checkpoint, VerifierKey};
+use crate::{Error, Result};
 
 const PRIVATE_PREFIX: &str = "PRIVATE+KEY+";
-/// The byte that stands before an Ed25519 key in a note key.
-const ED25519: u8 = 1;
+/// The DER that stands before an Ed25519 key in a SubjectPublicKeyInfo (RFC 8410).
+const SPKI_PREFIX: &[u8] = b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00";
 
-/// A private key that signs checkpoints.
+/// A private Ed25519 key.
 pub struct CheckpointKey {
     /// An OpenSSH key has no name, and takes the ledger's origin.
     name: Option<String>,
-    pair: Ed25519Keypair,
+    pair: Ed25519KeyPair,
+    public: [u8; 32],
 }
 
 impl CheckpointKey {
     /// Reads an unencrypted OpenSSH Ed25519 private key, or a note signer key.
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        match text.trim() {
-            text if text.starts_with(PRIVATE_PREFIX) => {
-                Self::from_note_key(text).ok_or("the note signer key is malformed")
-            }
-            text => Self::from_openssh(text),
+        match text.trim().strip_prefix(PRIVATE_PREFIX) {
+            Some(rest) => Self::from_note_key(rest).ok_or("the note signer key is malformed"),
+            None => Self::from_openssh(text.trim()),
         }
         .map_err(Error::input)
     }
 
-    fn from_note_key(text: &str) -> Option<Self> {
-        StandardSigner::new(text).ok()?;
-        let mut parts = text.strip_prefix(PRIVATE_PREFIX)?.splitn(3, '+');
-        let name = parts.next().filter(|name| !name.contains(char::is_control));
-        let bytes = BASE64_STANDARD.decode(parts.nth(1)?).ok()?;
+    fn from_seed(name: Option<&str>, seed: &[u8]) -> Option<Self> {
+        let pair = Ed25519KeyPair::from_seed_unchecked(seed).ok()?;
         Some(Self {
-            name: Some(name?.to_owned()),
-            pair: Ed25519Keypair::from_seed(bytes.get(1..)?.try_into().ok()?),
+            name: name.map(str::to_owned),
+            public: pair.public_key().as_ref().try_into().ok()?,
+            pair,
         })
+    }
+
+    fn from_note_key(text: &str) -> Option<Self> {
+        let (name, rest) = text.split_once('+').filter(|it| is_key_name(it.0))?;
+        let (id, encoded) = rest.split_once('+')?;
+        let tagged = BASE64_STANDARD.decode(encoded).ok()?;
+        let key = Self::from_seed(Some(name), tagged.strip_prefix(&[KeyType::Plain as u8])?)?;
+        key.verifier_key(name).has_id(id).then_some(key)
     }
 
     fn from_openssh(text: &str) -> Result<Self, &'static str> {
@@ -50,83 +55,42 @@ impl CheckpointKey {
         if key.is_encrypted() {
             return Err("the key has a passphrase");
         }
-        let pair = key.key_data().ed25519().ok_or("the key is not Ed25519")?;
-        Ok(Self {
-            name: None,
-            pair: pair.clone(),
-        })
+        (key.key_data().ed25519())
+            .and_then(|pair| Self::from_seed(None, &pair.private.to_bytes()))
+            .ok_or("the key is not Ed25519")
     }
 
-    /// The name, the id of the public key, and `key`, as both kinds of note key have them.
-    fn spell(&self, origin: &str, key: &[u8]) -> String {
-        let name = self.name.as_deref().unwrap_or(origin);
-        let tagged = |key: &[u8]| [&[ED25519], key].concat();
-        let id = signed_note::key_id(name, &tagged(&self.pair.public.0));
-        format!("{name}+{id:08x}+{}", BASE64_STANDARD.encode(tagged(key)))
+    /// The same key under each ledger's own name, which is what a policy asks for.
+    pub(crate) fn without_name(self) -> Self {
+        Self { name: None, ..self }
     }
 
     /// What verifies this key's checkpoints of the ledger named `origin`.
-    pub fn verifier_key(&self, origin: &str) -> Result<VerifierKey> {
-        VerifierKey::parse(&self.spell(origin, &self.pair.public.0))
+    pub fn verifier_key(&self, origin: &str) -> VerifierKey {
+        let name = self.name.as_deref().unwrap_or(origin);
+        VerifierKey::new(name, KeyType::Plain, &self.public)
     }
 
-    pub(crate) fn sign(&self, unsigned: &Checkpoint) -> Result<Checkpoint> {
-        fn failed(cause: impl fmt::Display) -> Error {
-            Error::io("sign the checkpoint", cause)
-        }
-        let private = self.spell(unsigned.origin(), &self.pair.private.to_bytes());
-        let signer = StandardSigner::new(&format!("{PRIVATE_PREFIX}{private}")).map_err(failed)?;
-        let mut note = Note::new(unsigned.text().as_bytes(), &[]).map_err(failed)?;
-        note.add_sigs(&[&signer]).map_err(failed)?;
-        Checkpoint::parse(&String::from_utf8_lossy(&note.to_bytes()))
-    }
-}
-
-/// A public key that verifies checkpoints: `NAME+HASH+KEY`.
-#[derive(Clone)]
-pub struct VerifierKey {
-    text: String,
-    verifier: StandardVerifier,
-}
-
-/// What a checkpoint bears of one key.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Signature {
-    Good,
-    Bad,
-    Absent,
-}
-
-impl VerifierKey {
-    /// Reads the key from its text. An error never quotes it, as it may be a private key.
-    pub fn parse(text: &str) -> Result<Self> {
-        let text = text.trim();
-        let verifier = StandardVerifier::new(text)
-            .map_err(|_| Error::input("not a verifier key").with_hint(Hint::VerifierKey))?;
-        Ok(Self {
-            text: text.to_owned(),
-            verifier,
-        })
+    /// The public key as the one line between the markers of a PEM file.
+    pub fn public_pem_line(&self) -> String {
+        BASE64_STANDARD.encode([SPKI_PREFIX, &self.public].concat())
     }
 
-    /// The ledger that the key is named after, if it is.
-    pub(super) fn origin(&self) -> Option<&str> {
-        let name = self.text.split('+').next();
-        name.filter(|name| name.starts_with("git-meta/"))
+    /// As `ssh-keygen -l` prints it.
+    pub(crate) fn fingerprint(&self) -> String {
+        let key = KeyData::Ed25519(Ed25519PublicKey(self.public));
+        key.fingerprint(HashAlg::Sha256).to_string()
     }
 
-    pub(crate) fn signature_on(&self, checkpoint: &Checkpoint) -> Signature {
-        let known = VerifierList::new(vec![Box::new(self.verifier.clone())]);
-        match checkpoint.note().map(|note| note.verify(&known)) {
-            Some(Ok(_)) => Signature::Good,
-            None | Some(Err(NoteError::UnverifiedNote)) => Signature::Absent,
-            Some(Err(_)) => Signature::Bad,
-        }
+    pub(crate) fn signature_of(&self, message: &str) -> Vec<u8> {
+        self.pair.sign(message.as_bytes()).as_ref().to_owned()
     }
-}
 
-impl fmt::Display for VerifierKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
+    pub(crate) fn sign(&self, checkpoint: Checkpoint) -> Checkpoint {
+        let line = SignatureLine {
+            key: self.verifier_key(checkpoint.origin()).name,
+            bytes: self.signature_of(checkpoint.signed_text()),
+        };
+        checkpoint.with(line)
     }
 }

@@ -5,7 +5,11 @@
 
 mod checkpoint;
 mod key;
+mod note;
+mod policy;
+mod quorum;
 mod tree;
+mod verifier;
 
 use std::fmt;
 use std::io::Read;
@@ -16,10 +20,16 @@ use serde_json::Value;
 use tlog_tiles::Hash;
 
 pub use checkpoint::Checkpoint;
-use checkpoint::decimal;
-use key::Signature;
-pub use key::{CheckpointKey, VerifierKey};
+pub(crate) use checkpoint::decimal;
+pub use key::CheckpointKey;
+pub(crate) use note::SignatureLine;
+pub use policy::Policy;
+pub(crate) use policy::Witness;
+pub(crate) use quorum::Shortfall;
+pub use quorum::Witnessed;
 pub(crate) use tree::Tree;
+use verifier::Signature;
+pub use verifier::VerifierKey;
 
 use crate::entry::{Entry, Payload, json};
 use crate::text::read_text;
@@ -60,6 +70,9 @@ pub struct ProofReport {
     pub entry: Option<Value>,
     /// The earlier checkpoint, for a consistency proof.
     pub from: Option<Checkpoint>,
+    /// Who cosigned the checkpoint, if a policy was given and is met.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub witnessed: Option<Witnessed>,
     /// What does not hold.
     pub failures: Vec<String>,
     /// What could not be checked, and why.
@@ -112,25 +125,39 @@ impl Proof {
         &self.checkpoint
     }
 
-    /// Checks the proof. Without a key it cannot hold, as anyone can make a tree.
+    /// Checks the proof. Without a log's key, given or in `policy`, it cannot hold, as anyone
+    /// can make a tree.
     ///
     /// It must be of the ledger `origin`, or else of the one that the key is named after.
-    pub fn verify(&self, key: Option<&VerifierKey>, origin: Option<&str>) -> ProofReport {
+    pub fn verify(
+        &self,
+        key: Option<&VerifierKey>,
+        policy: Option<&Policy>,
+        origin: Option<&str>,
+    ) -> ProofReport {
         let mut report = ProofReport {
             ok: false,
             checkpoint: self.checkpoint.clone(),
             entry: None,
             from: None,
+            witnessed: None,
             failures: Vec::new(),
             unverified: Vec::new(),
             notes: Vec::new(),
         };
         match key.map(|key| key.signature_on(&self.checkpoint)) {
-            Some(Signature::Good) => {}
+            Some(Signature::Good(_)) => {}
             Some(Signature::Bad) => report.fail("the checkpoint does not match its signature"),
             Some(Signature::Absent) => report.fail("the checkpoint is not signed by this key"),
+            None if policy.is_some_and(|it| !it.logs.is_empty()) => {}
             None => (report.unverified)
                 .push("without a verifier key, anyone could have made this proof".to_owned()),
+        }
+        match policy.map(|it| it.judge(&self.checkpoint)) {
+            Some(Ok(witnessed)) => report.witnessed = Some(witnessed),
+            Some(Err(Shortfall::Wrong(why))) => report.fail(&why),
+            Some(Err(Shortfall::Lacking(why))) => report.unverified.push(why),
+            None => {}
         }
         // A signature does not cover its key's name, and one key may sign for many ledgers.
         let found = self.checkpoint.origin();
@@ -199,7 +226,7 @@ impl Proof {
             Some(Signature::Absent) => {
                 (report.notes).push("the earlier checkpoint is not signed by this key".to_owned())
             }
-            Some(Signature::Good) | None => {}
+            Some(Signature::Good(_)) | None => {}
         }
         (report.notes).push(
             "the proof brings its own earlier checkpoint: compare it with the one that you kept"

@@ -72,7 +72,7 @@ pub(in crate::check) fn add_object(
         ))
     })?;
     load::objects(&yaml::parse(&new)?).map_err(|it| it.at(path.display()))?;
-    crate::platform::fs::write_whole(path, new.as_bytes())
+    crate::platform::fs::write_with_folders(path, new.as_bytes())
         .map_err(|it| Error::file("write", path, it))
 }
 

@@ -10,7 +10,8 @@ use super::summary::Pointers;
 use super::tool_call::ToolCall;
 use super::{Kind, Probe, Reading, Rules, Source, Template, ToolList, read_timeout};
 use crate::Result;
-use crate::check::source::rpc::{Endpoint, call_http};
+use crate::check::source::rpc::call_http;
+use crate::net::Endpoint;
 use crate::process::Failure;
 use crate::yaml::{Fields, Member, error_at};
 

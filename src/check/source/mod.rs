@@ -31,7 +31,6 @@ pub(crate) mod secrets;
 mod sqlite;
 mod summary;
 mod template;
-mod tls;
 mod tool_call;
 mod xlsx;
 

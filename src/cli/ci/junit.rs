@@ -24,7 +24,7 @@ pub(super) fn print(suite: &str, cases: &[Case], ui: &mut Ui) -> anyhow::Result<
         ),
     ];
     let totals = || totals.iter().map(|(key, value)| (*key, value.as_str()));
-    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
+    let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     let write_suite = |xml: &mut Xml| {
         xml.create_element("testsuite")

@@ -36,6 +36,8 @@ pub(crate) struct Audit {
     pub resumed_after: Option<Seq>,
     /// The watched commits that it met.
     pub met: Vec<CommitId>,
+    /// The entries among those it read that `status` goes by.
+    pub notable: Vec<(Seq, CommitId)>,
     pub is_shallow: bool,
     /// Whether it reached the first commit, or the one to resume from.
     pub is_complete: bool,
@@ -159,8 +161,9 @@ impl<'l> Auditor<'l> {
             violations[0].seq = steps.last().and_then(|next| next.seq()?.checked_sub(1));
             verifier.violations = violations;
         }
-        let mut state_at = None;
-        for step in steps.into_iter().rev() {
+        let (mut state_at, mut notable) = (None, Vec::new());
+        for mut step in steps.into_iter().rev() {
+            notable.append(&mut step.notable);
             // By the chain's own count: a commit that was left out may claim any seq.
             let reached = verifier.state.head.map(|head| head.seq);
             if state_at.is_none() && plan.state_at.is_some_and(|at| reached >= Some(at)) {
@@ -185,6 +188,7 @@ impl<'l> Auditor<'l> {
             violations: verifier.violations,
             resumed_after,
             met,
+            notable,
             is_shallow: matches!(walk.obstacle, Some(Obstacle::Shallow(_))),
             is_complete: walk.obstacle.is_none(),
         })

@@ -87,7 +87,7 @@ impl<'l> Index<'l> {
         let path = path_of(ledger);
         ledger
             .repo
-            .create_folder(&super::folder(ledger))
+            .create_folder(&super::Shelf(ledger).path(""))
             .map_err(|_| OUT_OF_REACH)?;
         let mut seal = Seal::lock(&ledger.repo, &path).map_err(|_| OUT_OF_REACH)?;
         seal.discard_unless_intact().map_err(|_| OUT_OF_REACH)?;
@@ -149,7 +149,7 @@ impl<'l> Index<'l> {
 }
 
 fn path_of(ledger: &Ledger) -> PathBuf {
-    super::folder(ledger).join("index-1.sqlite")
+    super::Shelf(ledger).path("index-1.sqlite")
 }
 
 fn holds(db: &Connection, seq: Seq, commit: CommitId) -> rusqlite::Result<bool> {

@@ -1,18 +1,15 @@
-//! Files that save time. All can be rebuilt from the ledger, and none can make a check pass.
+//! Files that save time. All can be made again, and one that is missing or damaged only
+//! costs time. They lie in the git folder, where no commit can put a file.
 
+mod extended;
 mod index;
+mod notable;
 mod seal;
+mod shelf;
 mod snapshots;
 
-use std::path::PathBuf;
-
+pub(super) use extended::Extended;
 pub(super) use index::{Index, Unusable};
+pub(crate) use notable::Notable;
+pub(crate) use shelf::Shelf;
 pub(super) use snapshots::Snapshots;
-
-use super::Ledger;
-use crate::entry::Digest;
-
-fn folder(ledger: &Ledger) -> PathBuf {
-    let name = Digest::of(&[ledger.key()]).short();
-    ledger.repo.private_dir().join("cache").join(name)
-}

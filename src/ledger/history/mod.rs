@@ -124,20 +124,26 @@ impl<'l> History<'l> {
         Ok(())
     }
 
-    /// Visits the entries of a chain that has just been verified, newest first,
-    /// without checking them again.
+    /// Visits the entries of a chain that has just been verified, newest first, without
+    /// checking them again. Once `visit` breaks, it goes on with only the commits given.
     pub(crate) fn backward(
         self,
         tip: CommitId,
         left_out: &[LeftOut],
-        mut visit: impl FnMut(&Entry, CommitId),
+        mut visit: impl FnMut(&Entry, CommitId) -> ControlFlow<Vec<CommitId>>,
     ) -> Result<()> {
         let strays: HashSet<_> = left_out.iter().map(|stray| stray.commit).collect();
-        let mut walk = self.walk(tip)?;
+        let (mut walk, mut rest) = (self.walk(tip)?, None);
         while let Some((id, bytes)) = walk.read_next()? {
             if !strays.contains(&id) {
                 let decoded = commit::decode(bytes, self.0.repo.dialect());
-                visit(&decoded.map_err(|_| vanished())?.entry, id);
+                let flow = visit(&decoded.map_err(|_| vanished())?.entry, id);
+                rest = rest.or(flow.break_value().map(Vec::into_iter));
+            }
+            match rest.as_mut().map(Iterator::next) {
+                Some(Some(next)) => walk.jump_to(next),
+                Some(None) => break,
+                None => {}
             }
         }
         walk.obstacle.map_or(Ok(()), |_| Err(vanished()))

@@ -2,18 +2,17 @@
 //! a clone that has never seen the ledger.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::ops::ControlFlow;
-use std::path::Path;
 
 use super::report::{ChainReport, CheckpointReport};
+use super::{Depth, Reader, committed_file};
 use crate::chain::proof::Tree;
 use crate::chain::{Checkpoint, LeftOut, Violation, ViolationKind};
 use crate::entry::CommitId;
 use crate::ledger::Ledger;
+use crate::ledger::cache::Extended;
 use crate::ledger::history::History;
-use crate::{Error, Hint, Outcome, Result, text};
+use crate::{Hint, Outcome, Result};
 
 const COMMITTED: &str = "config/ledger.checkpoint";
 
@@ -42,23 +41,12 @@ impl Expected {
 
     /// The checkpoint in `rev`, else in the work tree, else in a bare repository's `HEAD`.
     pub(crate) fn committed(ledger: &Ledger, rev: Option<&str>) -> Option<Self> {
-        let expected = |source, found: Result<Option<Checkpoint>>| {
-            Some(Self {
-                source,
-                checkpoint: found.transpose()?,
-                origin: Origin::Committed,
-            })
-        };
-        if let (None, Some(root)) = (rev, ledger.repo.work_tree()) {
-            let found = expected(COMMITTED.to_owned(), in_folder(root));
-            // A sparse checkout may have left it out.
-            let sparse = ledger.repo.config("core.sparseCheckout");
-            if found.is_some() || sparse.is_none_or(|value| value == "false") {
-                return found;
-            }
-        }
-        let rev = rev.unwrap_or("HEAD");
-        expected(format!("{rev}:{COMMITTED}"), in_commit(ledger, rev))
+        let (source, bytes) = committed_file(ledger, rev, COMMITTED, Checkpoint::MAX_BYTES)?;
+        Some(Self {
+            source,
+            checkpoint: bytes.and_then(|bytes| Checkpoint::read(&*bytes)),
+            origin: Origin::Committed,
+        })
     }
 
     /// The checkpoint of the branch that a change is meant for, which the change
@@ -75,34 +63,31 @@ impl Expected {
         self.checkpoint.as_ref().map_or(0, Checkpoint::size)
     }
 
-    /// Compares the whole chain that ends at `tip`.
-    pub(super) fn check(
+    /// Reports on the worst of them, or else on the first that covers the most.
+    /// `departure` says why the chain does not extend a checkpoint.
+    pub(super) fn compare_all(
         all: &[Self],
-        history: History,
-        tip: CommitId,
+        mut departure: impl FnMut(&Checkpoint) -> Result<Option<String>>,
         report: &mut ChainReport,
     ) -> Result<()> {
-        if let Some(size) = all.iter().map(Self::size).max() {
-            let tree = tree_of(history, tip, &report.left_out, size)?;
-            Self::compare_all(all, &tree, report);
+        let mut compared = Vec::new();
+        for expected in all.iter().rev() {
+            let (outcome, why) = match &expected.checkpoint {
+                Ok(checkpoint) => match departure(checkpoint)? {
+                    None => (Outcome::Holds, None),
+                    why => (Outcome::Finding, why),
+                },
+                Err(_) => (Outcome::Unverified, None),
+            };
+            compared.push(((outcome, expected.size()), expected, why));
+        }
+        if let Some((_, expected, why)) = compared.into_iter().max_by_key(|it| it.0) {
+            expected.report(why, report);
         }
         Ok(())
     }
 
-    /// Reports on the worst of them, or else on the first that covers the most.
-    pub(super) fn compare_all(all: &[Self], tree: &Tree, report: &mut ChainReport) {
-        let outcome = |expected: &Self| match &expected.checkpoint {
-            Ok(checkpoint) if tree.departure_from(checkpoint).is_some() => Outcome::Finding,
-            Ok(_) => Outcome::Holds,
-            Err(_) => Outcome::Unverified,
-        };
-        let last_first = all.iter().rev();
-        if let Some(expected) = last_first.max_by_key(|it| (outcome(it), it.size())) {
-            expected.compare(tree, report);
-        }
-    }
-
-    fn compare(&self, tree: &Tree, report: &mut ChainReport) {
+    fn report(&self, departure: Option<String>, report: &mut ChainReport) {
         let source = &self.source;
         let checkpoint = match &self.checkpoint {
             Ok(checkpoint) => checkpoint,
@@ -111,19 +96,16 @@ impl Expected {
                 return report.cannot_check(&error.clone().at(source).with_hint(hint));
             }
         };
-        let departure = tree.departure_from(checkpoint);
         report.checkpoint = Some(CheckpointReport {
             ok: departure.is_none(),
             source: source.clone(),
             checkpoint: checkpoint.clone(),
+            witnessed: None,
         });
         let Some(why) = departure else {
             let size = checkpoint.size();
             if report.entries > size {
                 (report.notes).push(format!("the checkpoint covers nothing from seq {size} on"));
-            }
-            if checkpoint.note().is_some() {
-                (report.notes).push("the checkpoint's signature was not checked".to_owned());
             }
             return;
         };
@@ -162,29 +144,29 @@ pub(super) fn tree_of(
     Ok(tree)
 }
 
-fn in_folder(root: &Path) -> Result<Option<Checkpoint>> {
-    let path = root.join(COMMITTED);
-    match path.symlink_metadata() {
-        Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Ok(None),
-        Ok(about) if !about.is_file() => Err(Error::input("not a regular file")),
-        _ => {
-            let file = File::open(path).map_err(|cause| Error::io("read it", cause))?;
-            Checkpoint::read(file).map(Some)
+impl Reader<'_> {
+    /// Why the verified chain that ends at `tip` does not extend `checkpoint`, if it does not.
+    /// A quick check believes an earlier one.
+    pub(crate) fn departure(
+        &self,
+        (tip, left_out): (CommitId, &[LeftOut]),
+        checkpoint: &Checkpoint,
+        depth: Depth,
+    ) -> Result<Option<String>> {
+        let mut extended = Extended::read(self.ledger);
+        let is_known = match extended.tip_for(checkpoint) {
+            Some(known) if depth == Depth::Quick => self.history.fork(tip, known)?.behind == 0,
+            _ => false,
+        };
+        let why = match is_known {
+            true => None,
+            false => {
+                tree_of(self.history, tip, left_out, checkpoint.size())?.departure_from(checkpoint)
+            }
+        };
+        if why.is_none() {
+            extended.note(checkpoint, tip);
         }
+        Ok(why)
     }
-}
-
-/// A `rev` that names no commit has none. The check of the guards reports it.
-fn in_commit(ledger: &Ledger, rev: &str) -> Result<Option<Checkpoint>> {
-    let Some(commit) = ledger.repo.resolve(rev)? else {
-        return Ok(None);
-    };
-    let limit = Checkpoint::MAX_BYTES + 1;
-    let bytes = match ledger.repo.unlisted_files(commit).read(COMMITTED, limit)? {
-        // Only a listing tells a file that is not there from a blob that is missing.
-        None => ledger.repo.commit_files(commit)?.read(COMMITTED, limit)?,
-        found => found,
-    };
-    let read = |bytes: Vec<u8>| Checkpoint::read(text::uncut(&bytes, Checkpoint::MAX_BYTES)?);
-    bytes.map(read).transpose()
 }

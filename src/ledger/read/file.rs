@@ -29,7 +29,7 @@ pub(crate) fn verify_file(input: impl Read, expected: &[Expected]) -> Result<Cha
     if expected.is_empty() || !report.violations.is_empty() {
         report.notes.push("a file cannot show its own truncation or a full re-hash: compare its head with one that you trust".to_owned());
     } else {
-        Expected::compare_all(expected, &tree, &mut report);
+        Expected::compare_all(expected, |it| Ok(tree.departure_from(it)), &mut report)?;
     }
     report.conclude();
     Ok(report)

@@ -2,6 +2,7 @@
 
 mod attribution;
 mod checkpoints;
+mod committed;
 mod copies;
 pub(super) mod file;
 mod keys;
@@ -16,13 +17,14 @@ use std::ops::ControlFlow;
 
 use self::attribution::Attribution;
 pub(crate) use self::checkpoints::Expected;
+pub(crate) use self::committed::committed_file;
 pub(crate) use self::file::verify_file;
 pub use self::keys::{checkpoint_key, configured_checkpoint_key, verifier_key};
 use self::name::EntryName;
 pub use self::prove::Prover;
-pub use self::report::{ChainReport, CheckpointReport};
+pub(crate) use self::prove::verified;
+pub use self::report::{ChainReport, CheckpointReport, Coverage};
 pub use self::signers::Signer;
-pub use self::verify::Depth;
 use super::Ledger;
 use super::audit::{Auditor, Plan};
 use super::cache::{Index, Unusable};
@@ -31,6 +33,17 @@ use super::history::{History, Query, Record, Retraction};
 use crate::Result;
 use crate::chain::{Violation, refuse_any};
 use crate::entry::{CommitId, Digest, Entry, Seq};
+
+/// How much of a chain to check.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Depth {
+    /// Every entry, trusting no cache.
+    #[default]
+    Full,
+    /// Only what follows the last head that this clone verified.
+    Quick,
+}
 
 /// Lists, finds and verifies the entries of a ledger.
 #[derive(Clone, Copy)]

@@ -2,9 +2,12 @@
 
 use serde::Serialize;
 
-use crate::chain::{Checkpoint, LeftOut, State, Violation};
+use crate::chain::proof::Shortfall;
+use crate::chain::{Checkpoint, LeftOut, Policy, State, Violation, ViolationKind, Witnessed};
 use crate::entry::{CommitId, Digest, Seq};
-use crate::{Error, Hint, Outcome};
+use crate::{Error, ErrorKind, Hint, Outcome, Result};
+
+const WITNESS_COMMAND: &str = "witness -o config/ledger.checkpoint";
 
 /// What verifying a chain found.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -51,6 +54,37 @@ pub struct CheckpointReport {
     /// What it says.
     #[serde(flatten)]
     pub checkpoint: Checkpoint,
+    /// Who cosigned it, if a policy was given and is met.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub witnessed: Option<Coverage>,
+}
+
+/// How much of a ledger its witnesses vouch for.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Coverage {
+    /// Who, and when.
+    #[serde(flatten)]
+    pub by: Witnessed,
+    /// How long ago that was.
+    pub age_seconds: Option<i64>,
+    /// How many entries their checkpoint covers.
+    pub entries: u64,
+    /// How many came after it.
+    pub entries_after: u64,
+}
+
+impl Coverage {
+    pub(crate) fn new(by: Witnessed, checkpoint: &Checkpoint, entries: u64) -> Result<Self> {
+        let now = crate::ledger::now()?.unix_seconds();
+        Ok(Self {
+            age_seconds: by.time.map(|time| now - time.unix_seconds()),
+            by,
+            entries: checkpoint.size(),
+            entries_after: entries.saturating_sub(checkpoint.size()),
+        })
+    }
 }
 
 impl ChainReport {
@@ -85,6 +119,39 @@ impl ChainReport {
         }
         report.state = Some(state);
         report
+    }
+
+    /// Holds the checkpoint's signatures to `policy`.
+    pub(crate) fn require_quorum(&mut self, policy: Option<&Policy>) -> Result<()> {
+        let lacking = |why: String| {
+            Error::new(ErrorKind::Unverified, why).with_hint(Hint::MadeBy(WITNESS_COMMAND))
+        };
+        match (&mut self.checkpoint, policy) {
+            (Some(read), None) if read.ok && read.checkpoint.is_signed() => {
+                (self.notes).push("the checkpoint's signature was not checked".to_owned());
+            }
+            (Some(read), Some(policy)) if read.ok => match policy.judge(&read.checkpoint) {
+                Ok(by) => read.witnessed = Some(Coverage::new(by, &read.checkpoint, self.entries)?),
+                Err(Shortfall::Lacking(why)) => {
+                    let error = lacking(why).at(&read.source);
+                    self.cannot_check(&error);
+                }
+                Err(Shortfall::Wrong(why)) => self.violations.push(Violation {
+                    kind: ViolationKind::BadSignature,
+                    seq: None,
+                    commit: None,
+                    line: None,
+                    detail: format!("{}: {why}", read.source),
+                }),
+            },
+            (None, Some(_)) if self.ok => {
+                let why = "there is no checkpoint to hold to the policy";
+                self.cannot_check(&lacking(why.to_owned()));
+            }
+            _ => {}
+        }
+        self.conclude();
+        Ok(())
     }
 
     pub(super) fn cannot_check(&mut self, why: &Error) {

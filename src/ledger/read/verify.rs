@@ -1,23 +1,13 @@
 //! The chain half of `verify`: the audit, then the remembered heads.
 
-use super::{ChainReport, Expected, Reader};
+use super::{ChainReport, Depth, Expected, Reader};
 use crate::chain::{State, refuse_any};
 use crate::entry::{CommitId, Seq};
 use crate::ledger::audit::Plan;
+use crate::ledger::cache::Notable;
 use crate::ledger::heads::View;
 use crate::ledger::history::Fork;
 use crate::{Error, ErrorKind, Outcome, Result};
-
-/// How much of a chain to check.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Depth {
-    /// Every entry, trusting no cache.
-    #[default]
-    Full,
-    /// Only what follows the last head that this clone verified.
-    Quick,
-}
 
 impl Reader<'_> {
     /// Verifies the chain. If it holds, the remembered heads move up to its tip.
@@ -110,9 +100,14 @@ impl Reader<'_> {
             self.report_loss(&mut report, head, remote)?;
         }
         if audit.is_complete {
-            Expected::check(expected, self.history, tip, &mut report)?;
+            let chain = (tip, &*audit.state.left_out);
+            Expected::compare_all(expected, |it| self.departure(chain, it, depth), &mut report)?;
         }
         self.add_notes(&mut report, &view, depth)?;
+        if audit.resumed_after.is_none() {
+            let notable = Notable::new(tip, std::mem::take(&mut audit.notable));
+            notable.keep(self.ledger, report.entries, report.outcome());
+        }
         if report.outcome() == Outcome::Holds
             && !is_borrowed
             && !self.heads.remember(&view, tip, &audit)

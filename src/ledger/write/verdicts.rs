@@ -1,5 +1,6 @@
 //! Recording what was measured, and withdrawing it.
 
+use std::ops::ControlFlow;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -138,12 +139,11 @@ impl Writer<'_> {
             let (label, mut last) = (json!(env).to_string(), None);
             let (tip, left_out) = (self.heads.existing_tip()?, &draft.state().left_out);
             self.history.backward(tip, left_out, |entry, _| {
-                if last.is_none()
-                    && entry.is_measured()
-                    && entry.members(["env"]) == [Some(&*label)]
-                {
+                if entry.is_measured() && entry.members(["env"]) == [Some(&*label)] {
                     last = Some(entry.claim_id());
+                    return ControlFlow::Break(Vec::new());
                 }
+                ControlFlow::Continue(())
             })?;
             let claim = last.ok_or_else(|| {
                 Error::input(format!("no verdict has the label '{}'", excerpt(env, 80)))

@@ -5,6 +5,8 @@ use saphyr_parser::{Event, Parser};
 use super::{counts, shop};
 use crate::sandbox::{Dir, Run};
 use crate::suite::{self, TESTS, edit, raise_tax, refactor};
+use crate::witness::Project;
+use crate::witness::stand_in::{ED25519, StandIn};
 
 const GITHUB: &str = include_str!("../../../config/github-actions.yml");
 const GITHUB_CHECK: &str = include_str!("../../../config/github-actions-check.yml");
@@ -25,6 +27,10 @@ const CHECK: [Job; 2] = [
     Job(GITHUB_CHECK, "check", "run"),
     Job(GITLAB, "git-meta-check", "script"),
 ];
+const WITNESS: [Job; 2] = [
+    Job(GITHUB, "witness", "run"),
+    Job(GITLAB, "git-meta-witness", "script"),
+];
 
 /// Each scalar of the node that `event` starts, after the keys that lead to it.
 fn scalars<'a>(
@@ -32,8 +38,10 @@ fn scalars<'a>(
     rest: &mut impl Iterator<Item = Event<'a>>,
     keys: &[String],
 ) -> Vec<(Vec<String>, String)> {
-    if let Event::Scalar(text, ..) = event {
-        return vec![(keys.to_vec(), text.into_owned())];
+    match event {
+        Event::Scalar(text, ..) => return vec![(keys.to_vec(), text.into_owned())],
+        Event::Alias(_) => return Vec::new(),
+        _ => {}
     }
     let mut found = Vec::new();
     loop {
@@ -70,7 +78,9 @@ impl Job {
         clone.git(&["init", "-q"]);
         clone.git(&["remote", "add", "origin", &server.url()]);
         match self.1 {
-            "git-meta" | "check" => clone.git(&["fetch", "--depth=1", "origin", source]),
+            "git-meta" | "check" | "witness" => {
+                clone.git(&["fetch", "--depth=1", "origin", source])
+            }
             _ => clone.git(&[
                 "fetch",
                 "origin",
@@ -215,7 +225,7 @@ fn a_fork_is_held_against_the_projects_own_ledger_and_main() {
 fn no_job_passes_with_another_program_of_our_name() {
     let (_, server) = hosted_shop();
     let path = server.path_with_impostor();
-    for job in TEST.iter().chain(&BIND).chain(&CHECK) {
+    for job in TEST.iter().chain(&BIND).chain(&CHECK).chain(&WITNESS) {
         job.run_with(&server, "refs/heads/main", &[("PATH", &path)])
             .exits(1);
     }
@@ -254,7 +264,37 @@ fn a_check_that_cannot_push_fails() {
 fn no_job_passes_without_a_ledger() {
     let (_, server) = hosted_shop();
     server.git(&["update-ref", "-d", "refs/heads/meta-ledger"]);
-    for job in TEST.iter().chain(&BIND).chain(&CHECK) {
+    for job in TEST.iter().chain(&BIND).chain(&CHECK).chain(&WITNESS) {
         job.run(&server, "main").exits(3);
+    }
+}
+
+#[test]
+fn main_has_the_ledger_witnessed_for_all_to_see_and_fails_once_it_is_cut() {
+    for job in WITNESS {
+        let (project, one) = (Project::new(), StandIn::start("one", ED25519));
+        project.trusts(&(one.line() + "quorum one"));
+        let text = project.repo.read(crate::witness::KEY);
+        let key = if job.0 == GITHUB {
+            &text
+        } else {
+            crate::witness::KEY
+        };
+        let run = || {
+            job.run_with(
+                &project.server,
+                "refs/heads/main",
+                &[("GIT_META_CHECKPOINT_KEY", key)],
+            )
+        };
+        run().ok();
+        project.repo.meta(&["fetch"]).ok();
+        project
+            .repo
+            .meta(&["status"])
+            .ok()
+            .says("by one; 1 came after");
+        project.rewritten("cut", 2, &[]);
+        run().exits(1).says("history-rewritten");
     }
 }

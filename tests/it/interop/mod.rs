@@ -39,6 +39,7 @@ mod tlog;
 mod trust_docs;
 mod users;
 mod vectors;
+mod witness;
 
 use std::path::PathBuf;
 

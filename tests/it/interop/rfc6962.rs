@@ -57,7 +57,7 @@ fn failures(head: &str, size: &Value, parts: &[Vec<u8>]) -> Vec<String> {
     let file = format!("{head}\n{path}\n{}", checkpoint(size, &parts[1]));
     Proof::read(file.as_bytes())
         .unwrap()
-        .verify(None, None)
+        .verify(None, None, None)
         .failures
 }
 

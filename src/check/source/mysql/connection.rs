@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use reqwest::Url;
 
 use crate::check::source::file::MAX_RECORD;
-use crate::check::source::tls;
+use crate::net::tls;
 use crate::process::Failure;
 use crate::text::excerpt;
 

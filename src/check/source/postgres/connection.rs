@@ -15,7 +15,7 @@ use super::errors::failure;
 use super::server::{Address, Server, Socket};
 use super::settings::{Settings, invalid};
 use super::wire::{Encrypted, Limit};
-use crate::check::source::tls::network;
+use crate::net::tls::network;
 use crate::process::Failure;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);

@@ -13,7 +13,7 @@ use rustls::{ClientConfig, ConfigBuilder, SupportedProtocolVersion};
 
 use super::certificate::Verifier;
 use super::settings::{Settings, invalid, is_private};
-use crate::check::source::tls;
+use crate::net::tls;
 use crate::process::Failure;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

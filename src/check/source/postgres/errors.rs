@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use crate::check::source::tls::network;
+use crate::net::tls::network;
 use crate::process::Failure;
 
 /// The server's words may quote a row, so the cause is told from its error code alone.

@@ -4,9 +4,10 @@ use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use serde_json::{Map, Value};
 
+use super::Answer;
 use super::session::{Fault, Opening, converse};
 use super::wire::Wire;
-use super::{Answer, Endpoint};
+use crate::net::Endpoint;
 use crate::process::{Cancel, Deadline, Failure, block_on};
 
 /// Calls `tool`, and ends the session. Blocks, so it must not be called from

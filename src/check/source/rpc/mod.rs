@@ -1,7 +1,6 @@
 //! Calls one tool of an MCP server. `session` is the conversation, over any
 //! transport; `stdio` holds it with a child process, and `http` with a URL.
 
-mod endpoint;
 mod http;
 mod session;
 mod stdio;
@@ -9,7 +8,6 @@ mod wire;
 
 use serde_json::Value;
 
-pub(crate) use endpoint::Endpoint;
 pub(crate) use http::call_http;
 pub(crate) use stdio::call_stdio;
 

@@ -20,9 +20,9 @@ use rmcp::transport::streamable_http_client::{
 use sse_stream::{Sse, SseStream};
 use tokio::sync::mpsc::{self, Receiver, Sender};
 
-use super::endpoint::connection_failure;
+use super::MAX_OUTPUT_MIB;
 use super::session::Fault;
-use super::{Endpoint, MAX_OUTPUT_MIB};
+use crate::net::{Endpoint, connection_failure};
 use crate::process::Failure;
 use crate::text::excerpt;
 

@@ -1,4 +1,4 @@
-//! The client's side of TLS, for every source that speaks it.
+//! The client's side of TLS.
 
 use std::io;
 use std::path::Path;
@@ -48,15 +48,24 @@ pub(crate) fn roots(file: Option<&Path>, key: &str) -> Result<RootCertStore, Fai
 /// Names what went wrong on the way to a database.
 pub(crate) fn network(error: &io::Error) -> Failure {
     let tls = error.get_ref().and_then(|it| it.downcast_ref());
-    let cause = match (tls, error.kind()) {
-        (Some(rustls::Error::InvalidCertificate(_)), _) => {
-            "the server's certificate is not trusted"
-        }
-        (Some(_), _) => "the TLS handshake failed",
-        (_, io::ErrorKind::ConnectionRefused) => "the connection was refused",
-        (_, io::ErrorKind::NotFound) => "no server has a socket there",
-        (_, io::ErrorKind::TimedOut) => "the connection timed out",
+    let cause = cause(tls, Some(error.kind())).unwrap_or(match error.kind() {
+        io::ErrorKind::NotFound => "no server has a socket there",
         _ => "the connection failed",
-    };
+    });
     Failure::new(cause).with_detail(error)
+}
+
+pub(super) fn cause(
+    tls: Option<&rustls::Error>,
+    io: Option<io::ErrorKind>,
+) -> Option<&'static str> {
+    match (tls, io) {
+        (Some(rustls::Error::InvalidCertificate(_)), _) => {
+            Some("the server's certificate is not trusted")
+        }
+        (Some(_), _) => Some("the TLS handshake failed"),
+        (_, Some(io::ErrorKind::ConnectionRefused)) => Some("the connection was refused"),
+        (_, Some(io::ErrorKind::TimedOut)) => Some("the connection timed out"),
+        _ => None,
+    }
 }

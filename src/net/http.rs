@@ -1,7 +1,7 @@
 //! How a URL is reached: trust, proxies and redirects, and why it was not.
 
 use std::error::Error;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,12 +11,12 @@ use reqwest::redirect::{Action, Attempt, Policy};
 use reqwest::{Client, Url};
 use rustls::{ClientConfig, RootCertStore};
 
-use crate::check::source::tls;
+use super::tls;
 use crate::process::Failure;
 
 const MAX_REDIRECTS: usize = 5;
 
-/// A server that speaks Streamable HTTP.
+/// An HTTP server, and how to reach it.
 pub(crate) struct Endpoint {
     pub(crate) url: Url,
     /// Sent with every request.
@@ -28,7 +28,7 @@ pub(crate) struct Endpoint {
 }
 
 impl Endpoint {
-    pub(super) fn client(&self) -> Result<Client, Failure> {
+    pub(crate) fn client(&self) -> Result<Client, Failure> {
         let mut builder = Client::builder()
             .user_agent(concat!("git-meta/", env!("CARGO_PKG_VERSION")))
             .tls_backend_preconfigured(self.tls()?)
@@ -74,7 +74,7 @@ fn within_origin(attempt: Attempt) -> Action {
     }
 }
 
-pub(super) fn connection_failure(error: reqwest::Error) -> Failure {
+pub(crate) fn connection_failure(error: reqwest::Error) -> Failure {
     let error = error.without_url();
     let chain = || std::iter::successors(Some(&error as &(dyn Error + 'static)), |e| beneath(*e));
     let cause = chain()
@@ -99,14 +99,10 @@ fn beneath<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'sta
 }
 
 fn known_cause(error: &(dyn Error + 'static)) -> Option<&'static str> {
-    match error.downcast_ref() {
-        Some(rustls::Error::InvalidCertificate(_)) => {
-            Some("the server's certificate is not trusted")
-        }
-        Some(_) => Some("the TLS handshake failed"),
-        None => (error.downcast_ref::<io::Error>()?.kind() == ErrorKind::ConnectionRefused)
-            .then_some("the connection was refused"),
-    }
+    tls::cause(
+        error.downcast_ref(),
+        error.downcast_ref().map(io::Error::kind),
+    )
 }
 
 #[cfg(test)]

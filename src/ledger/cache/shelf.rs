@@ -1,0 +1,54 @@
+//! A ledger's cached files, each with a checksum that covers its name and our version.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::entry::Digest;
+use crate::ledger::Ledger;
+
+/// Changes whenever the verifier's rules or a cache's layout do.
+const RULES: &str = concat!("9 ", env!("CARGO_PKG_VERSION"));
+
+#[derive(Clone, Copy)]
+pub(crate) struct Shelf<'l>(pub &'l Ledger);
+
+impl<'l> Shelf<'l> {
+    /// For a command that was not asked to be quick. In CI there is none, as the code of
+    /// an earlier pull request may have run in the same clone.
+    pub(crate) fn outside_ci(ledger: &'l Ledger) -> Option<Self> {
+        let is_ci = std::env::var_os("CI").is_some_and(|it| !it.is_empty() && it != "false");
+        (!is_ci).then_some(Self(ledger))
+    }
+
+    pub(super) fn path(self, name: &str) -> PathBuf {
+        let ledger = Digest::of(&[self.0.key()]).short();
+        (self.0.repo.private_dir().join("cache").join(ledger)).join(name)
+    }
+
+    pub(crate) fn read(self, name: &str) -> Option<Vec<u8>> {
+        let mut bytes = fs::read(self.path(name)).ok()?;
+        let (content, checksum) = bytes.split_last_chunk()?;
+        let length = (seal(name, content) == *checksum).then_some(content.len())?;
+        bytes.truncate(length);
+        Some(bytes)
+    }
+
+    /// Whether it wrote the file. A read-only repository keeps what it has.
+    pub(crate) fn write(self, name: &str, mut content: Vec<u8>) -> bool {
+        content.extend(seal(name, &content));
+        let path = self.path(name);
+        let is_there = path
+            .metadata()
+            .is_ok_and(|it| it.len() == content.len() as u64)
+            && fs::read(&path).is_ok_and(|old| old == content);
+        !is_there && self.0.repo.write_cache(&path, &content).is_ok()
+    }
+
+    pub(super) fn remove(self, name: &str) {
+        let _ = crate::platform::scratch::remove(&self.path(name));
+    }
+}
+
+fn seal(name: &str, content: &[u8]) -> [u8; 32] {
+    Digest::of(&[RULES.as_bytes(), name.as_bytes(), content]).0
+}
