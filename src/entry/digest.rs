@@ -11,6 +11,7 @@ pub struct Digest(pub(crate) [u8; 32]);
 
 impl Digest {
     pub(crate) const ZERO: Self = Self([0; 32]);
+    pub(crate) const HEX_DIGITS: usize = 64;
 
     /// The hash of `parts`, joined with nothing between them.
     pub(crate) fn of(parts: &[impl AsRef<[u8]>]) -> Self {

@@ -4,6 +4,7 @@ use super::approvals::note_on;
 use super::hints::{fetch_base, ways_out};
 use super::kinds::{self, Base, Now};
 use super::past::{Past, difference};
+use super::settled::Settled;
 use super::snapshot::Snapshot;
 use super::survey::{Bindings, Live, Sighting, survey};
 use super::{ApprovalNote, BindingsReport, GuardReport, Scope, Status};
@@ -69,13 +70,18 @@ fn judge_since(
     commit: Option<CommitId>,
     base: Option<&str>,
 ) -> Result<BindingsReport> {
+    let now = &Now {
+        commit,
+        snapshot,
+        sightings: &survey(snapshot, bindings)?,
+    };
     match base
         .map(|base| merge_base(ledger, snapshot.head()?, base))
         .transpose()
     {
-        Ok(base) => judge(ledger, bindings, snapshot, commit, base),
+        Ok(base) => judge(bindings, now, base),
         Err(why) if why.kind() == ErrorKind::Unverified => {
-            let mut report = judge(ledger, bindings, snapshot, commit, None)?;
+            let mut report = judge(bindings, now, None)?;
             for guard in &mut report.guards {
                 guard.fails = false;
             }
@@ -87,43 +93,34 @@ fn judge_since(
     }
 }
 
-/// Fails the guards that moving a branch from `old` to `new` would break.
+/// Fails the guards that moving a branch from `old` to `new` would break. `bindings` are
+/// those at the ledger's `tip`.
 pub(crate) fn check_push(
     ledger: &Ledger,
-    bindings: &Bindings,
+    (tip, bindings): (Option<CommitId>, &Bindings),
     old: Option<CommitId>,
     new: CommitId,
 ) -> Result<BindingsReport> {
-    if bindings.is_empty() {
+    let Some(tip) = tip.filter(|_| !bindings.is_empty()) else {
         return Ok(BindingsReport::of_none());
-    }
-    judge(
-        ledger,
-        bindings,
-        &Snapshot::of_commit(ledger, new)?,
-        Some(new),
-        old,
-    )
-}
-
-/// With a `base`, a guard that is the same there does not fail. `commit` is the snapshot's,
-/// unless that is the work tree.
-fn judge<'l>(
-    ledger: &'l Ledger,
-    bindings: &Bindings,
-    snapshot: &Snapshot<'l>,
-    commit: Option<CommitId>,
-    base: Option<CommitId>,
-) -> Result<BindingsReport> {
+    };
+    let snapshot = &Snapshot::of_commit(ledger, new)?;
     let sightings = &survey(snapshot, bindings)?;
-    let mut guards = describe(ledger, snapshot, sightings)?;
+    Settled::record((snapshot, new), (tip, bindings), sightings);
     let now = Now {
-        commit,
+        commit: Some(new),
         snapshot,
         sightings,
     };
+    judge(bindings, &now, old)
+}
+
+/// With a `base`, a guard that is the same there does not fail.
+fn judge(bindings: &Bindings, now: &Now<'_, '_>, base: Option<CommitId>) -> Result<BindingsReport> {
+    let (ledger, sightings) = (now.snapshot.ledger, now.sightings);
+    let mut guards = describe(ledger, now.snapshot, sightings)?;
     let is_worth_reading = |base: &CommitId| {
-        guards.iter().any(|guard| guard.fails) || kinds::has_changed_helpers(&now, *base)
+        guards.iter().any(|guard| guard.fails) || kinds::has_changed_helpers(now, *base)
     };
     let compared = match base.filter(is_worth_reading) {
         Some(commit) => {
@@ -139,7 +136,7 @@ fn judge<'l>(
             }
             kinds::add(
                 &mut guards,
-                &now,
+                now,
                 Some(&Base {
                     commit,
                     snapshot,
@@ -147,7 +144,7 @@ fn judge<'l>(
                 }),
             )
         }
-        None => kinds::add(&mut guards, &now, None),
+        None => kinds::add(&mut guards, now, None),
     };
     let unknown = compared
         .err()

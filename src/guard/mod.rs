@@ -20,6 +20,7 @@ mod past;
 mod report;
 mod run;
 mod select;
+mod settled;
 mod snapshot;
 mod spec;
 mod survey;
@@ -36,6 +37,7 @@ pub use mainline::Admit;
 pub(crate) use mainline::main_branch;
 pub use report::{ApprovalNote, BindingsReport, GuardReport, OpenApproval, Status};
 pub use run::{RunPlan, RunReport, RunRow, RunStatus};
+pub(crate) use settled::Settled;
 pub(crate) use spec::NO_COMMAND;
 pub(crate) use trial::{BoundTest, Declared, Since, Trial};
 

@@ -5,9 +5,10 @@ use std::io::{BufRead, BufReader, Read};
 
 use crate::chain::{State, refuse_any};
 use crate::entry::CommitId;
-use crate::guard::{ChangeKind, GuardReport, check_push};
+use crate::guard::{ChangeKind, GuardReport, Settled, check_push};
 use crate::ledger::{Auditor, Heads, History, Ledger};
 use crate::repo::{Unread, full_ref_name, shadows_of};
+use crate::suite::SUITES_PATH;
 use crate::{Error, Hint, Result};
 
 /// Why one ref of a push is not allowed.
@@ -63,7 +64,7 @@ pub fn pre_receive(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
     let tip = ledger.repo.read_ref(ledger.ref_name())?;
     let mut refusals = judge_ledger(ledger, &changes, tip)?;
     refusals.extend(look_alikes(&changes, &guarded));
-    let on_guarded: Vec<_> = changes
+    let mut on_guarded: Vec<_> = changes
         .iter()
         .filter(|change| guarded.contains(&change.name))
         .collect();
@@ -75,9 +76,14 @@ pub fn pre_receive(ledger: &Ledger, input: impl Read) -> Result<Vec<Refusal>> {
             let hint = Hint::PushLedger;
             return Ok(vec![stale.refuse(vec![reason], hint)]);
         }
-        let state = sound_state(ledger, moved.map_or(tip, |change| change.new))?;
-        for change in on_guarded {
-            refusals.extend(judge_branch(ledger, &state, change)?);
+        let tip = moved.map_or(tip, |change| change.new);
+        on_guarded.retain(|change| !is_settled(ledger, tip, None, change));
+        if !on_guarded.is_empty() {
+            let state = sound_state(ledger, tip)?;
+            on_guarded.retain(|change| !is_settled(ledger, tip, Some(&state), change));
+            for change in on_guarded {
+                refusals.extend(judge_branch(ledger, (tip, &state), change)?);
+            }
         }
     }
     Ok(refusals)
@@ -256,7 +262,33 @@ fn sound_state(ledger: &Ledger, tip: Option<CommitId>) -> Result<State> {
     Ok(update.state)
 }
 
-fn judge_branch(ledger: &Ledger, state: &State, change: &Change) -> Result<Option<Refusal>> {
+/// Whether the push is known to leave the guards and the suites as they were.
+fn is_settled(
+    ledger: &Ledger,
+    tip: Option<CommitId>,
+    state: Option<&State>,
+    change: &Change,
+) -> bool {
+    let (Some(tip), Some(old), Some(new)) = (tip, change.old, change.new) else {
+        return false;
+    };
+    let changed = || {
+        let paths = ledger.repo.changed_paths(old, Some(new)).ok();
+        paths.filter(|all| all.iter().all(|path| path != SUITES_PATH))
+    };
+    Settled::holds(
+        ledger,
+        (tip, state.map(|it| &it.bindings)),
+        [old, new],
+        changed,
+    )
+}
+
+fn judge_branch(
+    ledger: &Ledger,
+    (tip, state): (Option<CommitId>, &State),
+    change: &Change,
+) -> Result<Option<Refusal>> {
     let Some(new) = change.new else {
         let reason = "it would delete a guarded branch".to_owned();
         return Ok(Some(change.refuse(
@@ -264,7 +296,7 @@ fn judge_branch(ledger: &Ledger, state: &State, change: &Change) -> Result<Optio
             "an administrator must first unset meta.guardBranch on the server",
         )));
     };
-    let report = check_push(ledger, &state.bindings, change.old, new)?;
+    let report = check_push(ledger, (tip, &state.bindings), change.old, new)?;
     let setting = ledger.repo.config("meta.guardChanges");
     let is_tested = setting.as_deref() == Some("tested");
     let is_harmless =

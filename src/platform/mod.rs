@@ -3,6 +3,7 @@
 pub(crate) mod fs;
 pub(crate) mod launcher;
 pub(crate) mod path;
+pub(crate) mod place;
 pub(crate) mod process;
 pub(crate) mod running;
 pub(crate) mod scratch;

@@ -50,13 +50,13 @@ mod unix {
             sleep 1
             kill -s KILL -- $groups
         fi
-        rm -rf -- "$1""#;
+        rm -rf -- "$@""#;
 
-        fn start(temporary: &Path) -> io::Result<Self> {
+        fn start(temporary: Option<&Path>) -> io::Result<Self> {
             let mut shell = std::process::Command::new("/bin/sh");
             shell
                 .args(["-c", Self::SCRIPT, "git-meta-watchdog"])
-                .arg(temporary);
+                .args(temporary);
             shell
                 .stdin(Stdio::piped())
                 .stdout(Stdio::null())
@@ -92,7 +92,10 @@ mod unix {
         }
 
         /// Should we be killed, the group is stopped too, and `temporary` is removed.
-        pub(crate) fn spawn_watched(command: Command, temporary: &Path) -> io::Result<Self> {
+        pub(crate) fn spawn_watched(
+            command: Command,
+            temporary: Option<&Path>,
+        ) -> io::Result<Self> {
             // A container may have no shell. The program can run there all the same.
             let mut watchdog = Watchdog::start(temporary).ok();
             let group = Self::spawn(command)?;
@@ -174,7 +177,10 @@ mod windows {
             CommandWrap::from(command).wrap(JobObject).spawn().map(Self)
         }
 
-        pub(crate) fn spawn_watched(command: Command, _: &std::path::Path) -> io::Result<Self> {
+        pub(crate) fn spawn_watched(
+            command: Command,
+            _: Option<&std::path::Path>,
+        ) -> io::Result<Self> {
             Self::spawn(command)
         }
 

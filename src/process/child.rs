@@ -36,7 +36,7 @@ impl Child {
     pub(crate) fn spawn(launch: &Launch) -> Result<(Self, ChildStdin, ChildStdout), Failure> {
         let mut group = launch
             .command()
-            .and_then(|command| Group::spawn(command.into()))
+            .and_then(|command| Group::spawn_watched(command.into(), None))
             .map_err(|error| launch.not_started(error))?;
         let Some((stdin, stdout, pipe)) = group.take_pipes() else {
             group.kill();

@@ -114,7 +114,10 @@ fn start(launch: &Launch, temporary: &Path) -> io::Result<(Group, mpsc::Receiver
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
         .stderr(writer);
-    Ok((Group::spawn_watched(command.into(), temporary)?, chunks))
+    Ok((
+        Group::spawn_watched(command.into(), Some(temporary))?,
+        chunks,
+    ))
 }
 
 struct Splitter<'a> {

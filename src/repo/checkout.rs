@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::git::{checked, run};
 use super::{CommitId, Repo};
+use crate::platform::place::Place;
 use crate::{Error, Result};
 
 /// More uncommitted files than this are told by the tree alone.
@@ -116,13 +117,14 @@ pub(super) fn raw_changes(output: &[u8]) -> Vec<(String, Option<String>)> {
 pub(super) struct Scratch<'r> {
     repo: &'r Repo,
     root: &'r Path,
-    folder: tempfile::TempDir,
+    folder: Place,
     settings: Vec<String>,
 }
 
 impl<'r> Scratch<'r> {
     pub(super) fn new(repo: &'r Repo, root: &'r Path, filters: Filters) -> Result<Self> {
-        let folder = Self::fill(repo).map_err(|cause| Error::io("copy git's index", cause))?;
+        let folder =
+            Self::fill(repo, root).map_err(|cause| Error::io("copy git's index", cause))?;
         // A monitor and a hook are programs. A split index would leave a file behind.
         let mut settings = vec![
             "core.fsmonitor=false".to_owned(),
@@ -146,8 +148,8 @@ impl<'r> Scratch<'r> {
         })
     }
 
-    fn fill(repo: &Repo) -> io::Result<tempfile::TempDir> {
-        let folder = tempfile::tempdir()?;
+    fn fill(repo: &Repo, root: &Path) -> io::Result<Place> {
+        let folder = Place::new(root)?;
         fs::create_dir_all(folder.path().join("objects/info"))?;
         let mut alternates = fs::File::create(folder.path().join("objects/info/alternates"))?;
         for objects in &repo.object_dirs {

@@ -139,12 +139,12 @@ impl Files<'_> {
     }
 
     /// The listed paths that start with `prefix`.
-    pub(crate) fn paths_from<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn paths_from(&self, prefix: String) -> impl Iterator<Item = &str> {
         let paths = self
             .listed
-            .range(prefix.to_owned()..)
+            .range(prefix.clone()..)
             .map(|(it, _)| it.as_str());
-        paths.take_while(move |path| path.starts_with(prefix))
+        paths.take_while(move |path| path.starts_with(&prefix))
     }
 
     /// The first `limit` bytes of a file, if the tree has it.

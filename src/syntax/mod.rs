@@ -85,7 +85,7 @@ impl PartialEq for Language {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Test {
     /// Unique in its file: the enclosing names and its own, joined by `::`.
     pub name: String,

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::Tokens;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Obstacle {
     /// Bindings store it. It changes with the code that is in the way, not with its place.
     pub id: Rc<str>,

@@ -3,6 +3,7 @@
 
 mod agents;
 mod audit;
+mod caches;
 mod check;
 mod ci;
 mod corpus;

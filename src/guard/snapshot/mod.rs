@@ -1,13 +1,18 @@
 //! The guards in a snapshot: the files of one commit, or of the work tree.
 //! Each file is parsed at most once.
 
+mod memory;
 mod project;
+mod recall;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
+use self::memory::Memory;
+pub(super) use self::memory::{MANY_TESTS, this_build};
 use self::project::Neighbours;
+pub(super) use self::project::{Question, Questions};
 use super::spec::{self, Spec};
 use crate::entry::CommitId;
 use crate::entry::Digest;
@@ -58,6 +63,16 @@ impl Guard {
             || matches!(self.form, Form::Test { first_digest, .. } if first_digest == Some(digest))
     }
 
+    /// Whether any binding would judge the two tests alike.
+    pub(super) fn is_same_test(&self, other: &Self) -> bool {
+        let first_digest = |it: &Self| match it.form {
+            Form::Test { first_digest, .. } => first_digest,
+            Form::Spec(_) => None,
+        };
+        let parts = |it: &Self| (it.digest, first_digest(it), Obstacle::ids(&it.obstacles));
+        parts(self) == parts(other)
+    }
+
     /// What its digest covers, in lines that people can compare.
     pub(super) fn text(&self) -> String {
         match &self.form {
@@ -89,7 +104,13 @@ pub(crate) struct Snapshot<'l> {
     pub(super) ledger: &'l Ledger,
     texts: RefCell<HashMap<String, Option<Rc<str>>>>,
     /// What each file puts in the way of the tests in others.
-    obstacles: RefCell<HashMap<String, Vec<Obstacle>>>,
+    obstacles: RefCell<HashMap<String, (Vec<Obstacle>, Questions)>>,
+    /// What the tests of each parsed file depend on.
+    pub(super) needs: RefCell<HashMap<String, Questions>>,
+    /// What all else that was asked depends on.
+    pub(super) other_needs: RefCell<Questions>,
+    answers: RefCell<HashMap<Question, Digest>>,
+    memory: RefCell<Option<Memory>>,
     parsed: RefCell<HashMap<String, Parsed>>,
     specs: OnceCell<Specs>,
 }
@@ -125,6 +146,10 @@ impl<'l> Snapshot<'l> {
             ledger,
             texts: RefCell::default(),
             obstacles: RefCell::default(),
+            needs: RefCell::default(),
+            other_needs: RefCell::default(),
+            answers: RefCell::default(),
+            memory: RefCell::default(),
             parsed: RefCell::default(),
             specs: OnceCell::new(),
         }
@@ -140,6 +165,12 @@ impl<'l> Snapshot<'l> {
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.paths()
+    }
+
+    fn files_in(&self, folder: &str) -> impl Iterator<Item = &str> + use<'_, 'l> {
+        let prefix = format!("{folder}/").trim_start_matches('/').to_owned();
+        let length = prefix.len();
+        (self.files.paths_from(prefix)).filter(move |path| !path[length..].contains('/'))
     }
 
     pub(super) fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>> {
@@ -197,7 +228,7 @@ impl<'l> Snapshot<'l> {
         let Some(language) = Language::of(path) else {
             return Ok(Ok(Vec::new()));
         };
-        let tests = Neighbours::with(self, path, &text, language.tests)?.map_err(|error| {
+        let tests = self.tests_in(path, &text, language)?.map_err(|error| {
             Error::input(format!("line {}: {}", error.line, error.problem))
                 .with_hint("fix the syntax, or split the file if it is past a limit")
         });
@@ -220,8 +251,11 @@ impl<'l> Snapshot<'l> {
         question: impl FnOnce(&SourceFile<'_>) -> T,
     ) -> Result<Option<T>> {
         let text = self.read_text(path)?;
-        text.map(|text| Neighbours::with(self, path, &text, question))
-            .transpose()
+        let found = text.map(|text| Neighbours::with(self, path, &text, question));
+        let (answer, asked) = found.transpose()?.unzip();
+        let own = Question::Text(path.to_owned());
+        (self.other_needs.borrow_mut()).extend(asked.into_iter().flatten().chain([own]));
+        Ok(answer)
     }
 
     fn read_text(&self, path: &str) -> Result<Option<String>> {

@@ -1,14 +1,28 @@
 //! A snapshot, as the project that `syntax` looks into.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
 
 use super::Snapshot;
 use crate::syntax::{FindObstacles, Obstacle, Project, SourceFile};
 use crate::{Error, Result};
 
+/// Something that `syntax` wanted to know, besides the text of its own file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(in crate::guard) enum Question {
+    Text(String),
+    FilesIn(String),
+}
+
+/// All that a result depends on.
+pub(in crate::guard) type Questions = BTreeSet<Question>;
+
 pub(super) struct Neighbours<'a, 'l> {
     snapshot: &'a Snapshot<'l>,
+    asked: RefCell<Questions>,
     /// A file that could not be read must not pass for one that is not there.
     failure: RefCell<Option<Error>>,
 }
@@ -19,42 +33,51 @@ impl<'a, 'l> Neighbours<'a, 'l> {
         path: &str,
         text: &str,
         work: impl FnOnce(&SourceFile<'_>) -> T,
-    ) -> Result<T> {
-        let failure = RefCell::new(None);
-        let project = &Self { snapshot, failure };
+    ) -> Result<(T, Questions)> {
+        let project = &Self {
+            snapshot,
+            asked: RefCell::default(),
+            failure: RefCell::default(),
+        };
         let result = work(&SourceFile {
             path,
             text,
             project,
         });
-        project.failure.take().map_or(Ok(result), Err)
+        (project.failure.take()).map_or(Ok((result, project.asked.take())), Err)
+    }
+
+    /// Through the kept text, so that the answer on record is the one that was used.
+    fn trace(&self, path: &str, find: FindObstacles) -> Result<Option<(Vec<Obstacle>, Questions)>> {
+        let text = self.snapshot.text(path)?;
+        (text.map(|text| Self::with(self.snapshot, path, &text, find))).transpose()
+    }
+
+    fn or_note<T>(&self, result: Result<Option<T>>) -> Option<T> {
+        result.unwrap_or_else(|error| self.failure.replace(Some(error)).and(None))
     }
 }
 
 impl Project for Neighbours<'_, '_> {
     fn text(&self, path: &str) -> Option<Rc<str>> {
-        let text = self.snapshot.text(path);
-        text.unwrap_or_else(|error| self.failure.replace(Some(error)).and(None))
+        (self.asked.borrow_mut()).insert(Question::Text(path.to_owned()));
+        self.or_note(self.snapshot.text(path))
     }
 
     fn files_in(&self, folder: &str) -> Vec<String> {
-        let prefix = format!("{folder}/");
-        let prefix = prefix.trim_start_matches('/');
-        let below = self.snapshot.files.paths_from(prefix);
-        let own = below.filter(|path| !path[prefix.len()..].contains('/'));
-        own.map(str::to_owned).collect()
+        (self.asked.borrow_mut()).insert(Question::FilesIn(folder.to_owned()));
+        self.snapshot.files_in(folder).map(str::to_owned).collect()
     }
 
     fn obstacles_from(&self, path: &str, find: FindObstacles) -> Vec<Obstacle> {
-        if let Some(known) = self.snapshot.obstacles.borrow().get(path) {
-            return known.clone();
+        let known = &self.snapshot.obstacles;
+        if !known.borrow().contains_key(path) {
+            let (found, mut asked) = self.or_note(self.trace(path, find)).unwrap_or_default();
+            asked.insert(Question::Text(path.to_owned()));
+            known.borrow_mut().insert(path.to_owned(), (found, asked));
         }
-        let found = self.snapshot.ask(path, find);
-        let found = found.unwrap_or_else(|error| self.failure.replace(Some(error)).and(None));
-        let mut known = self.snapshot.obstacles.borrow_mut();
-        known
-            .entry(path.to_owned())
-            .or_insert(found.unwrap_or_default())
-            .clone()
+        let (found, asked) = &known.borrow()[path];
+        self.asked.borrow_mut().extend(asked.iter().cloned());
+        found.clone()
     }
 }

@@ -116,6 +116,10 @@ pub(super) fn survey<'b>(
     snapshot: &Snapshot<'_>,
     bindings: &'b Bindings,
 ) -> Result<Vec<Sighting<'b>>> {
+    snapshot.remembering(bindings.len(), || sight_all(snapshot, bindings))
+}
+
+fn sight_all<'b>(snapshot: &Snapshot<'_>, bindings: &'b Bindings) -> Result<Vec<Sighting<'b>>> {
     let (mut in_place, mut baseline) = (HashMap::new(), Baseline::of(snapshot));
     let mut sightings = Vec::new();
     for (name, binding) in bindings {

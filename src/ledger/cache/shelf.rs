@@ -1,5 +1,6 @@
 //! A ledger's cached files, each with a checksum that covers its name and our version.
 
+use std::fmt::Display;
 use std::fs;
 use std::path::PathBuf;
 
@@ -8,6 +9,9 @@ use crate::ledger::Ledger;
 
 /// Changes whenever the verifier's rules or a cache's layout do.
 const RULES: &str = concat!("9 ", env!("CARGO_PKG_VERSION"));
+
+/// Pushes that race on a server each leave a file, and only one of them wins.
+const KEPT: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Shelf<'l>(pub &'l Ledger);
@@ -42,6 +46,28 @@ impl<'l> Shelf<'l> {
             .is_ok_and(|it| it.len() == content.len() as u64)
             && fs::read(&path).is_ok_and(|old| old == content);
         !is_there && self.0.repo.write_cache(&path, &content).is_ok()
+    }
+
+    /// Writes one file of `folder`, and removes the oldest of the others.
+    pub(crate) fn write_among(self, folder: &str, name: impl Display, content: Vec<u8>) {
+        let name = format!("{folder}/{name}");
+        if self.write(&name, content) {
+            let path = self.path(&name);
+            let mut others: Vec<_> = (self.files(folder).filter(|file| file.path() != path))
+                .filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file.path())))
+                .collect();
+            others.sort();
+            for (_, old) in others.iter().rev().skip(KEPT - 1) {
+                let _ = fs::remove_file(old);
+            }
+        }
+    }
+
+    pub(super) fn files(self, folder: &str) -> impl Iterator<Item = fs::DirEntry> + use<> {
+        fs::read_dir(self.path(folder))
+            .into_iter()
+            .flatten()
+            .flatten()
     }
 
     pub(super) fn remove(self, name: &str) {

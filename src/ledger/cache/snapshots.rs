@@ -1,8 +1,6 @@
 //! The verifier's state at a verified commit, so that the next check can start
 //! there. Only verification writes one, and a full `verify` reads none.
 
-use std::fs;
-
 use super::Shelf;
 use crate::chain::State;
 use crate::entry::CommitId;
@@ -10,9 +8,6 @@ use crate::ledger::Ledger;
 use crate::ledger::history::History;
 
 const FOLDER: &str = "snapshots";
-
-/// Pushes that race on a server each leave one, and only one of them wins.
-const KEPT: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Snapshots<'l>(Shelf<'l>);
@@ -22,16 +17,10 @@ impl<'l> Snapshots<'l> {
         Self(Shelf(ledger))
     }
 
-    fn files(self) -> impl Iterator<Item = fs::DirEntry> {
-        fs::read_dir(self.0.path(FOLDER))
-            .into_iter()
-            .flatten()
-            .flatten()
-    }
-
     pub(crate) fn commits(self) -> Vec<CommitId> {
         let ids = self
-            .files()
+            .0
+            .files(FOLDER)
             .map(|it| CommitId::from_hex(it.file_name().as_encoded_bytes()));
         ids.flatten().collect()
     }
@@ -48,18 +37,11 @@ impl<'l> Snapshots<'l> {
         self.0.remove(FOLDER);
     }
 
-    pub(crate) fn save(self, commit: CommitId, state: &State) -> Option<()> {
-        let name = format!("{FOLDER}/{commit}");
-        if self.0.write(&name, serde_json::to_vec(state).ok()?) {
-            let path = self.0.path(&name);
-            let mut others: Vec<_> = (self.files().filter(|file| file.path() != path))
-                .filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file.path())))
-                .collect();
-            others.sort();
-            for (_, old) in others.iter().rev().skip(KEPT - 1) {
-                fs::remove_file(old).ok()?;
-            }
-        }
-        Some(())
+    pub(crate) fn save(self, commit: CommitId, state: &State) {
+        (self.0).write_among(
+            FOLDER,
+            commit,
+            serde_json::to_vec(state).unwrap_or_default(),
+        );
     }
 }

@@ -3,12 +3,11 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-use tempfile::TempDir;
-
 use super::Job;
 use super::results::{MAX_ROWS, Results};
 use crate::platform::fs::is_executable;
 use crate::platform::path::{real, with_slashes};
+use crate::platform::place::Place;
 use crate::process::{Deadline, Failure, Finished, Launch, Listener, stream};
 use crate::syntax::MAX_FILE_BYTES;
 use crate::text::read_file;
@@ -21,7 +20,7 @@ pub(super) struct Session<'a> {
     /// Without links, as runners report paths.
     pub root: PathBuf,
     pub dir: PathBuf,
-    temporary: TempDir,
+    temporary: Place,
     deadline: Deadline,
 }
 
@@ -32,7 +31,7 @@ impl<'a> Session<'a> {
                 .with_detail(format_args!("{}: {error}", job.suite.dir))
         };
         let root = real(job.root).map_err(missing)?;
-        let temporary = TempDir::with_prefix("git-meta-run-").map_err(unwritable)?;
+        let temporary = Place::new(job.root).map_err(unwritable)?;
         let mut ours = std::fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut ours, 0o700);

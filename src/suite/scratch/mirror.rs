@@ -11,8 +11,8 @@ use std::time::{Duration, SystemTime};
 use std::{io, thread};
 
 use super::ignored::{self, Way};
-use super::place::number;
 use crate::platform::fs::symlink;
+use crate::platform::place::number;
 use crate::platform::scratch::{create_like, remove, stamp};
 use crate::{Cancel, Error, ErrorKind, Result};
 

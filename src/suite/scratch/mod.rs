@@ -4,7 +4,6 @@ mod cargo;
 mod environment;
 mod ignored;
 mod mirror;
-mod place;
 #[cfg(test)]
 mod tests;
 
@@ -12,11 +11,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use mirror::{Mirror, Stamps};
-use place::{Place, number};
 
 use super::config::{Runner, Suite};
 use super::side::{Difference, Edit};
 use crate::platform::path::real;
+use crate::platform::place::{Place, number};
 use crate::platform::scratch::remove;
 use crate::repo::Repo;
 use crate::{Cancel, Error, Result};
@@ -41,10 +40,10 @@ impl Scratch {
         let from = real(repo.needed_work_tree()?).map_err(failed)?;
         let is_cargo = suite.runner == Runner::Cargo;
         let builds = is_cargo || suite.runner == Runner::Junit;
-        let place = Place::take(&from, is_cargo).map_err(failed)?;
+        let place = Place::for_copy(&from, is_cargo).map_err(failed)?;
         // Some tests, and some tools, go by the name of the project's folder.
         let to = place
-            .folder
+            .path()
             .join("copy")
             .join(from.file_name().unwrap_or("root".as_ref()));
         fs::create_dir_all(&to).map_err(failed)?;
@@ -54,7 +53,7 @@ impl Scratch {
             (path, way)
         };
         let ignored = repo.ignored_paths()?.into_iter().map(way).collect();
-        let stamps = fs::read(place.folder.join("stamps")).unwrap_or_default();
+        let stamps = fs::read(place.path().join("stamps")).unwrap_or_default();
         let mut scratch = Self {
             repo: repo.handle(),
             suite: suite.clone(),
@@ -111,7 +110,7 @@ impl Scratch {
         }
         if !stored.is_empty() {
             self.repo
-                .export(&stored, self.root(), &self.place.folder.join("index"))?;
+                .export(&stored, self.root(), &self.place.path().join("index"))?;
         }
         self.prepare_python(&difference.python_roots, &difference.new_plugins)
     }
@@ -129,7 +128,7 @@ impl Scratch {
 
     /// Variables for a runner in the copy, to be set on top of the suite's.
     pub(crate) fn env(&self) -> Vec<(String, String)> {
-        let python = self.place.folder.join("python");
+        let python = self.place.path().join("python");
         environment::variables(
             &self.suite,
             &self.mirror.from,
@@ -141,21 +140,21 @@ impl Scratch {
 
     fn target(&self) -> PathBuf {
         self.place
-            .folder
+            .path()
             .join(format!("target-{:x}", number(&self.suite.dir)))
     }
 
     fn update(&mut self) -> Result<()> {
         self.stamps = self.mirror.update(&self.stamps)?;
         let stamps = Vec::from_iter(self.stamps.iter().flat_map(|it| it.to_le_bytes()));
-        fs::write(self.place.folder.join("stamps"), stamps).map_err(failed)?;
+        fs::write(self.place.path().join("stamps"), stamps).map_err(failed)?;
         self.repo.lend_to(&self.root().join(".git"))?;
         self.prepare_python(&[], &[])
     }
 
     fn prepare_python(&self, roots: &[String], plugins: &[String]) -> Result<()> {
         let trees = [&self.mirror.from, self.root()];
-        environment::write_python(&self.place.folder.join("python"), trees, roots, plugins)
+        environment::write_python(&self.place.path().join("python"), trees, roots, plugins)
             .map_err(failed)
     }
 

@@ -40,11 +40,11 @@ fn a_damaged_snapshot_vouches_for_nothing() {
     claim(&repo, "first");
     repo.meta(&["verify"]).ok();
     let snapshot = file_ending(&repo, &format!("snapshots/{}", repo.tip()));
-    let sound = fs::read_to_string(&snapshot).unwrap();
-    let altered = sound.replace("\"entries\":2", "\"entries\":3");
-    assert_ne!(altered, sound);
-    for content in ["", &sound[..sound.len() / 2], &altered] {
-        replace(&snapshot, content.as_bytes());
+    let sound = fs::read(&snapshot).unwrap();
+    let mut altered = sound.clone();
+    altered[memchr::memmem::find(&sound, b"\"entries\":2").unwrap() + 10] = b'3';
+    for content in [&[][..], &sound[..sound.len() / 2], &altered] {
+        replace(&snapshot, content);
         let run = repo.meta(&["verify", "--quick"]).ok();
         run.says(", 2 entries").says("every entry was checked");
     }

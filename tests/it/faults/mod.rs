@@ -5,6 +5,8 @@ mod caches;
 mod damage;
 mod gc;
 mod kills;
+#[cfg(target_os = "linux")]
+mod leftovers;
 mod writes;
 
 use std::fs;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::KEY;
 use crate::proofs::write_key;
 use crate::sandbox::{Dir, Run};
-use crate::suite::{SUITES, TOTAL, edit, raise_tax, relabel, shop};
+use crate::suite::{LABEL, SUITES, TOTAL, edit, raise_tax, relabel, shop};
 
 pub fn shop_with_key() -> Dir {
     let repo = shop();
@@ -67,9 +67,12 @@ fn a_statement_says_no_more_than_its_receipt() {
     assert_eq!(failed["predicate"]["result"], "FAILED");
     assert_eq!(failed["predicate"]["failedTests"], json!([TOTAL]));
 
+    repo.git(&["reset", "-q", "--hard", "main"]);
     relabel(&repo, "Sum");
-    repo.meta(&["guard", "approve", "--base", "main", "--reason", "tax"])
-        .ok();
+    repo.meta(&[
+        "guard", "approve", LABEL, "--base", "main", "--reason", "tax",
+    ])
+    .ok();
     let approved = statement(attested(&repo))["predicate"].take();
     assert_eq!(approved["result"], "WARNED");
     assert_eq!(approved.as_object().unwrap().len(), 2, "{approved}");

@@ -1,5 +1,6 @@
-//! Where copies are: outside the work tree, since runners look for settings in the folders
-//! above them, and at the same path each time, since build caches go by paths.
+//! Folders for temporary files. Each run removes those that a killed one has left.
+//!
+//! They are outside the work tree, since runners look for settings in the folders above them.
 
 use std::fs::{self, File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -7,9 +8,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::platform::fs::path_from_bytes;
-use crate::platform::path::real;
-use crate::platform::scratch::{own_folder, remove};
+use super::fs::path_from_bytes;
+use super::path::real;
+use super::scratch::{own_folder, remove};
 
 /// A kept copy is removed when it has not been used for this long.
 const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -18,27 +19,42 @@ const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 const KEPT: &str = "kept";
 
 /// A folder that no other process uses. The lock ends with the process, however that ends.
-pub(super) struct Place {
-    pub folder: PathBuf,
+pub(crate) struct Place {
+    folder: PathBuf,
     lock: File,
 }
 
-pub(super) fn number(of: impl Hash) -> u64 {
+pub(crate) fn number(of: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     of.hash(&mut hasher);
     hasher.finish()
 }
 
 impl Place {
-    /// Places of one `kind` are reused for each other.
-    pub(super) fn take(work_tree: &Path, kind: impl Hash) -> io::Result<Self> {
+    /// For a copy of the work tree. Places of one `kind` have the same path each time,
+    /// since build caches go by paths.
+    pub(crate) fn for_copy(work_tree: &Path, kind: impl Hash) -> io::Result<Self> {
+        Self::take("git-meta-replay", work_tree, number((work_tree, kind)))
+    }
+
+    /// At a new path, since a killed run's children may still write to theirs.
+    pub(crate) fn new(work_tree: &Path) -> io::Result<Self> {
+        let key = getrandom::u64().map_err(io::Error::other)?;
+        Self::take("git-meta-run", work_tree, key)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.folder
+    }
+
+    fn take(name: &str, work_tree: &Path, key: u64) -> io::Result<Self> {
         let choices = [std::env::temp_dir(), PathBuf::from("/tmp")];
         let temporary = (choices.iter().filter_map(|it| real(it).ok()))
             .find(|it| !it.starts_with(work_tree))
             .ok_or_else(|| {
                 io::Error::other("no folder for temporary files is outside the work tree")
             })?;
-        let all = own_folder(&temporary, "git-meta-replay")?;
+        let all = own_folder(&temporary, name)?;
         // Whoever holds this may make and remove places and their locks.
         let turn = File::create(all.join("turn"))?;
         turn.lock()?;
@@ -49,7 +65,6 @@ impl Place {
                 let _ = remove(&folder);
             }
         }
-        let key = number((work_tree, kind));
         let mut count = 0;
         loop {
             let folder = all.join(format!("{key:016x}-{count}"));
@@ -71,7 +86,7 @@ impl Place {
     }
 
     /// Lets the place outlive this run.
-    pub(super) fn keep(&self, work_tree: &Path) -> io::Result<()> {
+    pub(crate) fn keep(&self, work_tree: &Path) -> io::Result<()> {
         fs::write(
             self.folder.join(KEPT),
             work_tree.as_os_str().as_encoded_bytes(),
