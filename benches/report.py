@@ -10,7 +10,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import rows  # noqa: F401 (it adds its rows)
+import guards  # noqa: F401 (it adds its rows)
+import rows  # noqa: F401
 import tables  # noqa: F401
 from data import Data
 from measure import Failure, Result, measure

@@ -31,14 +31,14 @@ def verifying(data: Data, repo: Path, entries: int, runs: int) -> Job:
 
 def against_log(data: Data, state: str, repo: Path, faster: float | None) -> Row:
     n = data.size(LARGE)
-    log = Job(repo, f"git log --format=%B {BRANCH}", lambda out: out.count('"seq":') == n, 3)
+    log = Job(repo, f"git log --format=%B {BRANCH}", lambda out: out.count('"seq":') == n, 10)
     work = f"`verify`, {n:,} entries, {state}"
-    return Row(work, verifying(data, repo, n, 5), "`git log --format=%B`", log, faster)
+    return Row(work, verifying(data, repo, n, 20), "`git log --format=%B`", log, faster)
 
 
 @row
 def verify(data: Data) -> Row:
-    return against_log(data, "as `append --batch` wrote them", data.ledger(data.size(LARGE)), 2)
+    return against_log(data, "as `append --batch` wrote them", data.ledger(data.size(LARGE)), 5)
 
 
 @row
@@ -49,7 +49,7 @@ def verify_gc(data: Data) -> Row:
 @row
 def verify_deltas(data: Data) -> Row:
     repo = data.repacked(data.size(LARGE), "repack", "-adF")
-    return against_log(data, "after `git repack -adF`", repo, None)
+    return against_log(data, "after `git repack -adF`", repo, 3)
 
 
 def tenfold(data: Data, state: str, ledger: Callable[[int], Path]) -> Row:
@@ -84,17 +84,6 @@ def verify_code(data: Data) -> Row:
         verifying(data, data.ledger(n), n, 40),
         at_most=2,
     )
-
-
-@row
-def verify_guards(data: Data) -> Row:
-    n = data.size(5_000)
-
-    def is_right(out: str) -> bool:
-        return passes(out, n + 1) and json.loads(out)["bindings"]["intact"] == n
-
-    ours = Job(data.guarded(n), data.meta("verify --json"), is_right, 5, maps_packs=True)
-    return Row(f"`verify`, {n:,} bound tests", ours)
 
 
 @row
@@ -239,9 +228,9 @@ def batch(data: Data) -> Row:
     return Row(f"`append --batch`, {n:,} entries", ours, "`git fast-import`", peer, faster=4)
 
 
-def flat(data: Data, work: str, job: Callable[[int], Job]) -> Row:
+def flat(data: Data, work: str, job: Callable[[int], Job], most: float = 1.5) -> Row:
     many, few = data.size(MILLION), data.size(THOUSAND)
-    return Row(f"{work}, at {many:,}", job(many), f"the same at {few:,}", job(few), at_most=1.5)
+    return Row(f"{work}, at {many:,}", job(many), f"the same at {few:,}", job(few), at_most=most)
 
 
 @row
@@ -257,6 +246,23 @@ def flat_quick(data: Data) -> Row:
         return Job(data.ledger(n), command, lambda out: passes(out, n, quick=True))
 
     return flat(data, "`verify --quick`", job)
+
+
+def overviewing(data: Data, n: int, command: str, words: str) -> Job:
+    run(data.ledger(n), data.binary, "verify")
+    return Job(data.ledger(n), data.meta(command), lambda out: words.format(n) in out)
+
+
+@row
+def flat_status(data: Data) -> Row:
+    words = "intact, {:,} entries"
+    return flat(data, "`status`", lambda n: overviewing(data, n, "status", words), 2)
+
+
+@row
+def flat_report(data: Data) -> Row:
+    words = "unbroken chain of {:,} entries"
+    return flat(data, "`report`", lambda n: overviewing(data, n, "report", words), 2)
 
 
 def querying(data: Data, n: int, arguments: str, seqs: list[int]) -> Job:

@@ -87,6 +87,8 @@ fn a_statement_says_no_more_than_its_receipt() {
         .says("not a test receipt");
 
     edit(&repo, SUITES, env!("CARGO"), "no-such-cargo");
+    repo.commit_all("Lose the runner");
+    repo.git(&["branch", "-f", "main"]);
     assert_eq!(
         attested(&repo).exits(3).says("established nothing").stdout,
         ""
