@@ -72,6 +72,19 @@ pub struct Violation {
     pub detail: String,
 }
 
+impl Violation {
+    /// One that no single entry is to blame for.
+    pub(crate) fn of_ledger(kind: ViolationKind, detail: String) -> Self {
+        Self {
+            kind,
+            seq: None,
+            commit: None,
+            line: None,
+            detail,
+        }
+    }
+}
+
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.kind)?;

@@ -93,7 +93,11 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     }
     if let Some(name) = &args.save {
         let (path, variables) = adhoc.save(name, args.registry.as_deref())?;
-        let check = meta(&format!("check {}", shell_word(name)));
+        let check = meta(&format!(
+            "check {}{}",
+            if name.starts_with('-') { "-- " } else { "" },
+            shell_word(name)
+        ));
         ui.note(format_args!(
             "saved in {}; `{check}` records a verdict",
             path.display()

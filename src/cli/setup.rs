@@ -140,6 +140,9 @@ fn next_steps(plan: &Plan, done: Option<&Done>, options: &Options) -> Vec<String
         Left::Runner(path, more) => {
             format!("no runner was found for {path} and {more} more; add it to {SUITES_PATH}")
         }
+        Left::Unread(path) => {
+            format!("{path} is over 1 MiB or is not UTF-8, and was not read; check {SUITES_PATH}")
+        }
         Left::Package(path) => format!(
             "set GIT_META_PACKAGE in {path}, or its jobs fail: a wheel's URL, or git+URL@COMMIT"
         ),

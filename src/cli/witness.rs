@@ -92,7 +92,8 @@ fn explain(ui: &mut Ui, report: &Report) {
     }
     if report.outcome() == Outcome::Finding {
         ui.hint(&format!(
-            "if the ledger was cut or rewritten, run `{}` in a clone that has all of it\n\
+            "if this clone's remote is a fork or a mirror that lags, bring that up to date\n\
+             if the ledger was cut or rewritten, run `{}` in a clone that has all of it\n\
              if the loss is real or a witness is at fault, change the policy: a witness never forgets",
             meta("verify")
         ));

@@ -43,7 +43,12 @@ impl Settled {
         let (needs, mut delicate) = (snapshot.needs.borrow(), snapshot.other_needs.take());
         let mut files = BTreeSet::new();
         for test in sightings.iter().filter(|it| it.binding.scheme.is_some()) {
-            if test.guard().is_some_and(|it| it.name == test.name) {
+            // Without a list in its binding, history decides which obstacles are new.
+            let is_plain = |it: &Guard| test.binding.obstacles.is_some() || it.obstacles.is_empty();
+            if test
+                .guard()
+                .is_some_and(|it| it.name == test.name && is_plain(it))
+            {
                 files.insert(test.path());
                 continue;
             }
@@ -102,6 +107,15 @@ impl Settled {
         carried().is_some()
     }
 
+    /// A delicate guard is also judged by the commits that changed its files.
+    fn keeps_its_history(&self, ledger: &Ledger, [old, new]: [CommitId; 2]) -> Option<bool> {
+        let paths = Vec::from_iter(self.delicate.iter().filter_map(|it| match it {
+            Question::Text(path) => Some(&**path).filter(|it| !it.is_empty()),
+            Question::FilesIn(_) => None,
+        }));
+        Some(paths.is_empty() || ledger.repo.only_adds_elsewhere(old, new, &paths).ok()?)
+    }
+
     fn carried(
         mut self,
         ledger: &Ledger,
@@ -124,7 +138,8 @@ impl Settled {
         }
         let is_simple = affected.len() <= MOST_FILES
             && self.delicate.is_disjoint(&touched)
-            && !changed.iter().any(|path| spec::is_spec_path(path));
+            && !changed.iter().any(|path| spec::is_spec_path(path))
+            && self.keeps_its_history(ledger, commits)?;
         if !is_simple || affected.is_empty() {
             return is_simple.then_some(self);
         }

@@ -130,6 +130,20 @@ impl Repo {
             .collect())
     }
 
+    /// Whether `new` descends from `old`, and no commit between them changes one of `paths`.
+    pub(crate) fn only_adds_elsewhere(
+        &self,
+        old: CommitId,
+        new: CommitId,
+        paths: &[&str],
+    ) -> Result<bool> {
+        let range = format!("{old}..{new}");
+        let paths = Vec::from_iter(paths.iter().map(|it| format!(":(top,literal){it}")));
+        let mut args = vec!["rev-list", "--max-count=1", "--full-history", &range, "--"];
+        args.extend(paths.iter().map(String::as_str));
+        Ok(self.merge_base(old, new)? == Some(old) && self.git(&args)?.trim().is_empty())
+    }
+
     pub(crate) fn has_commit(&self, commit: CommitId) -> bool {
         commit.0.kind() == self.gix.object_hash() && self.gix.has_object(commit.0)
     }

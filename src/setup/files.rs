@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::platform::fs::write_with_folders;
 use crate::platform::path::real;
-use crate::text::read_file;
+use crate::text::read_regular_file;
 use crate::{Error, Result};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -59,7 +59,7 @@ impl File {
                     .with_hint("replace the link, or edit its target yourself"),
             );
         }
-        let old = place.exists().then(|| read_file(&place, MAX_BYTES));
+        let old = place.exists().then(|| read_regular_file(&place, MAX_BYTES));
         let old = old.transpose().map_err(|it| it.at(path))?;
         let text = edit(old.as_deref()).map_err(|it| it.at(path))?;
         let edit = match old {

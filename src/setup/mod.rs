@@ -49,6 +49,8 @@ pub enum Left {
     Suites,
     /// No runner was found for this test file, and for this many others.
     Runner(String, usize),
+    /// This file is too large or is no text, so what it says of the tests is unknown.
+    Unread(String),
     /// This recipe does not know where to get the program.
     Package(&'static str),
     /// GitLab's own file must include this recipe.
@@ -122,6 +124,8 @@ impl Plan {
                 .left
                 .extend(first.map(|it| Left::Runner(it.clone(), missed.len() - 1))),
         }
+        plan.left
+            .extend(project.unread.take().into_iter().map(Left::Unread));
         if !has_list {
             plan.suites = Vec::from_iter(found.iter().map(|it| (it.name.clone(), it.command())));
         }

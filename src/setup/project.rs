@@ -1,5 +1,6 @@
 //! The files of the project that is set up.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -16,6 +17,8 @@ const FOREIGN: &str = "node_modules vendor third_party third-party site-packages
 pub(super) struct Project<'r> {
     pub root: &'r Path,
     paths: BTreeSet<String>,
+    /// The files that were wanted, and could not be read.
+    pub unread: RefCell<BTreeSet<String>>,
 }
 
 impl<'r> Project<'r> {
@@ -29,7 +32,11 @@ impl<'r> Project<'r> {
             .paths()
             .map(str::to_owned)
             .collect();
-        Ok(Self { root, paths })
+        Ok(Self {
+            root,
+            paths,
+            unread: RefCell::default(),
+        })
     }
 
     /// Whether the file is there, and git does not ignore it.
@@ -49,11 +56,14 @@ impl<'r> Project<'r> {
             .filter(move |it| !parent(it).split('/').any(is_foreign))
     }
 
-    /// A file's text, or none if it cannot be read.
+    /// A file's text, or none if it is not there or cannot be read.
     pub(super) fn text(&self, folder: &str, name: &str) -> String {
         let path = Some(self.root.join(folder).join(name)).filter(|it| it.is_file());
-        path.and_then(|it| read_file(&it, MAX_FILE_BYTES).ok())
-            .unwrap_or_default()
+        let text = path.map_or(Ok(String::new()), |it| read_file(&it, MAX_FILE_BYTES));
+        text.unwrap_or_else(|_| {
+            self.unread.borrow_mut().insert(join(folder, name));
+            String::new()
+        })
     }
 
     /// `folder` and those above it that have one of `names`, nearest first.

@@ -20,6 +20,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
+use crate::chain::{Violation, ViolationKind};
 use crate::check::Environment;
 use crate::check::registry::{MaxAge, Object, Registry};
 use crate::entry::CommitId;
@@ -155,9 +156,21 @@ impl Overview {
                 notable: notable.as_ref(),
             };
             overview.timeline = reader.read(ledger, tip)?;
-            let recorded = std::mem::take(&mut overview.timeline.witnessed);
-            overview.witnessed = witness::last(ledger, chain, recorded, options.depth)?;
             overview.remote = remote(ledger, tip, chain.entries)?;
+            let recorded = std::mem::take(&mut overview.timeline.witnessed);
+            let is_behind = overview.remote.as_ref().is_some_and(|it| it.unread > 0);
+            overview.witnessed =
+                witness::last(ledger, chain, recorded, (options.depth, is_behind))?;
+            if let Last::Contradicted(why) = &overview.witnessed {
+                let detail = format!("the ledger does not extend a witnessed checkpoint: {why}");
+                let Verification { ok, chain, .. } = &mut overview.verification;
+                chain.violations.push(Violation::of_ledger(
+                    ViolationKind::HistoryRewritten,
+                    detail,
+                ));
+                (*ok, chain.ok) = (false, false);
+                return Ok(overview);
+            }
             overview.judge_objects(registry);
             overview.judge_runs();
             overview.suites = std::mem::take(&mut overview.timeline.receipts).rows(&ledger.repo);

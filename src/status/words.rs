@@ -109,7 +109,7 @@ impl Overview {
     /// When the ledger was last witnessed, if the project has a policy.
     pub fn witnessed(&self) -> Option<String> {
         match &self.witnessed {
-            Last::NoPolicy | Last::BadPolicy(_) => None,
+            Last::NoPolicy | Last::BadPolicy(_) | Last::Contradicted(_) => None,
             Last::Never => Some("not that this clone knows".to_owned()),
             Last::Seen(coverage) => Some(coverage_words(coverage)),
         }

@@ -226,7 +226,8 @@ fn inside(dir: &str, node: &Node, name: &str) -> Result<String> {
         node.error(format_args!("{name} must stay inside the repository"))
             .with_hint("write a relative path, with / between its parts")
     };
-    if path.starts_with('/') || path.contains('\\') || path.get(1..2) == Some(":") {
+    let has_drive = path.get(1..3) == Some(":/") || cfg!(windows) && path.contains(':');
+    if path.starts_with('/') || path.contains('\\') || has_drive {
         return Err(outside());
     }
     let mut parts = Vec::new();

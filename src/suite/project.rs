@@ -27,7 +27,7 @@ pub(super) fn suites_at(repo: &Repo, commit: Option<CommitId>) -> Result<Vec<Sui
             .read(SUITES_PATH, MAX_SUITES_BYTES + 1)?)
         .map(|bytes| text::read_text(&bytes[..], MAX_SUITES_BYTES)),
         (None, path) => {
-            (path.filter(|it| it.exists())).map(|it| text::read_file(&it, MAX_SUITES_BYTES))
+            (path.filter(|it| it.exists())).map(|it| text::read_regular_file(&it, MAX_SUITES_BYTES))
         }
     };
     let suites = text.map_or(Ok(Vec::new()), |text| config::parse(&text?));

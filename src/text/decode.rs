@@ -15,6 +15,14 @@ pub(crate) fn read_file(path: &Path, limit: usize) -> Result<String> {
     read_text(file, limit).map_err(|error| error.at(path.display()))
 }
 
+/// The same for a project's settings, where a pipe or a device would only make us wait.
+pub(crate) fn read_regular_file(path: &Path, limit: usize) -> Result<String> {
+    match path.is_file() {
+        true => read_file(path, limit),
+        false => Err(Error::input("not a regular file").at(path.display())),
+    }
+}
+
 /// Reads all of `input`, which may hold at most `limit` bytes.
 pub(crate) fn read_text(input: impl Read, limit: usize) -> Result<String> {
     let mut bytes = Vec::new();

@@ -10,7 +10,7 @@ mod words;
 
 pub(crate) use age::age_millis;
 pub use count::{counted, grouped};
-pub(crate) use decode::{read_file, read_text, starts_with_nul, to_utf8, uncut};
+pub(crate) use decode::{read_file, read_regular_file, read_text, starts_with_nul, to_utf8, uncut};
 pub use escape::{excerpt, printable, shell_word};
 pub(crate) use escape::{hide_paths, without_colours, without_paths};
 pub(crate) use lines::Lines;

@@ -16,6 +16,8 @@ pub(crate) enum Last {
     BadPolicy(Error),
     Never,
     Seen(Coverage),
+    /// A quorum has cosigned a checkpoint that the chain does not extend, for this reason.
+    Contradicted(String),
 }
 
 impl Last {
@@ -28,7 +30,10 @@ impl Last {
 }
 
 pub(super) fn keep(ledger: &Ledger, checkpoint: &Checkpoint) {
-    Shelf(ledger).write(KEPT, checkpoint.text().into());
+    // One that only meets another policy must not take the place of one that counts.
+    if project_policy(ledger).is_some_and(|it| it.is_ok_and(|it| it.judge(checkpoint).is_ok())) {
+        Shelf(ledger).write(KEPT, checkpoint.text().into());
+    }
 }
 
 /// The checkpoint in an entry that `witness --record` wrote, or that looks like one.
@@ -37,12 +42,12 @@ pub(crate) fn recorded(entry: &Entry) -> Option<Checkpoint> {
 }
 
 /// The best of `recorded`, the committed checkpoint and this clone's own, that has its quorum
-/// and that the verified `chain` extends.
+/// and that the verified `chain` extends. A clone that `is_behind` may not extend them all.
 pub(crate) fn last(
     ledger: &Ledger,
     chain: &ChainReport,
     recorded: Vec<Checkpoint>,
-    depth: Depth,
+    (depth, is_behind): (Depth, bool),
 ) -> Result<Last> {
     let policy = project_policy(ledger).filter(|_| ledger.is_configured_one());
     let (policy, tip) = match (policy, chain.head_commit) {
@@ -55,10 +60,18 @@ pub(crate) fn last(
     let all = recorded.into_iter().chain(own).chain(committed);
     let mut cosigned = Vec::from_iter(all.filter_map(|it| Some((policy.judge(&it).ok()?, it))));
     cosigned.sort_by_key(|(by, checkpoint)| Reverse((checkpoint.size(), by.time)));
+    let has_accepted_a_loss = chain
+        .state
+        .as_ref()
+        .is_some_and(|it| !it.rewrites.is_empty());
     for (by, checkpoint) in cosigned {
         let departure = Reader::of(ledger).departure((tip, &chain.left_out), &checkpoint, depth)?;
-        if departure.is_none() {
-            return Coverage::new(by, &checkpoint, chain.entries).map(Last::Seen);
+        match departure {
+            None => return Coverage::new(by, &checkpoint, chain.entries).map(Last::Seen),
+            Some(why) if !is_behind && !has_accepted_a_loss && !by.witnesses.is_empty() => {
+                return Ok(Last::Contradicted(why));
+            }
+            Some(_) => {}
         }
     }
     Ok(Last::Never)

@@ -4,25 +4,26 @@
 mod call;
 mod last;
 mod reply;
+mod report;
 mod round;
 
 use std::time::Duration;
 
-use serde::Serialize;
 use serde_json::json;
 
 pub(crate) use last::{Last, last, recorded};
 #[cfg(fuzzing)]
 pub(crate) use reply::Reply;
+pub use report::{Report, Status, WitnessReport};
 use round::{Answer, ask_all};
 
 use crate::chain::proof::Shortfall;
-use crate::chain::{Checkpoint, CheckpointKey, Policy, Violation, ViolationKind};
+use crate::chain::{Checkpoint, CheckpointKey, Policy};
 use crate::entry::act::WITNESSED;
 use crate::entry::{Payload, Seq};
-use crate::ledger::{Coverage, Exchange, Ledger, Prover, Writer, committed_file};
+use crate::ledger::{Coverage, Exchange, Heads, History, Ledger, Prover, Writer, committed_file};
 use crate::text::counted;
-use crate::{Error, ErrorKind, Hint, Outcome, Result};
+use crate::{Error, ErrorKind, Hint, Result};
 
 /// Where a project keeps its policy.
 pub const POLICY_PATH: &str = "config/ledger.policy";
@@ -42,77 +43,6 @@ pub struct Options {
     pub record: bool,
 }
 
-/// What one witness did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Status {
-    /// Its cosignature holds.
-    Cosigned,
-    /// It has seen a longer history, or another.
-    HistoryRewritten,
-    /// Its operator has not added this ledger, or this key.
-    UnknownLog,
-    /// It gave no usable answer.
-    NoAnswer,
-    /// It has no URL, or was spared a history that another witness refused.
-    NotAsked,
-}
-
-/// One witness's part in a [`Report`].
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct WitnessReport {
-    /// Its name in the policy.
-    pub name: String,
-    /// What it did.
-    pub status: Status,
-    /// The same in words.
-    pub detail: String,
-}
-
-/// The result of `witness`.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Report {
-    /// What was sent, with the cosignatures that came back.
-    pub checkpoint: Checkpoint,
-    /// The log's key, which a witness's operator needs.
-    pub verifier_key: String,
-    /// In the policy's order.
-    pub witnesses: Vec<WitnessReport>,
-    /// Who vouches for the checkpoint, if all holds.
-    pub witnessed: Option<Coverage>,
-    /// Each sign that the ledger was cut or rewritten.
-    pub violations: Vec<Violation>,
-    /// What could not be established.
-    pub unverified: Vec<String>,
-    /// The entry that records it.
-    pub recorded_seq: Option<Seq>,
-}
-
-impl Report {
-    /// How it ended. A quorum does not outweigh a witness that saw another history.
-    pub fn outcome(&self) -> Outcome {
-        match (&*self.violations, &self.witnessed) {
-            ([_, ..], _) => Outcome::Finding,
-            (_, None) => Outcome::Unverified,
-            (_, Some(_)) => Outcome::Holds,
-        }
-    }
-
-    fn rewritten(&mut self, detail: String) {
-        self.violations.push(Violation {
-            kind: ViolationKind::HistoryRewritten,
-            seq: None,
-            commit: None,
-            line: None,
-            detail,
-        });
-    }
-}
-
 /// The project's policy, if it has one.
 fn project_policy(ledger: &Ledger) -> Option<Result<Policy>> {
     let (name, bytes) = committed_file(ledger, None, POLICY_PATH, Policy::MAX_BYTES)?;
@@ -124,7 +54,7 @@ fn project_policy(ledger: &Ledger) -> Option<Result<Policy>> {
 pub fn witness(ledger: &Ledger, key: CheckpointKey, options: Options) -> Result<Report> {
     let key = key.without_name();
     let policy = (options.policy.map(Ok).or_else(|| project_policy(ledger))).transpose()?;
-    let mut prover = Prover::pushed(ledger)?.signed(&key);
+    let mut prover = caught_up(ledger)?.signed(&key);
     let origin = prover.checkpoint().origin().to_owned();
     let ours = key.verifier_key(&origin);
     let mut report = Report {
@@ -169,6 +99,13 @@ pub fn witness(ledger: &Ledger, key: CheckpointKey, options: Options) -> Result<
         answers = ask_all(&newer, &policy, options.timeout)?;
         prover = newer;
     }
+    let longest = longest_copy(ledger)?;
+    if answers
+        .iter()
+        .any(|it| matches!(it, Answer::Ahead(seen) if *seen <= longest))
+    {
+        doubt.get_or_insert("this clone holds that many, and its remote lacks some".to_owned());
+    }
     report.checkpoint = prover.checkpoint().clone();
     for (witness, answer) in policy.witnesses.iter().zip(answers) {
         report.add(&witness.name, answer, doubt.as_deref());
@@ -186,43 +123,34 @@ pub fn witness(ledger: &Ledger, key: CheckpointKey, options: Options) -> Result<
     Ok(report)
 }
 
-impl Report {
-    /// `doubt` is why a witness that has seen more may only know of a later push.
-    fn add(&mut self, name: &str, answer: Answer, doubt: Option<&str>) {
-        let size = self.checkpoint.size();
-        let (status, detail) = match (answer, doubt) {
-            (Answer::Cosigned(line), _) => {
-                self.checkpoint = self.checkpoint.clone().with(line);
-                (Status::Cosigned, "cosigned".to_owned())
-            }
-            (Answer::Ahead(seen), Some(why)) => {
-                let detail =
-                    format!("has seen {seen} entries, and this clone may be behind: {why}");
-                self.unverified.push(format!("{name} {detail}"));
-                (Status::NoAnswer, detail)
-            }
-            (Answer::Ahead(seen), None) => {
-                let detail = format!("has seen {seen} entries, and the ledger has only {size}");
-                (Status::HistoryRewritten, detail)
-            }
-            (Answer::Forked(seen), _) => {
-                let detail = format!("has seen another history of {}", counted(seen, "entry"));
-                (Status::HistoryRewritten, detail)
-            }
-            (Answer::Stranger(why), _) => (Status::UnknownLog, why.to_owned()),
-            (Answer::Failed(why), _) => (Status::NoAnswer, why),
-            (Answer::NoUrl, _) => (Status::NotAsked, "has no URL in the policy".to_owned()),
-            (Answer::Behind(_), _) => (Status::NotAsked, "was not shown this history".to_owned()),
-        };
-        if status == Status::HistoryRewritten {
-            self.rewritten(format!("the witness {name} {detail}"));
+/// A pull may have brought a committed checkpoint, and not the entries that it covers.
+fn caught_up(ledger: &Ledger) -> Result<Prover> {
+    let is_short = |hint: &Hint| matches!(hint, Hint::BehindCheckpoint { .. });
+    match Prover::pushed(ledger) {
+        Err(error) if error.hints().iter().any(is_short) && !ledger.repo.remotes().is_empty() => {
+            Exchange::of(ledger).fetch(None).map_err(|_| error)?;
+            Prover::pushed(ledger)
         }
-        self.witnesses.push(WitnessReport {
-            name: name.to_owned(),
-            status,
-            detail,
-        });
+        result => result,
     }
+}
+
+/// The most entries that this clone holds, as its own or as any remote's.
+fn longest_copy(ledger: &Ledger) -> Result<u64> {
+    let (view, mut longest) = (Heads::of(ledger).view()?, 0);
+    for tip in view
+        .remotes
+        .iter()
+        .filter_map(|it| it.tracking)
+        .chain(view.tip)
+    {
+        longest = longest.max(
+            History::of(ledger)
+                .entry_at(tip)?
+                .map_or(0, |it| it.seq() + 1),
+        );
+    }
+    Ok(longest)
 }
 
 fn record(ledger: &Ledger, checkpoint: &Checkpoint) -> Result<Seq> {

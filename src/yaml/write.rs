@@ -14,7 +14,17 @@ pub(crate) fn inline(value: &Value) -> String {
             if is_plain {
                 text.clone()
             } else {
-                value.to_string()
+                // JSON leaves these as they are. YAML forbids them, or ends a line there.
+                let escaped = |it: char| match it {
+                    '\u{7f}'..='\u{9f}'
+                    | '\u{2028}'
+                    | '\u{2029}'
+                    | '\u{feff}'
+                    | '\u{fffe}'
+                    | '\u{ffff}' => format!("\\u{:04x}", u32::from(it)),
+                    _ => it.to_string(),
+                };
+                value.to_string().chars().map(escaped).collect()
             }
         }
         Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(inline)).join(", ")),

@@ -173,6 +173,31 @@ fn a_committed_cheat_is_seen_and_the_printed_approval_ends_it() {
 }
 
 #[test]
+fn a_long_name_leaves_the_printed_command_whole() {
+    let (repo, long) = (Dir::repo(), "long_".repeat(90));
+    write_shop(&repo);
+    edit(&repo, TESTS, "adds_tax", &format!("adds_tax_{long}"));
+    repo.commit_all("Open the shop");
+    repo.meta(&["setup", "--agent", "claude"]).ok();
+    raise_tax(&repo);
+    call(&repo, "claude", false);
+    call(&repo, "claude", true)
+        .says(&format!("{long} --base "))
+        .says("--reason");
+}
+
+#[test]
+fn input_past_a_limit_is_named_and_the_tests_still_run() {
+    let repo = shop();
+    raise_tax(&repo);
+    let heavy = format!("[{}0]", r#"{"a":0},"#.repeat(1 << 20));
+    Run::with_input(&mut command(&repo, "claude"), heavy.as_bytes())
+        .ok()
+        .says("was not used")
+        .says("block");
+}
+
+#[test]
 fn an_agent_that_keeps_finding_new_ways_is_let_go() {
     let repo = shop();
     let ways: [fn(&Dir); 2] = [skip, raise_tax];

@@ -149,6 +149,17 @@ fn the_hook_says_the_same_from_a_settled_commit() {
     assert_eq!(shortcuts, 6);
 
     let settled = repo.git(&["rev-parse", "HEAD"]);
+    // The same tree as the settled one, with a history in which the moved test was a copy.
+    repo.write("tests/test_one.py", ONE);
+    repo.commit_all("Copy the test back");
+    repo.git(&["revert", "--no-edit", "HEAD"]);
+    let input = push(&settled, &repo.git(&["rev-parse", "HEAD"]));
+    assert_eq!(
+        repo.meta_with_input(&args, &input).code,
+        in_ci(&repo, &args, &input).code
+    );
+
+    repo.git(&["reset", "-q", "--hard", &settled]);
     repo.write("config/suites.yaml", "suites: {}");
     let new = repo.commit_all("Drop the suite");
     repo.meta_with_input(&args, push(&settled, &new))

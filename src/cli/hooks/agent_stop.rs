@@ -2,6 +2,7 @@ use std::io::{IsTerminal, Read};
 use std::time::Duration;
 
 use git_meta_ledger::agent::{self, Agent, Decision, Finding, TIMEOUT_SECONDS};
+use git_meta_ledger::entry::json::check_weight;
 use git_meta_ledger::suite::Watch;
 use git_meta_ledger::text::{counted, excerpt, printable, shell_word};
 use git_meta_ledger::{Outcome, Progress};
@@ -12,6 +13,9 @@ use crate::cli::interrupt;
 use crate::words::meta;
 
 const MAX_INPUT_BYTES: u64 = 16 << 20;
+/// An agent writes its input at once, but may leave the pipe open.
+const INPUT_WAIT: Duration = Duration::from_secs(3);
+const MAX_LINE_CHARS: usize = 400;
 const MOST_ITEMS: usize = 4;
 /// The lines that the findings of a block share.
 const ROOM: usize = 16;
@@ -31,19 +35,24 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
-    let input = input();
+    let cancel = interrupt::cancel_on_signal();
+    let (timer, timeout) = (cancel.clone(), Duration::from_secs(args.timeout));
+    std::thread::spawn(move || {
+        std::thread::sleep(timeout);
+        timer.cancel();
+    });
+    let input = input().unwrap_or_else(|why| {
+        context
+            .ui
+            .warning(format_args!("the agent's input was not used: {why}"));
+        Value::Null
+    });
     // Cursor also calls when the person interrupts it.
     if input["status"].as_str().is_some_and(|it| it != "completed") {
         context.ui.json(&json!({}));
         return Ok(Outcome::Holds);
     }
     let was_blocked = input["stop_hook_active"] == true || input["loop_count"].as_u64() > Some(0);
-    let cancel = interrupt::cancel_on_signal();
-    let timer = cancel.clone();
-    std::thread::spawn(move || {
-        std::thread::sleep(Duration::from_secs(args.timeout));
-        timer.cancel();
-    });
     let watch = Watch {
         cancel: &cancel,
         progress: &Progress::default(),
@@ -63,11 +72,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
         true => to_agent(&decision),
         false => to_person(&decision),
     };
-    let lines = Vec::from_iter(
-        lines
-            .iter()
-            .map(|it| printable(&excerpt(it, 400)).into_owned()),
-    );
+    let lines = Vec::from_iter(lines.iter().map(|it| printable(it).into_owned()));
     let text = lines.join("\n");
     context.ui.json(&match (args.agent, decision.blocks) {
         _ if text.is_empty() => json!({}),
@@ -84,13 +89,26 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     Ok(Outcome::Holds)
 }
 
-/// Input that cannot be read is no reason to skip the tests.
-fn input() -> Value {
-    let (stdin, mut text) = (std::io::stdin(), String::new());
-    if !stdin.is_terminal() {
-        let _ = stdin.take(MAX_INPUT_BYTES).read_to_string(&mut text);
+/// The members that we go by. Input that cannot be read is no reason to skip the tests.
+fn input() -> Result<Value, String> {
+    if std::io::stdin().is_terminal() {
+        return Ok(Value::Null);
     }
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        sender.send(std::io::read_to_string(
+            std::io::stdin().take(MAX_INPUT_BYTES + 1),
+        ))
+    });
+    let text = receiver
+        .recv_timeout(INPUT_WAIT)
+        .map_err(|_| "it did not end")?;
+    let text = text.map_err(|error| error.to_string())?;
+    if text.len() as u64 > MAX_INPUT_BYTES {
+        return Err(format!("it is past the limit of {MAX_INPUT_BYTES} bytes"));
+    }
+    check_weight(text.as_bytes()).map_err(|error| error.to_string())?;
+    Ok(serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default())
 }
 
 fn head(finding: &Finding) -> String {
@@ -101,7 +119,7 @@ fn head(finding: &Finding) -> String {
 fn first<T>(items: &[T], lines: impl Fn(&T) -> Vec<String>) -> Vec<String> {
     let more = items.len().checked_sub(MOST_ITEMS).filter(|&it| it > 0);
     let shown = items.iter().take(MOST_ITEMS).flat_map(lines);
-    shown
+    (shown.map(|line| excerpt(&line, MAX_LINE_CHARS).into_owned()))
         .chain(more.map(|it| format!("… and {it} more")))
         .collect()
 }
@@ -144,6 +162,7 @@ fn to_person(decision: &Decision) -> Vec<String> {
     }
     let open = Vec::from_iter(findings.iter().filter(|it| it.needs_approval));
     let base = decision.start.map(|it| format!(" --base {}", it.short()));
+    // The command is never cut, as an open quote would turn what follows it into code.
     let names = (open.len() <= MOST_ITEMS)
         .then(|| open.iter().map(|it| format!(" {}", shell_word(&it.name))));
     if !open.is_empty() {

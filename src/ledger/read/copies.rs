@@ -136,13 +136,10 @@ impl Reader<'_> {
         }) {
             let found = self.ledger.repo.read_ref(&shadow).unwrap_or_default();
             if found.is_some_and(|it| it != tip) && !real.contains(&shadow) {
-                report.violations.push(Violation {
-                    kind: ViolationKind::Shadowed,
-                    seq: None,
-                    commit: None,
-                    line: None,
-                    detail: format!("git shows {shadow} in place of {name}"),
-                });
+                report.violations.push(Violation::of_ledger(
+                    ViolationKind::Shadowed,
+                    format!("git shows {shadow} in place of {name}"),
+                ));
                 report.hints.push(Hint::DeleteRef(shadow));
             }
         }

@@ -136,13 +136,10 @@ impl ChainReport {
                     let error = lacking(why).at(&read.source);
                     self.cannot_check(&error);
                 }
-                Err(Shortfall::Wrong(why)) => self.violations.push(Violation {
-                    kind: ViolationKind::BadSignature,
-                    seq: None,
-                    commit: None,
-                    line: None,
-                    detail: format!("{}: {why}", read.source),
-                }),
+                Err(Shortfall::Wrong(why)) => self.violations.push(Violation::of_ledger(
+                    ViolationKind::BadSignature,
+                    format!("{}: {why}", read.source),
+                )),
             },
             (None, Some(_)) if self.ok => {
                 let why = "there is no checkpoint to hold to the policy";

@@ -13,7 +13,11 @@ use super::events;
 use super::results::{Results, Verdict};
 use super::session::{Session, conclude, no_report, unreadable};
 use crate::process::{Failure, Listener};
-use crate::text::{to_utf8, without_paths};
+use crate::text::{excerpt, to_utf8, without_paths};
+
+const MAX_DEPTH: usize = 1000;
+/// Of a name or a message. A suite's name is copied for each of its cases.
+const MAX_CHARS: usize = 2000;
 
 struct Deaf;
 
@@ -119,6 +123,9 @@ pub(super) fn read(input: impl BufRead, results: &mut Results) -> Result<(), Str
         {
             Event::Start(tag) => {
                 depth += 1;
+                if depth > MAX_DEPTH {
+                    return Err(format!("it nests past the limit of {MAX_DEPTH} levels"));
+                }
                 match (tag.local_name().as_ref(), &mut case) {
                     ("testsuites" | "testsuite", _) => {
                         (is_report, suite) = (true, attribute(&tag, "name")?)
@@ -189,8 +196,8 @@ pub(super) fn read(input: impl BufRead, results: &mut Results) -> Result<(), Str
             Event::Eof => return Ok(()),
             _ => continue,
         };
-        if let Some(case) = case.as_mut().filter(|it| it.message.len() < 2000) {
-            case.message += &crate::text::excerpt(&text, 2000);
+        if let Some(case) = case.as_mut().filter(|it| it.message.len() < MAX_CHARS) {
+            case.message += &excerpt(&text, MAX_CHARS);
         }
     }
 }
@@ -200,7 +207,7 @@ fn attribute(tag: &BytesStart, name: &str) -> Result<String, String> {
         return Ok(String::new());
     };
     let value = found.normalized_value(XmlVersion::Implicit1_0);
-    Ok(value.map_err(|it| it.to_string())?.into_owned())
+    Ok(excerpt(&value.map_err(|it| it.to_string())?, MAX_CHARS).into_owned())
 }
 
 /// A name without its parameters. Some rows have nothing else, such as `[1] 2, 3`.

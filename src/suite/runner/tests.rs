@@ -80,7 +80,17 @@ fn junit_rows_lose_their_parameters_and_half_a_report_is_refused() {
         ("S::off", Verdict::Skipped, ""),
     ];
     assert_eq!(Vec::from_iter(rows), wanted);
-    for broken in ["", "<html/>", xml.strip_suffix("</testsuites>").unwrap()] {
+    let deep = format!(
+        "<testsuite>{}{}</testsuite>",
+        "<a>".repeat(1000),
+        "</a>".repeat(1000)
+    );
+    for broken in [
+        "",
+        "<html/>",
+        &deep,
+        xml.strip_suffix("</testsuites>").unwrap(),
+    ] {
         assert!(
             junit::read(broken.as_bytes(), &mut results).is_err(),
             "{broken}"

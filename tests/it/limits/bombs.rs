@@ -121,3 +121,23 @@ fn a_bomb_is_refused_by_the_hook_and_named_by_verify() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
+
+#[test]
+fn rows_that_share_one_long_parquet_value_are_not_all_decoded_at_once() {
+    use arrow_array::{ArrayRef, DictionaryArray, Int32Array, RecordBatch, StringArray};
+    use std::sync::Arc;
+
+    let long = Arc::new(StringArray::from(vec!["a".repeat(200_000)]));
+    let shared: ArrayRef = Arc::new(DictionaryArray::new(Int32Array::from(vec![0; 3000]), long));
+    let ids: ArrayRef = Arc::new(Int32Array::from_iter_values(0..3000));
+    let batch = RecordBatch::try_from_iter([("id", ids), ("v", shared)]).unwrap();
+    let mut writer =
+        parquet::arrow::ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
+    writer.write(&batch).unwrap();
+    let repo = Dir::empty();
+    repo.write("f.parquet", writer.into_inner().unwrap());
+    let script = "source_of parquet 'path: f.parquet' && meta sources --registry r.yaml";
+    super::shell(&repo, 0, &format!("{} && {script}", super::CAP))
+        .ok()
+        .says("3,000 records");
+}

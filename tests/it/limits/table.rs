@@ -14,6 +14,9 @@ const MIB: u64 = 1 << 20;
 /// The size of a sparse file.
 const HUGE: u64 = 8 << 30;
 
+const PAST_256_KIB: &[u64] = &[256 * KIB + 1, HUGE];
+const TEXT_256_KIB: &str = "longer than the limit of 262144 bytes";
+
 /// A file `f` that is too long for `run`.
 const fn long(
     name: &'static str,
@@ -172,11 +175,20 @@ pub const LIMITS: &[Limit] = &[
         "meta mcp <f", (0, TOO_MANY)),
     long("public key", PAST_64_KIB, "meta signer add me f", TEXT_64_KIB),
     long("private key", PAST_64_KIB, "meta checkpoint --key f", TEXT_64_KIB),
-    long("checkpoint", PAST_64_KIB, "meta verify --checkpoint f", TEXT_64_KIB),
-    limit("committed checkpoint", &[64 * KIB],
+    long("checkpoint", PAST_256_KIB, "meta verify --checkpoint f", TEXT_256_KIB),
+    long("policy", PAST_256_KIB, "meta witness --policy f", TEXT_256_KIB),
+    limit("committed policy", PAST_256_KIB, "mkdir config && grow config/ledger.policy $N", "meta status", (3, TEXT_256_KIB)),
+    limit("suites", &[MIB + 1, HUGE], "mkdir config && grow config/suites.yaml $N", "meta test", (2, "limit of 1048576 bytes")),
+    limit("suites in a pipe", &[0], "mkdir config && mkfifo config/suites.yaml", "meta test", (2, "not a regular file")),
+    limit("an agent's settings", &[MIB + 1, HUGE], "mkdir .claude && grow .claude/settings.json $N",
+        "meta setup --agent claude --dry-run", (2, "limit of 1048576 bytes")),
+    limit("a manifest", &[MIB + 1], "grow package.json $N && echo 'test(\"a\", () => {})' >a.test.js",
+        "meta setup --dry-run", (0, "package.json is over 1 MiB")),
+    limit("an agent's input", &[0], "true", "meta hooks agent-stop --agent claude </dev/zero", (0, "past the limit")),
+    limit("committed checkpoint", &[256 * KIB],
         r#"mkdir config && { printf '\357\273\277'; meta checkpoint; yes '' | head -n $N; } >config/ledger.checkpoint &&
         git add . && git commit -qm large"#,
-        "meta verify --rev HEAD", (3, TEXT_64_KIB)),
+        "meta verify --rev HEAD", (3, TEXT_256_KIB)),
     long("proof", &[2 * MIB + 1, HUGE], "meta verify-proof f", "longer than the limit of 2097152 bytes"),
     limit("hashes in a proof", &[65, 40_000],
         r#"{ printf 'c2sp.org/tlog-proof@v1\nextra \nindex 0\n'; yes $(repeat 43 A)= | head -n $N; } >f"#,

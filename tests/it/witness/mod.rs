@@ -168,12 +168,26 @@ fn a_clone_that_is_only_behind_raises_no_alarm() {
     let project = Project::with(&[&one], "quorum one");
     let [stale, diverged, offline] =
         ["stale", "diverged", "offline"].map(|it| project.server.clone_to(it, &[]));
+    let (pulled, fork) = (
+        project.server.clone_to("pulled", &[]),
+        project.server.clone_to("fork.git", &["--bare"]),
+    );
     diverged.meta(&["append", "claim", "-m", "mine"]).ok();
     grow(&project.repo, &["three", "four"]);
     witness(&project.repo, &[]).ok();
     for clone in [stale, diverged] {
         witness(&clone, &[]).ok().says("5 entries cosigned");
     }
+    witness(&project.repo, &["-o", "config/ledger.checkpoint"]).ok();
+    project.trusts(&(one.line() + "quorum one"));
+    pulled.git(&["pull", "-q", "origin", "main"]);
+    witness(&pulled, &[]).ok().says("5 entries cosigned");
+    let of_fork = fork.clone_to("of-fork", &[]);
+    of_fork.git(&["remote", "add", "upstream", &project.server.url()]);
+    of_fork.meta(&["fetch", "upstream"]).ok();
+    witness(&of_fork, &[])
+        .exits(3)
+        .says("its remote lacks some");
     std::fs::rename(
         &project.server.path,
         project.server.path.with_extension("gone"),
@@ -181,7 +195,7 @@ fn a_clone_that_is_only_behind_raises_no_alarm() {
     .unwrap();
     witness(&offline, &[])
         .exits(3)
-        .says("may be behind")
+        .says("may only be behind")
         .never_says("history-rewritten");
 }
 
@@ -316,6 +330,23 @@ fn status_and_the_report_tell_the_last_cosignatures_that_hold() {
         .meta(&["report"])
         .ok()
         .says("Witnessed: <bdi>3 entries");
+
+    // A rewrite that keeps the record of the cosignatures convicts itself.
+    let forged = project.server.sibling("forged");
+    forged.git(&["init", "-q"]);
+    forged.write(POLICY, repo.read(POLICY));
+    forged.write(
+        "edited",
+        repo.meta(&["export"])
+            .ok()
+            .stdout
+            .replace("\"two\"", "\"2\""),
+    );
+    forged.meta(&["import", "--rechain", "edited"]).ok();
+    forged
+        .meta(&["status"])
+        .exits(1)
+        .says("does not extend a witnessed checkpoint");
 
     other.write(POLICY, "quorum nobody");
     other

@@ -1,5 +1,6 @@
 //! Parquet: a file, a pattern, or a folder of parts.
 
+mod batch;
 mod parts;
 mod values;
 
@@ -26,9 +27,6 @@ pub(super) const KIND: Kind = Kind {
     name: "parquet",
     configure,
 };
-
-/// About how much of a row group is decoded at once, in bytes and in rows.
-const BATCH: (i64, i64) = (1 << 20, 4096);
 
 struct Parquet {
     path: Template,
@@ -185,19 +183,15 @@ impl Part {
         deadline: &Deadline,
     ) -> Result<(), Failure> {
         let about = self.metadata.metadata().row_group(group);
-        let row_bytes = (about.total_byte_size() / about.num_rows().max(1)).max(1);
-        if row_bytes > file::MAX_RECORD as i64 {
-            return Err(file::too_long("a row"));
-        }
-        let own = file.file.try_clone().map_err(unreadable)?;
+        let own = || file.file.try_clone().map_err(unreadable);
+        let schema = self.metadata.parquet_schema();
+        let mask = ProjectionMask::roots(schema, self.decoded.clone());
+        let size = batch::rows(own()?, about, |place| mask.leaf_included(place))?;
         let batches =
-            ParquetRecordBatchReaderBuilder::new_with_metadata(own, self.metadata.clone())
-                .with_projection(ProjectionMask::roots(
-                    self.metadata.parquet_schema(),
-                    self.decoded.clone(),
-                ))
+            ParquetRecordBatchReaderBuilder::new_with_metadata(own()?, self.metadata.clone())
+                .with_projection(mask)
                 .with_row_groups(vec![group])
-                .with_batch_size((BATCH.0 / row_bytes).clamp(1, BATCH.1) as usize);
+                .with_batch_size(size);
         let (mut room, mut count) = (Vec::new(), 0);
         for batch in batches.build().map_err(damaged)? {
             deadline.check()?;
