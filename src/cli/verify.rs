@@ -96,7 +96,8 @@ fn examine(args: &Args, context: &mut Context, results: &mut Results) -> anyhow:
         screen::verdict(ui, result.outcome());
     });
     add_cases(&result.chain, &result.bindings, results, ui);
-    Ok(result.outcome())
+    // Freeing very many guards one by one would only delay the exit.
+    Ok(std::mem::ManuallyDrop::new(result).outcome())
 }
 
 /// An export must stay verifiable beside a repository that no longer opens.
@@ -116,6 +117,9 @@ pub fn add_cases(
     results: &mut Results,
     ui: &mut Ui,
 ) {
+    if !results.has_cases() {
+        return;
+    }
     let lines = ui.capture(|ui| {
         print_state(ui, chain);
         print_problems(ui, chain);

@@ -233,9 +233,7 @@ impl Entry {
 
     /// The hash that the entry's content gives.
     pub(crate) fn computed_hash(&self) -> Digest {
-        let (prev_hash, rest) = self.json[self.payload_end + BEFORE_PREV_HASH.len()..].split_at(64);
-        let after_seq = BEFORE_TIMESTAMP.len() + Timestamp::WIDTH + 2;
-        let seq = &rest[BEFORE_SEQ.len()..rest.len() - after_seq];
+        let (prev_hash, seq) = self.link_texts();
         Digest::of(&[
             seq,
             self.timestamp_text(),
@@ -243,6 +241,13 @@ impl Entry {
             self.payload_json(),
             prev_hash,
         ])
+    }
+
+    /// Its `prevHash` and its seq.
+    fn link_texts(&self) -> (&str, &str) {
+        let (prev_hash, rest) = self.json[self.payload_end + BEFORE_PREV_HASH.len()..].split_at(64);
+        let after_seq = BEFORE_TIMESTAMP.len() + Timestamp::WIDTH + 2;
+        (prev_hash, &rest[BEFORE_SEQ.len()..rest.len() - after_seq])
     }
 
     fn timestamp_text(&self) -> &str {

@@ -1,5 +1,4 @@
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use super::Entry;
 use super::json::Scanner;
@@ -36,7 +35,7 @@ impl Entry {
     /// `: <summary>` if the payload gives one.
     pub fn subject(&self) -> String {
         let mut subject = String::with_capacity(128);
-        let _ = write!(subject, "{} {}: ", self.kind(), self.seq());
+        subject.extend([self.kind(), " ", self.link_texts().1, ": "]);
         let start = subject.len();
         let parts = self
             .summary

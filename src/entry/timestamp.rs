@@ -1,7 +1,12 @@
 use std::fmt;
+use std::ops::Range;
 
+use jiff::civil::DateTime;
 use jiff::fmt::temporal::DateTimePrinter;
+use jiff::tz::Offset;
 use serde::{Serialize, Serializer};
+
+const NANOS_A_MILLI: i32 = 1_000_000;
 
 /// A UTC time to the millisecond, from 1970 on: git cannot date a commit earlier.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -10,6 +15,10 @@ pub struct Timestamp(jiff::Timestamp);
 impl Timestamp {
     pub(super) const WIDTH: usize = Self::SHAPE.len();
     const SHAPE: &str = "0000-00-00T00:00:00.000Z";
+    /// Where its numbers are.
+    const YEAR: Range<usize> = 0..4;
+    const PAIRS: [usize; 5] = [5, 8, 11, 14, 17];
+    const MILLIS: Range<usize> = 20..23;
 
     /// `None` before 1970 and at the end of the year 9999.
     pub(crate) fn from_unix_millis(millis: i64) -> Option<Self> {
@@ -28,12 +37,28 @@ impl Timestamp {
 
     /// Reads exactly `YYYY-MM-DDTHH:MM:SS.mmmZ`.
     pub(crate) fn from_exact(text: &str) -> Option<Self> {
-        // jiff also reads other spellings, and takes a leap second for the one before.
-        let shape = (text.bytes()).map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
-        if !shape.eq(Self::SHAPE.bytes()) || text[17..].starts_with("60") {
-            return None;
-        }
-        let time = text.parse().ok()?;
+        // jiff's parser is slower, reads other spellings too, and lets a leap second pass.
+        let text: &[u8; Self::WIDTH] = text.as_bytes().try_into().ok()?;
+        let shape = text.map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+        (shape == Self::SHAPE.as_bytes()).then_some(())?;
+        let number = |digits: &[u8]| {
+            digits
+                .iter()
+                .fold(0, |sum, it| sum * 10 + i16::from(it - b'0'))
+        };
+        let [month, day, hour, minute, second] =
+            Self::PAIRS.map(|at| number(&text[at..at + 2]) as i8);
+        let nanos = i32::from(number(&text[Self::MILLIS])) * NANOS_A_MILLI;
+        let civil = DateTime::new(
+            number(&text[Self::YEAR]),
+            month,
+            day,
+            hour,
+            minute,
+            second,
+            nanos,
+        );
+        let time = Offset::UTC.to_timestamp(civil.ok()?).ok()?;
         (time >= jiff::Timestamp::UNIX_EPOCH).then_some(Self(time))
     }
 

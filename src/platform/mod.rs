@@ -9,4 +9,6 @@ pub(crate) mod running;
 pub(crate) mod scratch;
 
 mod panics;
+mod prefetch;
 pub(crate) use panics::contain;
+pub(crate) use prefetch::prefetch;

@@ -20,9 +20,13 @@ pub(crate) fn gits() -> impl Iterator<Item = RunningGit> {
         process.file_name().to_str()?.parse::<u32>().ok()?;
         let path = process.path();
         // Reading a command line can block on a process that is stuck; reading a name cannot.
-        if !fs::read(path.join("comm")).ok()?.starts_with(b"git") {
-            return None;
-        }
+        // The link takes one system call, but another user's cannot be read.
+        let is_git = match fs::read_link(path.join("exe")) {
+            Ok(program) => program.file_name()?.as_encoded_bytes().starts_with(b"git"),
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => false,
+            Err(_) => fs::read(path.join("comm")).ok()?.starts_with(b"git"),
+        };
+        is_git.then_some(())?;
         let line = fs::read(path.join("cmdline")).ok()?;
         let args = line.split(|&byte| byte == 0).map(String::from_utf8_lossy);
         Some(RunningGit {

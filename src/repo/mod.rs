@@ -16,6 +16,7 @@ mod hooks;
 mod id;
 mod lock;
 mod maintenance;
+mod mapped;
 mod objects;
 mod open;
 mod pack;

@@ -4,29 +4,26 @@
 //! checks (index, zlib stream and sizes), and the caller re-hashes the result.
 //! At anything unusual it gives `None`, and gix reads that object and says why.
 
-use std::collections::HashMap;
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use gix::ObjectId;
 use gix::hash::Kind as HashKind;
 use gix::odb::pack::data::Entry as PackEntry;
 use gix::odb::pack::data::entry::Header;
-use gix::odb::pack::index::File as IndexFile;
-use memmap2::Mmap;
+
+use super::mapped::Pack;
+use crate::entry::commit::first_parent;
 
 /// Larger objects are rare, and not worth a shortcut.
 const LARGEST: usize = 60_000;
+/// How much of the next commit is loaded before it is needed.
+const MOST_AHEAD: usize = 1024;
 /// The longest that git writes. Its default is 50.
 const LONGEST_DELTA_CHAIN: usize = 4095;
 /// For each of the two generations of delta bases that a reader keeps.
 const CACHE_BYTES: usize = 6 << 20;
-
-struct Pack {
-    index: IndexFile,
-    data: Mmap,
-}
 
 /// The packs of some object folders, as they were when this was opened.
 pub(super) struct Packs {
@@ -75,59 +72,12 @@ pub(super) fn index_files(object_dirs: &[PathBuf]) -> Vec<PathBuf> {
     indexes
 }
 
-impl Pack {
-    fn open(index: &Path, hash: HashKind) -> Option<Self> {
-        let file = File::open(index.with_extension("pack")).ok()?;
-        // SAFETY: git never changes a pack once it has its name. A deleted one stays mapped.
-        let data = unsafe { Mmap::map(&file) }.ok()?;
-        let index = IndexFile::at(index, hash).ok()?;
-        let header = [
-            *b"PACK",
-            2u32.to_be_bytes(),
-            index.num_objects().to_be_bytes(),
-        ];
-        let belong_together = data.starts_with(header.as_flattened())
-            && data.ends_with(index.pack_checksum().as_slice());
-        belong_together.then_some(Self { index, data })
-    }
-
-    /// Ids are spread evenly, so interpolating needs about four probes where
-    /// halving needs twenty, each a likely cache miss.
-    fn offset_of(&self, id: &ObjectId) -> Option<u64> {
-        let key = |bytes: &[u8]| {
-            bytes
-                .first_chunk()
-                .map_or(0, |first| u64::from_be_bytes(*first))
-        };
-        let wanted = key(id.as_slice());
-        let (mut low, mut high) = (0, self.index.num_objects());
-        let (mut low_key, mut high_key) = (0, u64::MAX);
-        for _ in 0..24 {
-            if low >= high {
-                return None;
-            }
-            let share =
-                wanted.checked_sub(low_key)? as f64 / (high_key.checked_sub(low_key)? as f64 + 1.0);
-            let probe = (low + (share * f64::from(high - low)) as u32).min(high - 1);
-            let found = self.index.oid_at_index(probe).as_bytes();
-            match key(found).cmp(&wanted) {
-                std::cmp::Ordering::Less => (low, low_key) = (probe + 1, key(found)),
-                std::cmp::Ordering::Greater => (high, high_key) = (probe, key(found)),
-                _ => {
-                    return (found == id.as_slice())
-                        .then(|| self.index.pack_offset_at_index(probe));
-                }
-            }
-        }
-        None
-    }
-}
-
 /// Reads commits from [`Packs`]. Each thread has its own.
 pub(super) struct PackReader {
     packs: Arc<Packs>,
     /// The pack that held the last commit, and so probably holds its parent.
     last: usize,
+    last_offset: u64,
     inflater: libdeflater::Decompressor,
     bases: Bases,
 }
@@ -137,6 +87,7 @@ impl PackReader {
         Self {
             packs,
             last: 0,
+            last_offset: 0,
             inflater: libdeflater::Decompressor::new(),
             bases: Bases::default(),
         }
@@ -147,6 +98,7 @@ impl PackReader {
         let Self {
             packs,
             last,
+            last_offset,
             inflater,
             bases,
         } = self;
@@ -157,6 +109,7 @@ impl PackReader {
         *last = number;
         let pack = &packs.packs[number];
 
+        let step = [std::mem::replace(last_offset, offset), offset];
         let mut deltas = Vec::new();
         loop {
             if let Some(known) = bases.get((number, offset)) {
@@ -190,6 +143,9 @@ impl PackReader {
             *out = apply_delta(out, &delta)?;
             bases.put((number, *offset), out);
         }
+        // Waiting for memory would take longer than all the hashing that comes next.
+        first_parent(out).and_then(|parent| pack.expect_id(parent));
+        pack.expect_after(step, out.len().min(MOST_AHEAD));
         Some(())
     }
 }
@@ -247,8 +203,8 @@ fn apply_delta(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
 /// Decoded commits by pack and offset. The older half goes when the newer is full.
 #[derive(Default)]
 struct Bases {
-    newer: HashMap<(usize, u64), Vec<u8>>,
-    older: HashMap<(usize, u64), Vec<u8>>,
+    newer: foldhash::HashMap<(usize, u64), Vec<u8>>,
+    older: foldhash::HashMap<(usize, u64), Vec<u8>>,
     bytes: usize,
 }
 

@@ -102,8 +102,12 @@ impl Results {
         }
     }
 
+    pub fn has_cases(&self) -> bool {
+        !matches!(self.format, Format::Text | Format::Json)
+    }
+
     pub fn add(&mut self, case: Case) {
-        if !matches!(self.format, Format::Text | Format::Json) {
+        if self.has_cases() {
             self.cases.push(case);
         }
     }

@@ -3,8 +3,11 @@
 mod moves;
 mod obstacles;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use self::moves::{follow_earlier_moves, follow_moves};
 use self::obstacles::Baseline;
@@ -120,8 +123,8 @@ pub(super) fn survey<'b>(
 }
 
 fn sight_all<'b>(snapshot: &Snapshot<'_>, bindings: &'b Bindings) -> Result<Vec<Sighting<'b>>> {
-    let (mut in_place, mut baseline) = (HashMap::new(), Baseline::of(snapshot));
-    let mut sightings = Vec::new();
+    let (mut in_place, mut baseline) = (HashMap::default(), Baseline::of(snapshot));
+    let mut sightings = Vec::with_capacity(bindings.len());
     for (name, binding) in bindings {
         let live = match &binding.scheme {
             None => find_spec(snapshot, name, binding)?,
@@ -163,20 +166,22 @@ fn find_test<'b>(
     snapshot: &Snapshot<'_>,
     name: &str,
     binding: &'b Binding,
-    files: &mut HashMap<&'b str, HashMap<String, Rc<Guard>>>,
+    files: &mut HashMap<&'b str, Result<Vec<Rc<Guard>>, Unreadable>>,
 ) -> Result<Live> {
-    Ok(match &*snapshot.guards_in(&binding.path)? {
-        Err(unreadable) => Live::Unreadable(unreadable.clone()),
-        Ok(guards) => {
-            let by_name = || {
-                guards
-                    .iter()
-                    .map(|guard| (guard.name.clone(), guard.clone()))
-                    .collect()
-            };
-            let found = files.entry(&binding.path).or_insert_with(by_name).get(name);
-            found.cloned().map_or(Live::Absent, Live::Found)
+    let by_name = match files.entry(&binding.path) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(new) => {
+            let mut guards = (*snapshot.guards_in(&binding.path)?).clone();
+            guards
+                .iter_mut()
+                .for_each(|all| all.sort_by(|a, b| a.name.cmp(&b.name)));
+            new.insert(guards)
         }
+    };
+    Ok(match by_name {
+        Err(unreadable) => Live::Unreadable(unreadable.clone()),
+        Ok(guards) => (guards.binary_search_by_key(&name, |it| &it.name))
+            .map_or(Live::Absent, |at| Live::Found(guards[at].clone())),
     })
 }
 

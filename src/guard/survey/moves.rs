@@ -19,6 +19,9 @@ pub(super) fn follow_moves(
     baseline: &mut Baseline<'_, '_>,
     sightings: &mut [Sighting<'_>],
 ) -> Result<()> {
+    if sightings.iter().all(Sighting::is_settled) {
+        return Ok(());
+    }
     let settled = sightings.iter().filter(|sighting| sighting.is_settled());
     let mut taken: HashSet<String> = settled
         .filter_map(|sighting| Some(sighting.guard()?.name.clone()))

@@ -26,7 +26,11 @@ impl<'l> Snapshots<'l> {
     }
 
     pub(crate) fn load(self, commit: CommitId) -> Option<State> {
-        let json = self.0.read(&format!("{FOLDER}/{commit}"))?;
+        let name = format!("{FOLDER}/{commit}");
+        let json = self.0.read(&name).or_else(|| {
+            self.0.remove(&name);
+            None
+        })?;
         // Read the commit again: it may have been damaged since the snapshot.
         History::of(self.0.0).inspect(commit).ok()??;
         serde_json::from_slice(&json).ok()
@@ -38,6 +42,10 @@ impl<'l> Snapshots<'l> {
     }
 
     pub(crate) fn save(self, commit: CommitId, state: &State) {
+        // A commit has one state. A file that is damaged, or another version's, goes once it is read.
+        if self.0.path(&format!("{FOLDER}/{commit}")).is_file() {
+            return;
+        }
         (self.0).write_among(
             FOLDER,
             commit,

@@ -22,7 +22,8 @@ pub(crate) fn verify_file(input: impl Read, expected: &[Expected]) -> Result<Cha
         Ok(())
     })?;
     let has_policy = verifier.state.has_policy();
-    let mut report = ChainReport::new(verifier.state, verifier.violations);
+    let mut report = ChainReport::new(&verifier.state, verifier.violations);
+    report.state = Some(verifier.state);
     if has_policy {
         report.cannot_check(&unsigned_error());
     }

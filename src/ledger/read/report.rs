@@ -99,7 +99,7 @@ impl ChainReport {
         }
     }
 
-    pub(super) fn new(state: State, violations: Vec<Violation>) -> Self {
+    pub(super) fn new(state: &State, violations: Vec<Violation>) -> Self {
         let mut report = Self {
             entries: state.entries,
             head: state.head.map(|head| head.hash),
@@ -117,7 +117,6 @@ impl ChainReport {
         if let Err(error) = state.understood() {
             report.cannot_check(&error);
         }
-        report.state = Some(state);
         report
     }
 

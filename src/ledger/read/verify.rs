@@ -63,8 +63,7 @@ impl Reader<'_> {
             }
         }
 
-        let mut report =
-            ChainReport::new(audit.state.clone(), std::mem::take(&mut audit.violations));
+        let mut report = ChainReport::new(&audit.state, std::mem::take(&mut audit.violations));
         report.head_commit = Some(tip);
         report.checked_after = audit.resumed_after;
         if !report.violations.is_empty() && audit.resumed_after.is_none() {
@@ -118,7 +117,7 @@ impl Reader<'_> {
         }
         report.state = audit
             .state_at
-            .or(report.state)
+            .or(Some(audit.state))
             .filter(|_| audit.is_complete);
         report.conclude();
         Ok(report)
