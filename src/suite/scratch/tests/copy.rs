@@ -74,7 +74,7 @@ fn what_a_replay_writes_stays_in_the_copy_and_is_gone_for_the_control() {
         ["code", "new\n", "added"]
     );
     assert!(!scratch.root().join("tests/__pycache__").exists());
-    let place = scratch.place.folder.clone();
+    let place = scratch.place.path().to_owned();
     drop(scratch);
     assert!(!place.exists());
 }
@@ -128,7 +128,7 @@ fn a_kept_copy_writes_only_what_differs_and_goes_with_its_work_tree() {
             .unwrap()
     };
     let scratch = project.replay();
-    let (before, place) = (time(&scratch), scratch.place.folder.clone());
+    let (before, place) = (time(&scratch), scratch.place.path().to_owned());
     fs::write(scratch.root().join("src/b.rs"), "damaged").unwrap();
     drop(scratch);
     std::thread::sleep(Duration::from_millis(20));
