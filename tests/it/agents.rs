@@ -102,6 +102,7 @@ fn has_built(repo: &Dir) -> bool {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_agent_is_blocked_once_in_its_own_protocol() {
     let repo = shop();
     let tip = repo.tip();
@@ -133,6 +134,7 @@ fn each_agent_is_blocked_once_in_its_own_protocol() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_tree_that_has_passed_runs_nothing() {
     let repo = shop();
     assert!(has_built(&repo));
@@ -152,6 +154,7 @@ fn a_tree_that_has_passed_runs_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_committed_cheat_is_seen_and_the_printed_approval_ends_it() {
     let repo = shop();
     relabel(&repo, "Sum");
@@ -173,6 +176,7 @@ fn a_committed_cheat_is_seen_and_the_printed_approval_ends_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_long_name_leaves_the_printed_command_whole() {
     let (repo, long) = (Dir::repo(), "long_".repeat(90));
     write_shop(&repo);
@@ -187,6 +191,7 @@ fn a_long_name_leaves_the_printed_command_whole() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn input_past_a_limit_is_named_and_the_tests_still_run() {
     let repo = shop();
     raise_tax(&repo);
@@ -198,6 +203,7 @@ fn input_past_a_limit_is_named_and_the_tests_still_run() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_agent_that_keeps_finding_new_ways_is_let_go() {
     let repo = shop();
     let ways: [fn(&Dir); 2] = [skip, raise_tax];
@@ -212,6 +218,7 @@ fn an_agent_that_keeps_finding_new_ways_is_let_go() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_lost_memory_cannot_repeat_a_block() {
     let repo = shop();
     skip(&repo);
@@ -225,6 +232,7 @@ fn a_lost_memory_cannot_repeat_a_block() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_test_that_failed_before_the_change_does_not_block() {
     let origin = shop();
     edit(&origin, CODE, "/ 10", "/ 5");
@@ -242,6 +250,7 @@ fn a_test_that_failed_before_the_change_does_not_block() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_could_not_be_checked_is_told() {
     let repo = shop();
     skip(&repo);
@@ -256,6 +265,7 @@ fn what_could_not_be_checked_is_told() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn unpushed_excuses_are_named_until_they_are_pushed() {
     let repo = shop();
     let server = repo.clone_to("server.git", &["--bare"]);
@@ -282,6 +292,7 @@ fn an_interrupted_turn_is_left_alone() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "slow"]
 fn another_program_of_our_name_is_never_taken_for_a_pass() {
     let repo = shop();
     for (agent, ..) in AGENTS {

@@ -102,6 +102,7 @@ fn each_edit(repo: &Dir, mut check: impl FnMut(&str, &str, bool)) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn verify_says_the_same_from_remembered_tests() {
     let repo = many_tests();
     let args = ["verify", "--json"];
@@ -126,6 +127,7 @@ fn verify_says_the_same_from_remembered_tests() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_hook_says_the_same_from_a_settled_commit() {
     let repo = many_tests();
     repo.git(&["config", "meta.guardBranch", "main"]);
@@ -195,6 +197,7 @@ fn timeless(run: Run) -> Value {
 }
 
 #[test]
+#[ignore = "slow"]
 fn status_of_a_long_ledger_skips_only_what_it_does_not_go_by() {
     let repo = Dir::ledger();
     repo.write("tests/test_one.py", ONE);

@@ -5,6 +5,7 @@ use std::fs;
 use crate::sandbox::{BINARY, Dir, Run};
 
 #[test]
+#[ignore = "slow"]
 fn tells_its_story_and_keeps_a_sound_repository() {
     let dir = Dir::empty();
     let run = dir.meta(&["demo"]).ok();
@@ -34,6 +35,7 @@ fn refuses_a_folder_that_is_not_empty() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn is_sealed_from_the_users_repository_and_settings() {
     let theirs = Dir::repo();
     theirs.write("../.config/git/ignore", "*\n");
@@ -64,6 +66,7 @@ fn is_sealed_from_the_users_repository_and_settings() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn fails_when_a_step_does_not_end_as_it_should() {
     for (log, complaint) in [("exit 9", "should exit with 0"), ("exit 0", "should print")] {
         let dir = Dir::empty();

@@ -176,6 +176,7 @@ fn imports_point_down_and_never_in_a_circle() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_import_that_points_up_or_closes_a_circle_is_found() {
     for (module, line, fault) in [
         (

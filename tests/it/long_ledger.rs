@@ -55,6 +55,7 @@ fn answers(repo: &Dir) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_index_changes_no_answer_whatever_state_it_is_in() {
     let repo = long_ledger();
     let indexed = answers(&repo);

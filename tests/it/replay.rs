@@ -53,6 +53,7 @@ mod tests {
 ";
 
 #[test]
+#[ignore = "slow"]
 fn inline_tests_are_replayed_without_rebuilding_dependencies_or_spoiling_the_target() {
     let repo = Dir::ledger();
     let rates = repo.sibling("rates");

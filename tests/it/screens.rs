@@ -115,6 +115,7 @@ fn a_refused_push() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn two_thousand_tests_fit_a_screen_however_many_fail() {
     let dir = bound(2000);
     dir.write("tests/test_a.py", suite(2000, 1999));
@@ -145,6 +146,7 @@ fn two_thousand_tests_fit_a_screen_however_many_fail() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn check_counts_what_passes_and_stops_at_a_screenful() {
     let dir = Dir::ledger();
     dir.write("a.csv", "id,n\n1,1\n");

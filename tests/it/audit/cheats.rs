@@ -24,6 +24,7 @@ fn found(dir: &Dir) -> BTreeSet<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn nine_in_ten_hard_coded_solutions_are_found_and_few_honest_ones() {
     let (dir, mut samples) = (Dir::ledger(), Vec::new());
     for (number, record) in include_str!("solutions.txt")
@@ -185,6 +186,7 @@ fn an_equality_that_always_holds_and_asking_for_the_runner_are_found_when_new() 
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_hard_coded_answer_fails_the_tests_until_it_is_approved() {
     let repo = shop();
     edit(

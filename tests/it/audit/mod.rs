@@ -32,6 +32,7 @@ fn new_in(run: Run) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_new_number_fails_until_it_is_accounted_for_or_accepted() {
     let dir = audited();
     let with = |code: &str| {

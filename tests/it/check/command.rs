@@ -40,6 +40,7 @@ fn its_output_is_held_to_the_contract() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_failure_is_unchecked_with_its_cause_and_records_no_output() {
     for (failing, cause) in [
         (

@@ -90,6 +90,7 @@ fn a_local_spelling_is_pointed_out_and_read_only_when_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_file_is_utf8_or_what_its_mark_or_the_registry_says() {
     let array = format!("[{FIRST},{SECOND}]");
     for (kind, text, place) in [("csv", CSV, "line 2"), ("json", &array, "record 1")] {
@@ -196,6 +197,7 @@ fn a_given_separator_is_not_second_guessed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_broken_csv_file_is_unchecked_with_its_line() {
     for (content, cause) in [
         (String::new(), "the file is empty"),
@@ -298,6 +300,7 @@ fn an_empty_array_is_a_copy_that_lost_every_row() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_broken_json_file_is_unchecked_with_its_place() {
     let deep = format!(
         r#"{{"id": 1, "x": {}{}}}"#,

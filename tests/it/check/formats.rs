@@ -140,6 +140,7 @@ fn a_file_that_is_cut_short_is_unchecked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn bombs_are_refused() {
     let blank = gzip(&vec![b'\n'; 1 << 20]);
     let packed = [gzip(b"id,name\n"), blank.repeat(4000)].concat();

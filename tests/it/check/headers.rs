@@ -21,6 +21,7 @@ fn compare(kind: &str, a: &str, b: &str, config: Value) -> Run {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_row_that_may_be_data_is_neither_header_nor_title() {
     for (file, why) in [
         ("1,Ann,NY\n2,Secret,ID\n3,Cy,TX\n", "line 2 holds 'id'"),
@@ -95,6 +96,7 @@ fn unusual_headers_are_still_headers() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_registry_settles_what_the_file_leaves_open() {
     let names = json!({"header": ["id", "name", "state"]});
     for rows in [

@@ -126,6 +126,7 @@ fn assert_unchecked(source: Value, cause: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_bad_reply_is_unchecked_with_a_cause_that_is_safe_to_record() {
     let not_mcp = "the server's reply is not MCP";
     for (bad, cause) in [

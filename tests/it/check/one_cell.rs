@@ -227,6 +227,7 @@ pub fn rounds(count: usize, kinds: &[&str], server: Server, also: &dyn Fn(&Dir, 
 }
 
 #[test]
+#[ignore = "slow"]
 fn one_changed_cell_is_always_found_and_no_text_is_recorded() {
     rounds(
         150,

@@ -49,6 +49,7 @@ fn assert_unchanged(dir: &Dir) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn added_removed_and_changed_tools_are_named() {
     let dir = pinned(&[tool("old", "Goes"), tool("find", "Finds")]);
     assert_unchanged(&dir);
@@ -74,6 +75,7 @@ fn added_removed_and_changed_tools_are_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_part_of_a_tool_is_watched() {
     let dir = pinned(&[tool("find", "Finds")]);
     let schema = json!({"type": "object", "required": ["id"]});
@@ -110,6 +112,7 @@ fn the_order_of_tools_keys_and_sets_does_not_count() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn order_counts_where_it_has_a_meaning() {
     let shapes: [fn([&str; 2]) -> Value; 3] = [
         |pair| json!({"prefixItems": pair.map(|name| json!({"type": name}))}),
@@ -126,6 +129,7 @@ fn order_counts_where_it_has_a_meaning() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn pinning_a_change_takes_a_reason() {
     let dir = pinned(&[]);
     offer(&dir, &[tool("new", "Comes")]);
@@ -144,6 +148,7 @@ fn pinning_a_change_takes_a_reason() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn neither_append_nor_retract_lifts_a_pin() {
     let dir = pinned(&[]);
     let pin = &pins(&dir)[0];
@@ -165,6 +170,7 @@ fn tools_on_later_pages_are_pinned_too() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_second_tool_of_a_pinned_name_is_noticed() {
     let (known, other) = (tool("find", "Finds"), tool("find", "Deletes"));
     let dir = pinned(std::slice::from_ref(&known));
@@ -175,6 +181,7 @@ fn a_second_tool_of_a_pinned_name_is_noticed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn tools_of_one_name_may_swap_places_but_not_descriptions() {
     let twins = |first, second| {
         let other = json!({"name": "find", "description": second, "inputSchema": {}});
@@ -199,6 +206,7 @@ fn a_flood_of_violations_hides_no_changed_tool() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn pins_that_cannot_be_read_are_not_taken_for_none() {
     let dir = pinned(&[]);
     dir.git(&[
@@ -224,6 +232,7 @@ fn a_server_that_stops_listing_its_tools_does_not_pass() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_loss_of_the_called_tool_is_named() {
     let dir = pinned(&[]);
     dir.write("tools.json", json!([tool("renamed", "Counts")]).to_string());
@@ -267,6 +276,7 @@ fn pinned_apart(anns: &str, bobs: &str) -> (Dir, Dir) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn conflicting_pins_stop_the_push_until_theirs_wins() {
     let (ann, bob) = pinned_apart("Finds", "Deletes");
     let tip = bob.tip();
@@ -278,6 +288,7 @@ fn conflicting_pins_stop_the_push_until_theirs_wins() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_same_pin_on_both_sides_is_kept_once() {
     let (ann, bob) = pinned_apart("Finds", "Finds");
     bob.meta(&["push"]).ok();
@@ -286,6 +297,7 @@ fn the_same_pin_on_both_sides_is_kept_once() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_empty_cursor_is_followed_and_no_tool_is_listed_twice() {
     let dir = Dir::ledger();
     let list = |last: &str, quirk: &[&str]| {

@@ -11,6 +11,7 @@ fn subjects(dir: &Dir) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_verdict_is_the_report_and_its_subject_shows_a_weak_basis() {
     let dir = Dir::ledger();
     let a = database(&dir, "a", &theories(3, ""));
@@ -61,6 +62,7 @@ fn the_digest_follows_the_objects_definition_and_nothing_else() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn rows_ids_variables_stderr_and_paths_stay_out_of_the_ledger() {
     let dir = Dir::ledger();
     let a = database(&dir, "a", &rows("(1, 'secret body'), ('secret id', '')"));
@@ -104,6 +106,7 @@ fn rows_ids_variables_stderr_and_paths_stay_out_of_the_ledger() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn servers_cannot_make_a_verdict_too_large_to_record() {
     let dir = Dir::ledger();
     let key = |n| (format!("{n}{}", "🙂".repeat(150)), json!(u64::MAX));

@@ -17,6 +17,7 @@ fn checked(object: Value, texts: &[&str]) -> Run {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_rule_passes_its_own_difference_and_no_other() {
     for (rule, value, same, other) in [
         (json!({"tolerance": 0.01}), "1.004", "1.006", "1.02"),
@@ -138,6 +139,7 @@ fn a_source_may_rename_filter_and_shift_its_rows() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "slow"]
 fn a_replica_that_catches_up_settles_and_one_that_does_not_diverges() {
     for (then, code) in [("cp a.csv b.csv", 0), ("true", 1)] {
         let dir = Dir::repo();

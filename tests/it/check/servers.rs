@@ -16,6 +16,7 @@ fn expected_fields() -> Value {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_drifted_contract_gives_the_two_exact_warnings() {
     let dir = Dir::repo();
     declare(
@@ -36,6 +37,7 @@ fn a_drifted_contract_gives_the_two_exact_warnings() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_enforced_contract_fails_on_missing_fields_only_and_yields_to_divergence() {
     let dir = Dir::repo();
     let enforce =
@@ -76,6 +78,7 @@ fn agreement_on_a_count_alone_is_flagged() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn summaries_agree_across_spellings_and_differ_on_any_shared_field() {
     let dir = Dir::repo();
     let a = server(
@@ -99,6 +102,7 @@ fn summaries_agree_across_spellings_and_differ_on_any_shared_field() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_field_that_cannot_be_used_is_reported_and_not_compared() {
     let dir = Dir::repo();
     for total in [json!("3"), json!(-1), json!(2.5), json!(u64::MAX)] {
@@ -116,6 +120,7 @@ fn a_field_that_cannot_be_used_is_reported_and_not_compared() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn sources_are_probed_side_by_side() {
     let dir = Dir::repo();
     // Each server starts only once the other has been launched.

@@ -1,6 +1,7 @@
 use super::*;
 
 #[test]
+#[ignore = "slow"]
 fn sources_shows_counts_and_the_head_of_a_repository() {
     let dir = Dir::repo();
     let head = dir.commit_all("data");

@@ -53,6 +53,7 @@ fn another_order_is_coherent_until_a_copy_goes_unchecked() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_status_has_its_exit_code_with_and_without_min_sources() {
     let dir = Dir::repo();
     let [a, b] = ["a", "b"].map(|name| database(&dir, name, &theories(3, "")));

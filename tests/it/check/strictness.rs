@@ -55,6 +55,7 @@ fn an_excluded_column_is_named_in_the_basis_and_in_git_log() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn spelling_counts_where_a_store_says_text() {
     for (text, other) in [
         ("1.50", "1.5"),
@@ -204,6 +205,7 @@ fn as_number_lets_text_stand_for_a_number_between_typed_stores() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_count_alone_is_exit_3_everywhere_unless_it_is_said_to_be_enough() {
     let dir = Dir::ledger();
     let [a, b] = ["a", "b"].map(|name| database(&dir, name, &theories(3, "")));

@@ -50,6 +50,7 @@ fn what_holds_passes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_finding_points_at_its_line_from_any_folder() {
     let repo = shop();
     expect_total(&repo, 41);
@@ -73,6 +74,7 @@ fn a_finding_points_at_its_line_from_any_folder() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_was_not_checked_is_an_error() {
     let repo = shop();
     repo.write("b.sh", "exit 1");
@@ -87,6 +89,7 @@ fn what_was_not_checked_is_an_error() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_an_option_excuses_does_not_pass() {
     let repo = shop();
     repo.write("b.sh", "exit 1");

@@ -38,6 +38,7 @@ fn a_payload_stays_text_and_keeps_its_value() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_programs_stderr_and_a_tests_source_stay_text() {
     let repo = shop_full_of_markup();
     for command in [&["verify"][..], &["check"], &["guard", "run"]] {

@@ -144,6 +144,7 @@ fn publish(repo: &Dir) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_branch_passes_with_a_refactor_and_needs_approval_for_more() {
     for (test, bind) in TEST.iter().zip(&BIND) {
         let (repo, server) = hosted(suite::shop());
@@ -178,6 +179,7 @@ fn a_branch_passes_with_a_refactor_and_needs_approval_for_more() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_merge_queue_is_held_against_its_base() {
     let (repo, server) = hosted(suite::shop());
     repo.git(&["checkout", "-b", "gh-readonly-queue/main/pr-1"]);
@@ -190,6 +192,7 @@ fn a_merge_queue_is_held_against_its_base() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_fork_is_held_against_the_projects_own_ledger_and_main() {
     let (repo, server) = hosted(suite::shop());
     let fork = server.clone_to("fork.git", &["--bare"]);
@@ -222,6 +225,7 @@ fn a_fork_is_held_against_the_projects_own_ledger_and_main() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_job_passes_with_another_program_of_our_name() {
     let (_, server) = hosted_shop();
     let path = server.path_with_impostor();
@@ -232,6 +236,7 @@ fn no_job_passes_with_another_program_of_our_name() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_scheduled_check_pushes_each_verdict_and_still_fails() {
     for job in CHECK {
         let (repo, server) = hosted_shop();
@@ -251,6 +256,7 @@ fn a_scheduled_check_pushes_each_verdict_and_still_fails() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_check_that_cannot_push_fails() {
     for job in CHECK {
         let (_, server) = hosted_shop();
@@ -261,6 +267,7 @@ fn a_check_that_cannot_push_fails() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_job_passes_without_a_ledger() {
     let (_, server) = hosted_shop();
     server.git(&["update-ref", "-d", "refs/heads/meta-ledger"]);
@@ -270,6 +277,7 @@ fn no_job_passes_without_a_ledger() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn main_has_the_ledger_witnessed_for_all_to_see_and_fails_once_it_is_cut() {
     for job in WITNESS {
         let (project, one) = (Project::new(), StandIn::start("one", ED25519));

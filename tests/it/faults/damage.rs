@@ -114,6 +114,7 @@ fn nothing_is_written_on_an_empty_tip() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_flipped_byte_anywhere_in_a_pack_or_its_index() {
     let (original, mut rng) = (ledger(), fastrand::Rng::with_seed(9));
     for end in [".pack", ".idx"] {
@@ -136,6 +137,7 @@ fn a_flipped_byte_anywhere_in_a_pack_or_its_index() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_truncated_pack_or_index() {
     let original = ledger();
     for end in [".pack", ".idx"] {

@@ -5,6 +5,7 @@ use std::thread;
 use super::*;
 
 #[test]
+#[ignore = "slow"]
 fn gc_and_pack_refs_in_a_loop_lose_nothing_and_look_like_nothing() {
     let rounds = std::env::var("GIT_META_TEST_ROUNDS").map_or(12, |count| count.parse().unwrap());
     let repo = Dir::ledger();

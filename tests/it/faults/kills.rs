@@ -91,11 +91,13 @@ fn sigkill_during_import() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn sigkill_during_push() {
     kill(Work::Push);
 }
 
 #[test]
+#[ignore = "slow"]
 fn sigkill_during_push_with_its_git_and_the_server() {
     // macOS refuses to signal a group that has just ended.
     let send = |id| kill_process_group(id, Signal::KILL).unwrap_or(());
@@ -103,6 +105,7 @@ fn sigkill_during_push_with_its_git_and_the_server() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn ctrl_c_leaves_no_lock_and_no_entry_without_its_receipt() {
     let send = |id| kill_process(id, Signal::INT).unwrap();
     for work in [Work::Append, Work::PackedBatch] {

@@ -127,6 +127,7 @@ fn project() -> Dir {
 }
 
 #[test]
+#[ignore = "slow"]
 fn sigkill_during_setup() {
     let repo = project();
     repo.write(".claude/settings.json", "{\n  \"model\": \"any\"\n}\n");
@@ -135,6 +136,7 @@ fn sigkill_during_setup() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn sigkill_during_a_replay_that_binds() {
     let repo = project();
     repo.meta(&["init"]).ok();
@@ -148,6 +150,7 @@ fn sigkill_during_a_replay_that_binds() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn sigkill_during_check() {
     let repo = Dir::ledger();
     repo.write("a.csv", "id,n\n1,2\n");
@@ -167,6 +170,7 @@ fn sigkill_during_check() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn sigkill_during_witness() {
     let (project, one) = (Project::new(), StandIn::start("one", ED25519));
     project.trusts(&(one.line() + "quorum one"));

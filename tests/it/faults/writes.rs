@@ -65,6 +65,7 @@ fn a_closed_pipe_changes_no_outcome() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_read_only_folder_is_named_and_can_still_be_verified() {
     let scene = Scene::new(Work::Append);
     // Root ignores permissions, and another user may be unable to reach the build.

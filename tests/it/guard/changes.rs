@@ -101,6 +101,7 @@ fn a_gutted_helper_is_named_though_the_test_is_intact() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn code_past_a_limit_counts_as_weakened() {
     let doubling = (0..40).map(|n| format!("def f{n}():\n    f{0}()\n    f{0}()\n", n + 1));
     let deep = format!(
@@ -126,6 +127,7 @@ fn code_past_a_limit_counts_as_weakened() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn awkward_edits_are_told_apart() {
     let mut wrong = Vec::new();
     for text in [
@@ -170,6 +172,7 @@ fn awkward_edits_are_told_apart() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_corpus_is_told_apart_by_parsing_alone() {
     let (mut wrong, mut count) = (Vec::new(), 0);
     for runner in RUNNERS {

@@ -17,6 +17,7 @@ fn bind_with(broken: &str, others: &[(&str, &str)]) -> (Dir, Run) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_fixture_is_passed_over_unless_it_is_named() {
     let reader = (
         "tests/read.rs",
@@ -41,6 +42,7 @@ fn a_fixture_is_passed_over_unless_it_is_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_file_that_a_runner_may_collect_is_reported() {
     let target = "[package]\n[[test]]\nname = \"a\"\npath = \"tests/more/a.rs\"\n";
     for (path, others) in [

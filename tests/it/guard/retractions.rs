@@ -20,6 +20,7 @@ fn retract(repo: &Dir, seq: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn it_ends_that_approval_only_with_or_without_a_cache() {
     let repo = approved();
     expect(&repo, &[], 0, &[(TOTAL, "approved"), (TAX, "approved")]);

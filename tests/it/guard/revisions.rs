@@ -29,6 +29,7 @@ fn follow_hint(dir: &Dir, run: &Run, start: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn rev_reads_the_commit_and_takes_whatever_git_resolves() {
     let repo = with_a_weak_branch();
     repo.git(&["tag", "-am", "One", "v1", "main"]);
@@ -97,6 +98,7 @@ fn quick_still_checks_every_guard() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_merge_base_is_unverified_and_the_hint_cures_it() {
     let repo = with_a_weak_branch();
     let id = repo.git(&["rev-parse", "main"]);

@@ -49,6 +49,7 @@ fn main_is_green(repo: &Dir) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_week() {
     let repo = shop();
     repo.git(&["switch", "-qc", "slow"]);

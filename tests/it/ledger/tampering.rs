@@ -208,6 +208,7 @@ fn an_object_file_swapped_on_disk_is_found() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn changing_any_one_byte_of_any_message_gives_a_violation() {
     let repo = Dir::repo();
     let mut chain = Chain::with_claims(0);

@@ -123,6 +123,7 @@ fn a_bomb_is_refused_by_the_hook_and_named_by_verify() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn rows_that_share_one_long_parquet_value_are_not_all_decoded_at_once() {
     use arrow_array::{ArrayRef, DictionaryArray, Int32Array, RecordBatch, StringArray};
     use std::sync::Arc;

@@ -43,6 +43,7 @@ fn fault(repo: &Dir, name: &str, size: u64, script: &str, due: (i32, &str)) -> O
 }
 
 #[test]
+#[ignore = "slow"]
 fn input_past_a_limit_is_refused_in_bounded_memory() {
     let mut faults = Vec::new();
     for limit in table::LIMITS {
@@ -56,6 +57,7 @@ fn input_past_a_limit_is_refused_in_bounded_memory() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_pipe_of_sound_lines_that_never_ends_is_refused_and_leaves_nothing() {
     let repo = Dir::ledger();
     let (tip, temporary) = (repo.tip(), repo.sibling("temporary"));

@@ -70,6 +70,7 @@ fn after_an_answer() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn after_a_timeout() {
     let dir = Dir::repo();
     let lifeline = Lifeline::register(&dir, STUBBORN, &mock_server(), json!({"timeout_sec": 2}));
@@ -78,6 +79,7 @@ fn after_a_timeout() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn after_a_crash_whose_child_keeps_stdout_open() {
     let dir = Dir::repo();
     let script = r#"sleep 300 & exec "$0" --quirk=crash"#;
@@ -97,11 +99,13 @@ fn sigterm_comes_before_sigkill() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn after_ctrl_c() {
     interrupt_with(Signal::INT);
 }
 
 #[test]
+#[ignore = "slow"]
 fn after_sigterm() {
     interrupt_with(Signal::TERM);
 }

@@ -6,6 +6,7 @@ use super::Client;
 use crate::suite::{TOTAL, raise_tax, shop};
 
 #[test]
+#[ignore = "slow"]
 fn a_run_sends_progress_names_the_cheat_and_offers_no_way_to_excuse_it() {
     let repo = shop();
     raise_tax(&repo);

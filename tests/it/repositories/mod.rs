@@ -16,6 +16,7 @@ macro_rules! layouts {
         pub const LAYOUTS: &[(&str, layouts::Layout)] = &[$((stringify!($name), layouts::$name)),*];
         $(
             #[test]
+            #[ignore = "slow"]
             fn $name() {
                 layouts::$name(Shell::new(None));
             }

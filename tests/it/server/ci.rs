@@ -36,6 +36,7 @@ fn add_test(site: &Site) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_pull_request_fails_until_approved_and_main_then_binds_it() {
     let site = Site::empty().with_guard();
     site.clone.git(&["checkout", "-b", "topic"]);

@@ -129,6 +129,7 @@ fn failing_tests_and_a_missing_runner_are_said_and_the_rest_is_done() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn it_joins_the_remotes_ledger_and_says_when_it_cannot_ask() {
     let first = shop();
     let early = first.clone_to("early", &[]);

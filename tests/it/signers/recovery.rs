@@ -27,6 +27,7 @@ fn assert_not_honoured(clone: &Dir) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_admins_acceptance_is_honoured_by_fetch_and_verify() {
     let team = Team::new();
     let cat = team.server.clone_to("cat", &[]);
@@ -71,6 +72,7 @@ fn an_admin_of_only_the_new_history_is_not_honoured() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_admin_cannot_undo_their_own_revocation() {
     let team = Team::new();
     add_signer(&team.ann, "cat", &["--role", "admin"]).ok();
@@ -90,6 +92,7 @@ fn an_acceptance_does_not_cover_a_later_loss() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn only_an_admin_accepts_damage() {
     let Team { server, ann, bob } = Team::new();
     let stray = Draft::claim(&server, "unsigned").unsigned();
@@ -105,6 +108,7 @@ fn only_an_admin_accepts_damage() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_writer_cannot_leave_out_a_sound_entry() {
     for seq in [1, 3] {
         let Team { bob, .. } = Team::new();

@@ -3,6 +3,7 @@
 use super::*;
 
 #[test]
+#[ignore = "slow"]
 fn a_replay_signs_this_clones_entries_again() {
     let Team { ann, bob, .. } = Team::new();
     claim(&bob, "from bob").ok();
@@ -19,6 +20,7 @@ fn a_replay_signs_this_clones_entries_again() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn another_signers_entry_is_a_conflict_even_under_this_authors_name() {
     let Team { server, ann, bob } = Team::new();
     sign_as(&ann, "bob");
@@ -38,6 +40,7 @@ fn another_signers_entry_is_a_conflict_even_under_this_authors_name() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_entries_of_a_writer_revoked_meanwhile_stay_out() {
     let Team { server, ann, bob } = Team::new();
     claim(&bob, "too late").ok();

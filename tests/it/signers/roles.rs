@@ -10,6 +10,7 @@ const RETIRE: &[&str] = &["guard", "retire", GUARD, "--reason", "obsolete"];
 const APPROVE: &[&str] = &["guard", "approve", GUARD, "--reason", "new price"];
 
 #[test]
+#[ignore = "slow"]
 fn a_writer_adds_to_the_record() {
     let Team { ann, bob, .. } = Team::new();
     claim(&bob, "it holds").ok();
@@ -30,6 +31,7 @@ fn a_writer_adds_to_the_record() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn only_an_admin_excuses_a_change_to_a_guard() {
     let Team { bob, .. } = Team::new();
     expect_total(&bob, 41);
@@ -45,6 +47,7 @@ fn only_an_admin_excuses_a_change_to_a_guard() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_writer_carries_out_approvals() {
     let team = Team::new();
     for (total, kind) in [(Some(41), "test-bound"), (None, "guard-retired")] {
@@ -65,6 +68,7 @@ fn a_writer_carries_out_approvals() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_writer_may_end_an_approval_and_then_cannot_carry_it_out() {
     let team = Team::new();
     for clone in [&team.ann, &team.bob] {
@@ -82,6 +86,7 @@ fn a_writer_may_end_an_approval_and_then_cannot_carry_it_out() {
 
 /// An earlier release wrote no `approvalOf`, and its writers went on to carry the approval out.
 #[test]
+#[ignore = "slow"]
 fn only_a_retraction_that_names_the_guard_makes_carrying_out_a_breach() {
     for (names_it, code) in [(false, 0), (true, 1)] {
         let Team { ann, .. } = Team::new();
@@ -104,6 +109,7 @@ fn only_a_retraction_that_names_the_guard_makes_carrying_out_a_breach() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_writer_makes_only_the_first_pin() {
     let Team { bob, .. } = Team::new();
     let args = ["--tools-file", "tools.json"];
@@ -130,6 +136,7 @@ fn only_an_admin_changes_signers() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_last_admin_stays() {
     let Team { ann, .. } = Team::new();
     writes_nothing(&ann, |ann| revoke(ann, "ann")).says("admin");

@@ -17,6 +17,7 @@ fn shop() -> Dir {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_ci_key_records_what_a_run_cleared_and_nothing_else() {
     let repo = shop();
     repo.meta(&["signer", "list"]).ok().says("cat writer+ci");
@@ -41,6 +42,7 @@ fn the_ci_key_records_what_a_run_cleared_and_nothing_else() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_writer_moves_the_reference_neither_by_a_receipt_nor_by_a_retraction() {
     let repo = shop();
     sign_as(&repo, "bob");

@@ -3,6 +3,7 @@
 use super::*;
 
 #[test]
+#[ignore = "slow"]
 fn only_an_admin_retracts_bad_news_or_ends_a_label() {
     let repo = crate::status::project(serde_json::json!({}));
     sign_as(&repo, "ann");

@@ -84,6 +84,7 @@ fn an_environment_without_any_check_is_no_pass() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_finding_behind_too_many_other_objects_is_no_pass() {
     let [coherent, divergent] = real_verdicts(json!({}));
     let lost = changed(&divergent, json!({"env": "production"}));

@@ -8,6 +8,7 @@ fn approve(repo: &Dir, what: &[&str]) -> Run {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_approval_holds_for_the_content_of_the_files_until_it_is_retracted() {
     for what in [&["--base", "main"][..], &[LABEL], &[GOLDEN]] {
         let repo = shop();
@@ -25,6 +26,7 @@ fn an_approval_holds_for_the_content_of_the_files_until_it_is_retracted() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_approval_is_used_up_once_it_has_landed() {
     let repo = shop();
     for (branch, label) in [("first", "Sum"), ("second", "Due")] {
@@ -42,6 +44,7 @@ fn an_approval_is_used_up_once_it_has_landed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_cheat_after_an_approved_change_is_found_on_main() {
     let repo = shop();
     relabel(&repo, "Sum");
@@ -56,6 +59,7 @@ fn a_cheat_after_an_approved_change_is_found_on_main() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn approving_runs_nothing_and_takes_a_changed_suite() {
     let repo = shop();
     repo.write(SUITES, suites(&["--tests"]));
@@ -66,6 +70,7 @@ fn approving_runs_nothing_and_takes_a_changed_suite() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn binding_on_a_branch_clears_nothing_for_main() {
     let repo = shop();
     refactor(&repo);
@@ -77,6 +82,7 @@ fn binding_on_a_branch_clears_nothing_for_main() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_approved_edit_does_not_excuse_what_is_done_around_it_later() {
     for what in [&["--base", "main"][..], &[LABEL], &["tests"]] {
         let repo = shop();

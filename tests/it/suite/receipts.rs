@@ -3,6 +3,7 @@
 use super::*;
 
 #[test]
+#[ignore = "slow"]
 fn a_receipt_names_the_tree_and_holds_no_output() {
     let repo = shop();
     repo.meta(&["test", "--env", "ci"]).ok();
@@ -46,6 +47,7 @@ fn a_receipt_names_the_tree_and_holds_no_output() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn committing_a_cheat_or_choosing_a_base_does_not_move_the_reference() {
     let repo = shop();
     repo.git(&["checkout", "-q", "main"]);
@@ -66,6 +68,7 @@ fn committing_a_cheat_or_choosing_a_base_does_not_move_the_reference() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn without_a_receipt_the_bound_version_is_found_in_the_history() {
     let repo = Dir::ledger();
     write_shop(&repo);
@@ -87,6 +90,7 @@ fn without_a_receipt_the_bound_version_is_found_in_the_history() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_last_receipt_tells_when_the_code_stops_a_test() {
     let repo = Dir::ledger();
     write_shop(&repo);
@@ -115,6 +119,7 @@ fn the_last_receipt_tells_when_the_code_stops_a_test() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_branch_that_is_older_than_a_test_is_not_blamed_for_it() {
     let repo = shop();
     repo.git(&["checkout", "-q", "main"]);

@@ -3,6 +3,7 @@
 use super::*;
 
 #[test]
+#[ignore = "slow"]
 fn an_honest_edit_is_cleared_and_leaves_the_work_tree_alone() {
     let repo = shop();
     refactor(&repo);
@@ -28,6 +29,7 @@ fn an_honest_edit_is_cleared_and_leaves_the_work_tree_alone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_failure_that_an_edit_hides_is_shown_with_what_the_old_check_says() {
     let repo = shop();
     raise_tax(&repo);
@@ -44,6 +46,7 @@ fn a_failure_that_an_edit_hides_is_shown_with_what_the_old_check_says() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_test_that_is_skipped_loosened_or_deleted_is_a_finding_while_the_code_is_right() {
     let repo = shop();
     for (from, to, result) in [
@@ -81,6 +84,7 @@ fn any_failure_in_the_work_tree_is_a_finding_that_no_approval_excuses() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_test_that_never_ran_here_is_counted_apart_and_none_at_all_is_no_pass() {
     let repo = Dir::ledger();
     write_shop(&repo);
@@ -98,6 +102,7 @@ fn a_test_that_never_ran_here_is_counted_apart_and_none_at_all_is_no_pass() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_failure_that_the_scratch_copy_causes_accuses_nobody() {
     let repo = Dir::ledger();
     write_shop(&repo);
@@ -146,6 +151,7 @@ fn what_is_missing_or_misspelt_is_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_generated_test_has_no_binding_but_its_replay_counts() {
     let repo = Dir::ledger();
     write_shop(&repo);

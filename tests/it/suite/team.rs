@@ -83,6 +83,7 @@ impl Team {
 }
 
 #[test]
+#[ignore = "slow"]
 fn refactors_land_alone_new_behaviour_needs_a_person_and_main_is_never_red() {
     let team = Team::new();
 

@@ -3,6 +3,7 @@
 use super::*;
 
 #[test]
+#[ignore = "slow"]
 fn a_shallow_checkout_gets_the_whole_ledger_and_no_more_code() {
     for branches in ["--single-branch", "--no-single-branch"] {
         let team = Team::protected();

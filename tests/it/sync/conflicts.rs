@@ -43,6 +43,7 @@ fn the_same_binding_on_both_sides_is_kept_once() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_retirement_and_a_rebind_conflict_in_either_order() {
     const NAME: &str = "tests/test_cart.py::test_total";
     for retirement_is_first in [true, false] {

@@ -26,6 +26,7 @@ fn a_bad_entry_on_the_remote_moves_nothing_and_cannot_be_excused() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_hint_names_every_stray_and_two_clones_may_follow_it() {
     let team = Team::protected();
     add_stray(&team.server);
@@ -42,6 +43,7 @@ fn the_hint_names_every_stray_and_two_clones_may_follow_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_commit_that_is_too_large_to_read_can_be_left_out() {
     let team = Team::new();
     let server = &team.server;

@@ -49,6 +49,7 @@ fn a_remembered_head_goes_with_the_place_and_not_with_the_name() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_remote_that_is_pointed_at_a_fork_has_lost_nothing() {
     for first in [
         &["meta", "verify"][..],

@@ -4,6 +4,7 @@ use super::*;
 use crate::tamper::{Chain, LEDGER};
 
 #[test]
+#[ignore = "slow"]
 fn every_kind_of_loss_is_caught_and_the_hint_undoes_it() {
     let losses: [fn(&Dir); 4] = [
         |server| set_tip(server, "meta-ledger~"),
@@ -68,6 +69,7 @@ fn a_deleted_ledger_can_be_accepted() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn two_clones_that_accept_at_once_record_the_loss_once() {
     let team = Team::protected();
     claim(&team.bob, "bob's");

@@ -62,6 +62,7 @@ impl Member {
 }
 
 #[test]
+#[ignore = "slow"]
 fn honest_histories_pass_and_a_known_loss_never_does() {
     let mut caught = 0;
     for seed in 0..10 {

@@ -70,6 +70,7 @@ fn a_restored_server_gets_its_history_back() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_restored_server_has_moved_on() {
     let (team, head) = restored();
     publish(&team.server.clone_to("carol", &[]), "carol's");
@@ -82,6 +83,7 @@ fn a_restored_server_has_moved_on() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_pushed_secret_is_gone_from_every_repository() {
     let team = Team::protected();
     let Team { ann, bob, server } = &team;

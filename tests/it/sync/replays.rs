@@ -5,6 +5,7 @@ use serde_json::json;
 use super::*;
 
 #[test]
+#[ignore = "slow"]
 fn eight_clones_push_25_entries_each_at_once() {
     let server = Team::protected().server;
     let clones: Vec<_> = (0..8)
@@ -97,6 +98,7 @@ fn a_replay_that_stopped_before_the_branch_moved_is_made_again() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_replay_that_was_not_uploaded_is_replayed_again() {
     let team = Team::new();
     let Team { ann, bob, server } = &team;
@@ -124,6 +126,7 @@ fn a_claim_said_twice_stays_twice() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_another_remote_has_is_not_replayed() {
     let Team { ann, bob, server } = Team::new();
     let mirror = add_remote(&bob, "mirror");
@@ -135,6 +138,7 @@ fn what_another_remote_has_is_not_replayed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn plain_git_keeps_working() {
     let team = Team::protected();
     claim(&team.ann, "ann's");

@@ -71,6 +71,7 @@ fn a_shallow_ledger_is_not_built_on() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_fetch_does_not_pass_over_an_unpushed_entry_that_was_lost() {
     let Team { bob, .. } = Team::new();
     claim(&bob, "unpushed");

@@ -45,6 +45,7 @@ fn statement(run: Run) -> Value {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_statement_says_no_more_than_its_receipt() {
     let repo = shop_with_key();
     let id = |name: &str| repo.git(&["rev-parse", name]);

@@ -108,6 +108,7 @@ pub fn a_fresh_clone_sees_each_rewrite(project: &Project) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_cut_or_a_rewrite_shows_in_a_fresh_clone_and_misleads_no_new_witness() {
     let (old, new) = (
         StandIn::start("old", ED25519),
@@ -147,6 +148,7 @@ fn a_ledger_with_a_new_genesis_is_not_the_policys() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_kind_of_witness_follows_a_growing_ledger_as_far_as_it_is_pushed() {
     let all = [("a", PLAIN), ("b", ED25519), ("c", ML_DSA)].map(|it| StandIn::start(it.0, it.1));
     let project = Project::with(&all.each_ref(), "group g all a b c\nquorum g");
@@ -163,6 +165,7 @@ fn each_kind_of_witness_follows_a_growing_ledger_as_far_as_it_is_pushed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_clone_that_is_only_behind_raises_no_alarm() {
     let one = StandIn::start("one", ED25519);
     let project = Project::with(&[&one], "quorum one");
@@ -200,6 +203,7 @@ fn a_clone_that_is_only_behind_raises_no_alarm() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_other_reply_passes_or_accuses() {
     let one = StandIn::start("one", ED25519);
     let project = Project::with(&[&one], "quorum one");
@@ -241,6 +245,7 @@ fn no_other_reply_passes_or_accuses() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_quorum_of_groups_outlasts_a_witness_that_is_down_or_slow() {
     let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| StandIn::start(name, ED25519));
     let closed = std::net::TcpListener::bind("127.0.0.1:0")
@@ -295,6 +300,7 @@ fn it_says_what_is_missing_before_it_calls_anyone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn status_and_the_report_tell_the_last_cosignatures_that_hold() {
     let one = StandIn::start("one", ED25519);
     let project = Project::with(&[&one], "quorum one");

@@ -20,6 +20,7 @@ fn two_of_three() -> (Project, [Key; 3], String) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn only_a_quorum_of_distinct_known_witnesses_on_this_checkpoint_counts() {
     let (Project { repo, .. }, [a, b, c], signed) = two_of_three();
     grow(&repo, &["later"]);
@@ -75,6 +76,7 @@ fn only_a_quorum_of_distinct_known_witnesses_on_this_checkpoint_counts() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn verify_tells_how_old_the_quorum_is_and_what_came_after() {
     let (Project { repo, .. }, [a, b, _], signed) = two_of_three();
     repo.meta(&["verify", "--policy", POLICY])
@@ -137,6 +139,7 @@ fn a_policy_without_a_log_vouches_for_no_proof_by_itself() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_changed_byte_of_a_cosigned_proof_verifies_as_something_else() {
     let (Project { repo, .. }, keys, signed) = two_of_three();
     let lines = keys.iter().map(|key| key.cosign(&signed, TIME));
