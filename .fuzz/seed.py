@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT / ".fuzz/corpus"
+KEY_BYTES = {1: 32, 4: 32, 6: 1312}  # for each type of note key
 LITERAL = re.compile(rb'r#"(.*?)"#|(?<![\'\\])"((?:[^"\\]|\\.)*)"', re.DOTALL)
 
 
@@ -108,11 +109,11 @@ def trust() -> Iterator[bytes]:
 
 def policy() -> Iterator[bytes]:
     def key(name: bytes, kind: int) -> bytes:
-        tagged = bytes([kind]) + hashlib.shake_128(name).digest(1312 if kind == 6 else 32)
+        tagged = bytes([kind]) + hashlib.shake_128(name).digest(KEY_BYTES[kind])
         digest = hashlib.sha256(name + b"\n" + tagged).hexdigest()[:8]
         return b"+".join([name, digest.encode(), base64.b64encode(tagged)])
 
-    lines = b"".join(b"witness w%d %s http://w\n" % (it, key(b"%d" % it, it)) for it in (1, 4, 6))
+    lines = b"".join(b"witness w%d %s http://w\n" % (it, key(b"%d" % it, it)) for it in KEY_BYTES)
     for log in (b"", *(b"log " + it + b"\n" for it in literals("src/fuzzing/trust.rs"))):
         yield log + lines + b"group a 1 w1 w4\ngroup b all a w6\nquorum b\n"
         yield log + b"# none\nquorum none\n"

@@ -6,6 +6,7 @@ use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::Offset;
 use serde::{Serialize, Serializer};
 
+const BASE: i16 = 10;
 const NANOS_A_MILLI: i32 = 1_000_000;
 
 /// A UTC time to the millisecond, from 1970 on: git cannot date a commit earlier.
@@ -44,7 +45,7 @@ impl Timestamp {
         let number = |digits: &[u8]| {
             digits
                 .iter()
-                .fold(0, |sum, it| sum * 10 + i16::from(it - b'0'))
+                .fold(0, |sum, it| sum * BASE + i16::from(it - b'0'))
         };
         let [month, day, hour, minute, second] =
             Self::PAIRS.map(|at| number(&text[at..at + 2]) as i8);

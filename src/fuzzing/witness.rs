@@ -30,7 +30,9 @@ pub fn reply(data: &[u8]) {
             Reply::Conflict(size) => {
                 assert_eq!(String::from_utf8_lossy(data).trim(), size.to_string())
             }
-            Reply::Failed(why) => assert!(why.chars().count() < 200 && !why.contains('\n')),
+            Reply::Failed(why) => {
+                assert!(why.chars().count() < 2 * Reply::QUOTED_CHARS && !why.contains('\n'))
+            }
             _ => panic!("status {status} means something else"),
         }
     }

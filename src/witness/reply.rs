@@ -16,6 +16,7 @@ pub(crate) enum Reply {
 
 impl Reply {
     pub(super) const MAX_BYTES: usize = 1 << 16;
+    pub(crate) const QUOTED_CHARS: usize = 120;
 
     pub(crate) fn read(status: u16, body: &[u8]) -> Self {
         if body.len() > Self::MAX_BYTES {
@@ -32,7 +33,7 @@ impl Reply {
             422 => Some(Self::Inconsistent),
             _ => None,
         };
-        let first_line = excerpt(text.lines().next().unwrap_or_default(), 120);
+        let first_line = excerpt(text.lines().next().unwrap_or_default(), Self::QUOTED_CHARS);
         reply.unwrap_or_else(|| Self::Failed(format!("answered {status} \"{first_line}\"")))
     }
 }

@@ -7,6 +7,8 @@ use super::verifier::Signature;
 use super::{Checkpoint, Policy};
 use crate::entry::Timestamp;
 
+const MILLIS_A_SECOND: i64 = 1000;
+
 /// Who cosigned a checkpoint that has its quorum.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -68,7 +70,7 @@ impl Policy {
             let why = format!("no quorum: the checkpoint is cosigned by {had} of {known}");
             return Err(Shortfall::Lacking(format!("{why} in the policy")));
         };
-        let millis = time.checked_mul(1000).filter(|&it| it > 0);
+        let millis = time.checked_mul(MILLIS_A_SECOND).filter(|&it| it > 0);
         Ok(Witnessed {
             witnesses,
             time: millis.and_then(Timestamp::from_unix_millis),
