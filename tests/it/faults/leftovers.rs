@@ -30,10 +30,14 @@ fn commits(repo: &Dir) -> String {
         .stdout
 }
 
-/// Waits for the end of each process that has `temporary` in its environment.
-fn await_children(temporary: &Path) {
+/// Waits for the end of each process that has `temporary` in its environment, and that `counts`
+/// by its program.
+fn await_children(temporary: &Path, counts: fn(&Path) -> bool) {
     let mark = format!("TMPDIR={}\0", temporary.display());
     let is_child = |it: &fs::DirEntry| {
+        if !fs::read_link(it.path().join("exe")).is_ok_and(|program| counts(&program)) {
+            return false;
+        }
         let environment = fs::read(it.path().join("environ")).unwrap_or_default();
         memchr::memmem::find(&environment, mark.as_bytes()).is_some()
     };
@@ -78,6 +82,8 @@ fn kill_and_repeat(stage: &Dir, args: &[&str]) {
             hits + u32::from(is_hit),
         );
 
+        // Until it has started its program, a child is a copy of ours, and holds its locks.
+        await_children(&temporary, |program| program.ends_with("git-meta"));
         let now = contents(&repo);
         for path in after.keys() {
             assert!(
@@ -100,7 +106,7 @@ fn kill_and_repeat(stage: &Dir, args: &[&str]) {
         );
         repo.meta(&["verify"]).ok();
     }
-    await_children(&temporary);
+    await_children(&temporary, |_| true);
     println!("{args:?}: {hits} kills landed");
 }
 
