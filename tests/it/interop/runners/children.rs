@@ -64,19 +64,20 @@ fn no_child_outlives_a_timeout_a_ctrl_c_or_a_kill() {
                 state().is_none_or(|it| it.contains(") Z "))
             });
         }
-        let is_ours = |it: std::fs::DirEntry| {
-            it.file_name()
-                .to_string_lossy()
-                .starts_with("git-meta-run-")
-        };
         let temporary = command
             .get_envs()
             .find(|it| it.0 == "TMPDIR")
             .unwrap()
             .1
             .unwrap();
+        let ours = format!("git-meta-run-{}", rustix::process::geteuid().as_raw());
+        let ours = std::path::Path::new(temporary).join(ours);
         wait_until("a folder is left", || {
-            !std::fs::read_dir(temporary).unwrap().flatten().any(is_ours)
+            !ours
+                .read_dir()
+                .unwrap()
+                .flatten()
+                .any(|it| it.path().is_dir())
         });
     }
 }
