@@ -80,7 +80,7 @@ def targets(row: Row, ours: Result, peer: Result | None) -> dict[str, bool]:
 
 
 def ratio(row: Row, ours: Result, peer: Result) -> str:
-    if row.at_most:
+    if row.at_most or (not row.faster and ours.seconds > peer.seconds):
         return f"{ours.seconds / peer.seconds:.2f}× as long"
     return f"{peer.seconds / ours.seconds:.2f}× as fast"
 
