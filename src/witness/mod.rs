@@ -26,7 +26,7 @@ use crate::text::counted;
 use crate::{Error, ErrorKind, Hint, Result};
 
 /// Where a project keeps its policy.
-pub const POLICY_PATH: &str = "config/ledger.policy";
+const POLICY_PATH: &str = "config/ledger.policy";
 
 /// How often other clones may push and be witnessed meanwhile.
 const MOST_FETCHES: usize = 5;

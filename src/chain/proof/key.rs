@@ -5,7 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use ssh_key::public::{Ed25519PublicKey, KeyData};
 use ssh_key::{HashAlg, PrivateKey};
 
-use super::note::{SignatureLine, is_key_name};
+use super::note::{SignatureLine, key_parts};
 use super::verifier::KeyType;
 use super::{Checkpoint, VerifierKey};
 use crate::{Error, Result};
@@ -42,9 +42,7 @@ impl CheckpointKey {
     }
 
     fn from_note_key(text: &str) -> Option<Self> {
-        let (name, rest) = text.split_once('+').filter(|it| is_key_name(it.0))?;
-        let (id, encoded) = rest.split_once('+')?;
-        let tagged = BASE64_STANDARD.decode(encoded).ok()?;
+        let (name, id, tagged) = key_parts(text)?;
         let key = Self::from_seed(Some(name), tagged.strip_prefix(&[KeyType::Plain as u8])?)?;
         key.verifier_key(name).has_id(id).then_some(key)
     }

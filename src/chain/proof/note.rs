@@ -26,7 +26,14 @@ impl KeyName {
     }
 }
 
-pub(super) fn is_key_name(name: &str) -> bool {
+/// The three parts of `NAME+HASH+KEY`, with the key decoded. Private keys have them too.
+pub(super) fn key_parts(text: &str) -> Option<(&str, &str, Vec<u8>)> {
+    let (name, rest) = text.split_once('+').filter(|it| is_key_name(it.0))?;
+    let (id, encoded) = rest.split_once('+')?;
+    Some((name, id, BASE64_STANDARD.decode(encoded).ok()?))
+}
+
+fn is_key_name(name: &str) -> bool {
     !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || c.is_control() || c == '+')
 }
 

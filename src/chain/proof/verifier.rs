@@ -6,7 +6,7 @@ use aws_lc_rs::signature::{ED25519, ML_DSA_44, UnparsedPublicKey};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 
 use super::Checkpoint;
-use super::note::{KeyName, SignatureLine, is_key_name};
+use super::note::{KeyName, SignatureLine, key_parts};
 use crate::{Error, Hint, Result};
 
 /// The byte that stands before a key.
@@ -60,9 +60,7 @@ impl VerifierKey {
     }
 
     pub(super) fn of_any_type(text: &str) -> Option<Self> {
-        let (name, rest) = text.split_once('+').filter(|it| is_key_name(it.0))?;
-        let (id, encoded) = rest.split_once('+')?;
-        let tagged = BASE64_STANDARD.decode(encoded).ok()?;
+        let (name, id, tagged) = key_parts(text)?;
         let (&tag, public) = tagged.split_first()?;
         let fits = |&(kind, length): &(KeyType, usize)| kind as u8 == tag && length == public.len();
         let (kind, _) = KEY_TYPES.into_iter().find(fits)?;

@@ -89,7 +89,7 @@ pub fn run(args: Args, context: &mut Context) -> anyhow::Result<Outcome> {
     Ok(Outcome::Holds)
 }
 
-/// The members that we go by. Input that cannot be read is no reason to skip the tests.
+/// Input that cannot be read is no reason to skip the tests.
 fn input() -> Result<Value, String> {
     if std::io::stdin().is_terminal() {
         return Ok(Value::Null);

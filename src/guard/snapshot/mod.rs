@@ -59,17 +59,19 @@ impl Guard {
 
     /// Whether `digest` is its digest, under either scheme.
     pub(super) fn has_digest(&self, digest: Digest) -> bool {
-        self.digest == digest
-            || matches!(self.form, Form::Test { first_digest, .. } if first_digest == Some(digest))
+        self.digest == digest || self.first_digest() == Some(digest)
+    }
+
+    pub(super) fn first_digest(&self) -> Option<Digest> {
+        match self.form {
+            Form::Test { first_digest, .. } => first_digest,
+            Form::Spec(_) => None,
+        }
     }
 
     /// Whether any binding would judge the two tests alike.
     pub(super) fn is_same_test(&self, other: &Self) -> bool {
-        let first_digest = |it: &Self| match it.form {
-            Form::Test { first_digest, .. } => first_digest,
-            Form::Spec(_) => None,
-        };
-        let parts = |it: &Self| (it.digest, first_digest(it), Obstacle::ids(&it.obstacles));
+        let parts = |it: &Self| (it.digest, it.first_digest(), Obstacle::ids(&it.obstacles));
         parts(self) == parts(other)
     }
 

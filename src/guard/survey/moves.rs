@@ -9,7 +9,7 @@ use crate::Result;
 use crate::entry::Digest;
 use crate::guard::Status;
 use crate::guard::past::Past;
-use crate::guard::snapshot::{Form, Guard, Snapshot};
+use crate::guard::snapshot::{Guard, Snapshot};
 use crate::syntax::Language;
 
 /// Finds moved tests by digest. A test satisfies at most one binding, so deleting
@@ -163,11 +163,7 @@ fn all_tests(
     for path in snapshot.paths().filter(is_ours) {
         for guard in snapshot.guards_in(path)?.iter().flatten() {
             tests.entry(guard.digest).or_default().push(guard.clone());
-            if let Form::Test {
-                first_digest: Some(digest),
-                ..
-            } = guard.form
-            {
+            if let Some(digest) = guard.first_digest() {
                 tests.entry(digest).or_default().push(guard.clone());
             }
         }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::Result;
 use crate::chain::state::Binding;
 use crate::entry::CommitId;
-use crate::guard::snapshot::{Form, Guard, Snapshot};
+use crate::guard::snapshot::{Guard, Snapshot};
 use crate::ledger::History;
 use crate::syntax::{Language, Obstacle};
 
@@ -40,11 +40,8 @@ impl<'a, 'l> Baseline<'a, 'l> {
     ) -> Result<Rc<Guard>> {
         let scheme = binding.scheme.as_deref().unwrap_or_default();
         let is_first = Language::with_scheme(scheme).is_some_and(|it| it.schemes[0] == scheme);
-        let digest = match guard.form {
-            Form::Test {
-                first_digest: Some(digest),
-                ..
-            } if is_first => digest,
+        let digest = match guard.first_digest() {
+            Some(digest) if is_first => digest,
             _ if guard.obstacles.is_empty() => return Ok(guard.clone()),
             _ => guard.digest,
         };
