@@ -6,6 +6,7 @@
 mod approval;
 mod approve;
 mod attest;
+mod bytecode;
 mod config;
 mod judge;
 mod junit;

@@ -4,6 +4,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 
 use super::approval::{Approved, Change, changed_suites};
+use super::bytecode;
 use super::config::{Runner, SUITES_PATH, Suite};
 use super::judge::{lines, said};
 use super::options::Options;
@@ -124,7 +125,8 @@ impl Session<'_> {
         };
         let declared = self.trial.declared(|path| runner::reads(suite, path))?;
         let root = self.ledger.repo.work_tree().unwrap_or(".".as_ref());
-        let today = match self.watch.run(suite, Phase::Running, (root, &[]), None) {
+        let env = bytecode::distrust(&self.ledger.repo, suite)?;
+        let today = match self.watch.run(suite, Phase::Running, (root, &env), None) {
             Ok(results) => results,
             Err(failure) => {
                 report.unverified.push(failure.cause);

@@ -6,7 +6,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -77,18 +76,7 @@ impl Dir {
     pub fn write(&self, file: &str, content: impl AsRef<[u8]>) {
         let path = self.path.join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        let before = path.metadata().and_then(|it| it.modified());
         fs::write(&path, content).unwrap();
-        // Python keeps its bytecode after an edit of the same size in the same second.
-        if let (Ok(before), true) = (before, file.ends_with(".py")) {
-            let later = (before + Duration::from_secs(1)).max(SystemTime::now());
-            fs::File::options()
-                .write(true)
-                .open(path)
-                .unwrap()
-                .set_modified(later)
-                .unwrap();
-        }
     }
 
     pub fn read(&self, file: &str) -> String {

@@ -313,3 +313,40 @@ fn a_go_helper_in_a_sibling_file_is_the_references() {
     );
     passes_a_refactor_and_stops_a_cheat(&repo, "shop.go", "check_test.go");
 }
+
+#[test]
+#[ignore = "interop: needs pytest"]
+fn an_edit_of_the_same_size_in_the_same_second_is_run() {
+    let test = "import unittest\nimport shop\n\nclass TestShop(unittest.TestCase):\n    \
+        def test_total(self):\n        assert shop.TOTAL == 110\n";
+    for (runner, file, prefix) in [
+        ("unittest", "shop.py", ""),
+        ("pytest", "test_shop.py", ""),
+        ("pytest", "shop.py", "../bytecode"),
+    ] {
+        let run = json!([tool("replay_python/bin/python"), "-m", runner]);
+        let env = json!({"PYTHONPYCACHEPREFIX": prefix, "PYTHONDONTWRITEBYTECODE": ""});
+        let repo = project(json!({"runner": runner, "run": run, "env": env}));
+        start(
+            &repo,
+            &[("shop.py", "TOTAL = 110\n"), ("test_shop.py", test)],
+        );
+        // However slow this machine is, both versions are of the second in which one is compiled.
+        let now = std::time::SystemTime::now();
+        let backdate = |name: &str| {
+            let found = Run::of(repo.command("find").args(["..", "-name", name])).ok();
+            assert_ne!(found.stdout, "", "there is no {name}");
+            for path in found.stdout.lines() {
+                let file = std::fs::File::open(repo.path.join(path)).unwrap();
+                file.set_modified(now).unwrap();
+            }
+        };
+        backdate(file);
+        repo.meta(&["test", "--no-record"]).ok();
+        edit(&repo, file, "110", "120");
+        backdate(file);
+        backdate(&file.replace(".py", ".*.pyc"));
+        let run = repo.meta(&["test", "--no-record", "--json"]).exits(1);
+        assert_eq!(run.json()["suites"][0]["counts"]["failed"], 1, "{run}");
+    }
+}
