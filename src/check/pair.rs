@@ -40,7 +40,7 @@ impl<'a> Pair<'a> {
         let overlap = match a.rows().zip(b.rows()) {
             Some((a, b)) if !a.0.pairs_with(b.0) => Overlap::Ids,
             Some((a, b)) => {
-                if ours.content_hash == theirs.content_hash {
+                if ours.has_rows_of(theirs) {
                     disputed = rows::disputed(a, b);
                 }
                 Overlap::Rows
@@ -94,14 +94,12 @@ impl<'a> Pair<'a> {
             "id_set_hash" => differ(&ours.id_set_hash, &theirs.id_set_hash),
             "latest_id" => differ(&ours.latest_id_digest, &theirs.latest_id_digest),
             // Hashes over other columns must differ, which says nothing of the rows.
-            "content_hash" => {
-                self.overlap == Overlap::Rows && ours.content_hash != theirs.content_hash
-            }
+            "content_hash" => self.overlap == Overlap::Rows && !ours.has_rows_of(theirs),
             // Stores spell a category in their own ways (`t`, `True`, 1), so equal rows outrank it.
             _ => {
                 let [place, other] = [self.a, self.b].map(|it| it.columns()?.category_place());
                 let vouched = place.is_some() && place == other;
-                !(vouched && ours.content_hash == theirs.content_hash)
+                !(vouched && ours.has_rows_of(theirs))
                     && differ(&ours.categories_hash, &theirs.categories_hash)
             }
         }

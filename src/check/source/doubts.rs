@@ -10,6 +10,9 @@ use crate::text::excerpt;
 /// A reason, and the CSV setting that deals with it.
 type Doubt = (&'static str, Option<&'static str>);
 
+/// Of a date as a spreadsheet counts it.
+const SERIAL_DIGITS: usize = 5;
+
 /// The first place of each kind of doubt.
 pub(super) struct Doubts {
     /// "line" or "record".
@@ -50,18 +53,29 @@ impl Doubts {
     }
 
     /// Looks at one cell of the row at `number`. Null is empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn see(&mut self, number: u64, column: usize, text: &str) {
-        let (name, has_value) = &mut self.columns[column];
-        *has_value |= !text.is_empty();
+        self.columns[column].1 |= !text.is_empty();
         self.has_rows = true;
-        if is_plain(text.as_bytes())
-            && (column > 0 || text.starts_with(|it: char| it.is_ascii_digit()))
-        {
-            return;
+        if column == 0 || !is_plain(text.as_bytes()) {
+            self.look_closer(number, column, text);
         }
+    }
+
+    /// As [`see`](Self::see), for what is known to be a plain number.
+    #[inline(always)]
+    pub(super) fn see_number(&mut self, number: u64, column: usize, text: &str) {
+        (self.columns[column].1, self.has_rows) = (true, true);
+        if text.len() == SERIAL_DIGITS {
+            self.look_closer(number, column, text);
+        }
+    }
+
+    fn look_closer(&mut self, number: u64, column: usize, text: &str) {
+        let name = &self.columns[column].0;
         let of_row = (column == 0).then(|| of_id(text, name)).flatten();
-        if let Some(doubt) = of_row.or_else(|| of_value(text, name)) {
+        let of_cell = || (!is_plain(text.as_bytes())).then(|| of_value(text, name))?;
+        if let Some(doubt) = of_row.or_else(of_cell) {
             self.note(number, column, doubt);
         }
     }
@@ -128,20 +142,34 @@ impl Doubts {
 }
 
 /// Whether it is a plain number, an ISO time or ASCII words, as nearly every cell is. This only saves time.
-#[inline]
+#[inline(always)]
 fn is_plain(text: &[u8]) -> bool {
-    let all = |test: fn(u8) -> bool| text.iter().fold(true, |all, byte| all & test(*byte));
+    let is_code = |part: &[u8; 16]| {
+        part.iter()
+            .fold(true, |all, it| all & it.is_ascii_graphic())
+    };
+    let is_printable = || {
+        text.iter()
+            .fold(true, |all, it| all & matches!(it, b' '..=b'~'))
+    };
+    // A hash or a UUID starts with a digit as often as not.
+    if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk())
+        && is_code(first)
+        && is_code(last)
+        && first
+            .iter()
+            .fold(false, |any, it| any | it.is_ascii_alphabetic())
+    {
+        return text.len() <= 32 || is_printable();
+    }
     match *text {
-        // A serial date has five digits.
         [b'2'..=b'5', _, b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => false,
         [b'0'..=b'9' | b'-', ..] => is_standard(text),
         [b'n' | b'N' | b'i' | b'I', ..] if text.len() <= 8 => false,
         [.., b'0'..=b'9' | b'M'] if (10..=12).contains(&text.len()) && text.contains(&b',') => {
             false
         }
-        [first, .., last] => {
-            first.is_ascii_alphabetic() && last != b' ' && all(|it| matches!(it, b' '..=b'~'))
-        }
+        [first, .., last] => first.is_ascii_alphabetic() && last != b' ' && is_printable(),
         _ => false,
     }
 }
@@ -164,7 +192,8 @@ fn of_id(id: &str, name: &str) -> Option<Doubt> {
 
 fn of_value(text: &str, name: &str) -> Option<Doubt> {
     if text.bytes().all(|byte| byte.is_ascii_digit()) {
-        let is_serial = text.len() == 5 && ("25569".."60000").contains(&text) && names_a_date(name);
+        let is_serial =
+            text.len() == SERIAL_DIGITS && ("25569".."60000").contains(&text) && names_a_date(name);
         return is_serial.then_some(("may be a date as a spreadsheet's serial number", None));
     }
     if is_standard(text.as_bytes()) {

@@ -37,9 +37,18 @@ pub struct Fingerprint {
     /// Of `latest_id` before any secret in it was hidden, which can make two ids look alike.
     #[serde(skip)]
     pub(crate) latest_id_digest: Option<Digest>,
+    /// Of the rows, under a key that lasts for this run. Enough crafted rows can give two
+    /// tables one `content_hash`, but nobody can aim at this.
+    #[serde(skip)]
+    pub(crate) keyed_sum: u64,
 }
 
 impl Fingerprint {
+    /// Whether two full sources have the same rows.
+    pub(crate) fn has_rows_of(&self, other: &Self) -> bool {
+        self.content_hash == other.content_hash && self.keyed_sum == other.keyed_sum
+    }
+
     /// The fields on which copies must agree, by name.
     pub(crate) fn comparable(&self) -> [(&'static str, Option<Value>); 5] {
         let text = |field: &Option<String>| field.as_deref().map(Value::from);
@@ -60,4 +69,20 @@ pub(crate) fn bounded(text: &str) -> String {
     }
     let digest = faster_hex::hex_string(&Sha256::digest(text)[..16]);
     format!("{}{digest}", excerpt(text, MAX_CHARS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_collision_of_the_recorded_hashes_is_no_agreement() {
+        let with = |keyed_sum| Fingerprint {
+            content_hash: Some("crafted".into()),
+            keyed_sum,
+            ..Fingerprint::default()
+        };
+        assert!(with(1).has_rows_of(&with(1)));
+        assert!(!with(1).has_rows_of(&with(2)));
+    }
 }

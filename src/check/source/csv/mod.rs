@@ -14,7 +14,7 @@ use super::doubts::Doubts;
 use super::file::{Charset, DataFile};
 use super::header::{self, Given, Header};
 use super::input::Input;
-use super::rows::{self, Cell, Columns, Feed, Selection, Table};
+use super::rows::{self, Columns, Feed, Selection, Table};
 use super::{Full, Kind, Probe, Rules, Source};
 use crate::Result;
 use crate::process::Failure;
@@ -182,9 +182,10 @@ impl Part<'_> {
                     self.csv
                         .locale
                         .push(field, feed, |text| doubts.see(line, column, text))?;
+                } else if feed.push_text(field.as_bytes())? {
+                    doubts.see_number(line, column, field);
                 } else {
                     doubts.see(line, column, field);
-                    feed.push(Cell::Text(field.as_bytes()))?;
                 }
             }
         }

@@ -71,7 +71,7 @@ impl<'a> Records<'a> {
     }
 
     /// Empty, if the row has no such field.
-    #[inline]
+    #[inline(always)]
     pub(super) fn field(&self, place: usize) -> &str {
         let (Range { start, end }, offset) = (
             self.fields.get(place).cloned().unwrap_or(0..0),
@@ -105,7 +105,8 @@ impl<'a> Records<'a> {
             if self.at - start > MAX_RECORD {
                 return Err(too_long(format_args!("the row at line {line}")));
             }
-            if !self.fields().all(|it| it.trim_ascii_start().is_empty()) {
+            let has_value = |place: usize| !self.field(place).trim_ascii_start().is_empty();
+            if has_value(0) || (1..self.len()).any(has_value) {
                 return Ok(Some(line));
             }
             self.skipped_empty |= self.len() > 1;

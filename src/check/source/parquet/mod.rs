@@ -54,6 +54,7 @@ impl Table for Parquet {
 
     fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {
         let deadline = Deadline::new(self.timeout, probe.cancel);
+        crate::platform::reuse_large_buffers();
         let parts = parts::list(&self.path, probe.base)?.into_iter();
         let mut parts = parts.map(|(path, keys)| {
             Part::open(path, keys, &self.selection, probe, &deadline).map(Arc::new)
@@ -203,9 +204,9 @@ impl Part {
                 }
             }));
             for row in 0..batch.num_rows() {
-                readers
-                    .iter()
-                    .try_for_each(|it| it.push(row, feed, &mut room))?;
+                for reader in &readers {
+                    reader.push(row, feed, &mut room)?;
+                }
             }
             count += batch.num_rows() as i64;
         }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
-use arrow_array::{Array, Float64Array, Int64Array, StringArray};
+use arrow_array::{Array, Date32Array, Float64Array, Int32Array, Int64Array, StringArray};
 use arrow_schema::{DataType, TimeUnit};
 
 use crate::check::source::file::MAX_RECORD;
@@ -28,6 +28,8 @@ pub(super) enum Meaning {
 pub(super) enum Reader<'a> {
     Constant(Cell<'a>),
     Int(&'a Int64Array),
+    Small(&'a Int32Array),
+    Day(&'a Date32Array),
     Float(&'a Float64Array),
     Text(&'a StringArray),
     Other(&'a dyn Array, Meaning),
@@ -46,6 +48,8 @@ impl<'a> Reader<'a> {
     pub(super) fn of(array: &'a dyn Array, meaning: Meaning) -> Self {
         match (array.data_type(), meaning) {
             (DataType::Int64, _) => Self::Int(array.as_primitive()),
+            (DataType::Int32, _) => Self::Small(array.as_primitive()),
+            (DataType::Date32, _) => Self::Day(array.as_primitive()),
             (DataType::Float64, _) => Self::Float(array.as_primitive()),
             (DataType::Utf8, Meaning::Plain) => Self::Text(array.as_string()),
             _ => Self::Other(array, meaning),
@@ -53,23 +57,35 @@ impl<'a> Reader<'a> {
     }
 
     /// A nested value is spelled in `room`, as JSON.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(
         &self,
         row: usize,
         feed: &mut Feed,
         room: &mut Vec<u8>,
     ) -> Result<(), Failure> {
-        let (array, meaning) = match *self {
-            Self::Constant(cell) => return feed.push(cell),
-            Self::Int(it) if it.is_valid(row) => return feed.push(Cell::Int(it.value(row))),
-            Self::Float(it) if it.is_valid(row) => return feed.push(Cell::Float(it.value(row))),
-            Self::Text(it) if it.is_valid(row) => {
-                return feed.push(Cell::Text(it.value(row).as_bytes()));
-            }
-            Self::Other(array, meaning) => (array, meaning),
-            _ => return feed.push(Cell::Null),
-        };
+        match *self {
+            Self::Constant(cell) => feed.push(cell),
+            Self::Int(it) if it.is_valid(row) => feed.push(Cell::Int(it.value(row))),
+            Self::Small(it) if it.is_valid(row) => feed.push(Cell::Int(it.value(row).into())),
+            Self::Float(it) if it.is_valid(row) => feed.push(Cell::Float(it.value(row))),
+            Self::Text(it) if it.is_valid(row) => feed.push(Cell::Text(it.value(row).as_bytes())),
+            Self::Day(it) if it.is_valid(row) => match Moment::of_days(it.value(row)) {
+                Some(day) => feed.push_moment(day),
+                None => Self::push_any(it, Meaning::Plain, row, feed, room),
+            },
+            Self::Other(array, meaning) => Self::push_any(array, meaning, row, feed, room),
+            _ => feed.push(Cell::Null),
+        }
+    }
+
+    fn push_any(
+        array: &dyn Array,
+        meaning: Meaning,
+        row: usize,
+        feed: &mut Feed,
+        room: &mut Vec<u8>,
+    ) -> Result<(), Failure> {
         match value(array, row, meaning) {
             Some(Value::Cell(cell)) => feed.push(cell),
             Some(Value::Boolean(it)) => feed.push(Cell::Int(it.into())),

@@ -3,7 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::Table;
-use super::feed::{self, Record, Sink};
+use super::batch::Batch;
+use super::feed::{self, Sink};
 use super::spelling::keyed_hash;
 use crate::check::source::Probe;
 use crate::process::Failure;
@@ -21,12 +22,12 @@ fn add(sums: &mut Vec<u128>, more: impl Iterator<Item = u128>) {
 }
 
 impl Sink for Summer<'_> {
-    fn add(&mut self, Record { row, .. }: &Record) -> Result<(), Failure> {
-        let id = u128::from(keyed_hash(row.id()));
-        add(
-            &mut self.own,
-            row.content().map(|it| id * u128::from(keyed_hash(it))),
-        );
+    fn add(&mut self, batch: &Batch) -> Result<(), Failure> {
+        for row in batch.rows() {
+            let id = u128::from(keyed_hash(row.id));
+            let cells = row.content().map(|it| id * u128::from(keyed_hash(it)));
+            add(&mut self.own, cells);
+        }
         Ok(())
     }
 

@@ -47,7 +47,7 @@ impl<'a> Cell<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn encode(self, out: &mut Vec<u8>) {
         const NAN: u64 = 0x7ff8 << 48;
         let (tag, word, data): (u8, u64, &[u8]) = match self.simplest() {
@@ -146,27 +146,6 @@ impl<'a> From<ValueRef<'a>> for Cell<'a> {
             ValueRef::Text(text) => Self::Text(text),
             ValueRef::Blob(bytes) => Self::Bytes(bytes),
         }
-    }
-}
-
-/// An encoded row: the id, then the content. A scan reuses one, so that no row allocates.
-#[derive(Default)]
-pub(super) struct Row {
-    pub(super) bytes: Vec<u8>,
-    pub(super) id_length: usize,
-}
-
-impl Row {
-    pub(super) fn id(&self) -> &[u8] {
-        &self.bytes[..self.id_length]
-    }
-
-    pub(super) fn whole(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    pub(super) fn content(&self) -> impl Iterator<Item = &[u8]> {
-        cells(&self.bytes[self.id_length..])
     }
 }
 

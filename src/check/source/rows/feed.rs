@@ -4,34 +4,17 @@ use std::sync::{Mutex, PoisonError};
 
 use jiff::tz::TimeZone;
 
+use super::batch::Batch;
 use super::document::MAX_DEPTH;
-use super::form::is_word;
-use super::{Cell, Columns, Form, Guess, Guesses, Moment, Row, Rule, Spellings, Table, Types};
+use super::form::{is_only_text, is_word};
+use super::{Cell, Columns, Form, Guess, Guesses, Moment, Number, Rule, Spellings, Table, Types};
 use crate::check::source::{Probe, cores, side_by_side};
 use crate::process::Failure;
 use crate::text::excerpt;
 
-/// A row, with the cells beside it that are read but not hashed.
-#[derive(Default)]
-pub(super) struct Record {
-    pub(super) row: Row,
-    updated_at: Vec<u8>,
-    category: Vec<u8>,
-}
-
-impl Record {
-    pub(super) fn updated_at(&self) -> Option<Cell<'_>> {
-        (!self.updated_at.is_empty()).then(|| Cell::decode(&self.updated_at))
-    }
-
-    pub(super) fn category(&self) -> Option<Cell<'_>> {
-        (!self.category.is_empty()).then(|| Cell::decode(&self.category))
-    }
-}
-
 /// Takes the rows that one thread reads.
 pub(super) trait Sink: Send {
-    fn add(&mut self, record: &Record) -> Result<(), Failure>;
+    fn add(&mut self, batch: &Batch) -> Result<(), Failure>;
 
     /// Hands what it gathered to whoever made it.
     fn finish(self: Box<Self>) -> Result<(), Failure>;
@@ -61,6 +44,8 @@ struct Slot {
     is_id: bool,
     /// The guesses that are not made.
     strict: Guesses,
+    /// Whether it is hashed, and nothing but its form has a say in that.
+    is_plain: bool,
 }
 
 /// Turns a store's cells into rows, by the same rules for every store.
@@ -72,7 +57,9 @@ pub(crate) struct Feed<'a> {
     zone: Option<TimeZone>,
     slots: Vec<Slot>,
     next: usize,
-    record: Record,
+    batch: Batch,
+    /// Where the id of the row that is being read ends.
+    id_end: usize,
     /// Where a cell is spelled anew.
     room: Vec<u8>,
     /// None if only the columns are wanted.
@@ -110,7 +97,8 @@ impl<'a> Feed<'a> {
             zone: None,
             slots: Vec::new(),
             next: 0,
-            record: Record::default(),
+            batch: Batch::default(),
+            id_end: 0,
             room: Vec::new(),
             sinks,
             sink: sinks.map(|make| make()),
@@ -118,7 +106,8 @@ impl<'a> Feed<'a> {
         }
     }
 
-    fn finish(self) -> Result<Spellings, Failure> {
+    fn finish(mut self) -> Result<Spellings, Failure> {
+        self.flush()?;
         self.sink.map_or(Ok(()), Sink::finish)?;
         Ok(self.spellings)
     }
@@ -136,7 +125,7 @@ impl<'a> Feed<'a> {
         let slot = |(index, (role, name)): (usize, (Role, &String))| {
             let rule = columns.rule_of(name).cloned();
             let is_id = role == Role::Key && !columns.is_keyless;
-            Slot {
+            let slot = Slot {
                 role,
                 name: name.clone(),
                 form: self
@@ -146,6 +135,13 @@ impl<'a> Feed<'a> {
                 floats: columns.floats && !is_id,
                 is_id,
                 strict: self.strict.get(index).copied().unwrap_or_default(),
+                is_plain: false,
+            };
+            Slot {
+                is_plain: matches!(role, Role::Key | Role::Content)
+                    && slot.rule.is_none()
+                    && slot.strict == Guesses::default(),
+                ..slot
             }
         };
         self.slots = wanted.enumerate().map(slot).collect();
@@ -179,8 +175,49 @@ impl<'a> Feed<'a> {
     }
 
     /// Takes the next cell. The last of a row completes it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, cell: Cell) -> Result<(), Failure> {
+        let slot = &self.slots[self.next];
+        if slot.is_plain
+            && slot.form == Form::Stored
+            && !matches!(cell, Cell::Json(_) | Cell::Decimal(_))
+        {
+            cell.encode(&mut self.batch.bytes);
+            return self.advance();
+        }
+        self.push_by_rule(cell)
+    }
+
+    /// As [`push`](Self::push), for a store that has only text. It may say that the text was a
+    /// plain number.
+    #[inline(always)]
+    pub(crate) fn push_text(&mut self, text: &[u8]) -> Result<bool, Failure> {
+        let slot = &self.slots[self.next];
+        if !slot.is_plain || slot.form != Form::Text {
+            return self.push_by_rule(Cell::Text(text)).map(|()| false);
+        }
+        let (seen, out) = (
+            &mut self.spellings.columns[self.next],
+            &mut self.batch.bytes,
+        );
+        let number = Number::parse_short(text);
+        match number {
+            Some((cell, guess)) => {
+                let cell = cell.simplest();
+                seen.words |= slot.is_id && matches!(cell, Cell::Float(_));
+                cell.encode(out);
+                self.spellings.note(self.next, guess, text);
+            }
+            None if is_only_text(text) => {
+                seen.words = seen.words || is_word(text, None);
+                Cell::Text(text).encode(out);
+            }
+            None => return self.push_by_rule(Cell::Text(text)).map(|()| false),
+        }
+        self.advance().map(|()| number.is_some())
+    }
+
+    fn push_by_rule(&mut self, cell: Cell) -> Result<(), Failure> {
         let slot = &self.slots[self.next];
         let Some(rule) = slot
             .rule
@@ -196,8 +233,15 @@ impl<'a> Feed<'a> {
     }
 
     /// As [`push`](Self::push), for what the store knows to be a time or a day.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_moment(&mut self, moment: Moment) -> Result<(), Failure> {
+        match moment.day_text().filter(|_| self.slots[self.next].is_plain) {
+            Some(text) => self.push(Cell::Text(&text)),
+            None => self.push_moment_by_rule(moment),
+        }
+    }
+
+    fn push_moment_by_rule(&mut self, moment: Moment) -> Result<(), Failure> {
         let (rule, zone) = (self.slots[self.next].rule.as_ref(), self.zone.as_ref());
         let moment = rule.map_or(moment, |it| it.typed(moment, zone));
         let mut room = std::mem::take(&mut self.room);
@@ -206,25 +250,37 @@ impl<'a> Feed<'a> {
         taken
     }
 
-    #[inline]
     fn take(&mut self, cell: Cell) -> Result<(), Failure> {
         match self.slots[self.next].role {
-            Role::Key => {
-                self.hashed(cell)?;
-                self.record.row.id_length = self.record.row.bytes.len();
-            }
-            Role::Content => self.hashed(cell)?,
-            Role::UpdatedAt => keep(cell, self.form, &mut self.record.updated_at),
-            Role::Category => keep(cell, self.form, &mut self.record.category),
+            Role::Key | Role::Content => self.hashed(cell)?,
+            Role::UpdatedAt => keep(cell, self.form, &mut self.batch.updated_at),
+            Role::Category => keep(cell, self.form, &mut self.batch.categories),
+        }
+        self.advance()
+    }
+
+    #[inline(always)]
+    fn advance(&mut self) -> Result<(), Failure> {
+        if self.slots[self.next].role == Role::Key {
+            self.id_end = self.batch.bytes.len();
         }
         self.next += 1;
         if self.next < self.slots.len() {
             return Ok(());
         }
         self.next = 0;
-        self.spellings.end_row(self.record.row.whole());
-        let added = self.sink.as_mut().map_or(Ok(()), |it| it.add(&self.record));
-        self.record.row.bytes.clear();
+        self.spellings.end_row(self.batch.end_row(self.id_end));
+        match self.batch.is_full() {
+            true => self.flush(),
+            false => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn flush(&mut self) -> Result<(), Failure> {
+        let added = self.sink.as_mut().map_or(Ok(()), |it| it.add(&self.batch));
+        self.batch.clear();
+        self.id_end = 0;
         added
     }
 
@@ -236,7 +292,7 @@ impl<'a> Feed<'a> {
 
     #[inline]
     fn hashed(&mut self, cell: Cell) -> Result<(), Failure> {
-        let (slot, out) = (&self.slots[self.next], &mut self.record.row.bytes);
+        let (slot, out) = (&self.slots[self.next], &mut self.batch.bytes);
         let start = out.len();
         let encoded = match slot.is_id {
             true => slot.form.encode_id(cell, out),
@@ -285,7 +341,6 @@ impl<'a> Feed<'a> {
 
 #[inline]
 fn keep(cell: Cell, form: Form, slot: &mut Vec<u8>) {
-    slot.clear();
     match cell {
         Cell::Text([]) if form == Form::Text => Cell::Null.encode(slot),
         cell => cell.encode(slot),

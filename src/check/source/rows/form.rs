@@ -66,14 +66,10 @@ impl Form {
     #[inline]
     fn encode_text(self, text: &[u8], out: &mut Vec<u8>) -> Option<Guess> {
         if self == Self::Text
-            && let Some((cell, is_shortest)) = Number::parse_short(text)
+            && let Some((cell, guess)) = Number::parse_short(text)
         {
             cell.encode(out);
-            return Some(if is_shortest {
-                Guess::Number
-            } else {
-                Guess::Respelled
-            });
+            return Some(guess);
         }
         let guess = match text {
             [b'{' | b'[', .., b'}' | b']'] => document::canonical(text).map(|json| {
@@ -97,6 +93,24 @@ impl Form {
             Cell::Text(text).encode(out);
         }
         guess
+    }
+}
+
+/// Whether no form takes it for anything else, as holds for most text. This only saves time,
+/// so it may say no of any.
+#[inline(always)]
+pub(super) fn is_only_text(text: &[u8]) -> bool {
+    // No number has these letters, and a time has none so early.
+    let is_letter = |it: &u8| matches!(it | 0x20, b'a'..=b'd' | b'f'..=b'z');
+    match *text {
+        [b'{' | b'[' | b'\\', ..] => false,
+        [b'0'..=b'9', _, _, _, b'-', b'0'..=b'9', _, b'-', _, _] => true,
+        // `-Infinity` is the longest word with a meaning.
+        [ref start @ .., _, _] if start.len() >= 8 => {
+            start[..8].iter().fold(false, |any, it| any | is_letter(it))
+        }
+        [first, ..] => is_letter(&first) && !matches!(first | 0x20, b't' | b'f' | b'n' | b'i'),
+        [] => false,
     }
 }
 
@@ -173,6 +187,24 @@ mod tests {
             out
         };
         encoded(a) == encoded(b)
+    }
+
+    #[test]
+    fn what_is_passed_as_only_text_is_taken_for_nothing_else() {
+        let (mut random, mut passed) = (fastrand::Rng::with_seed(19), 0);
+        let pieces = "2024-01-02 1234 T 03:04 :05 Z - - 1 07 . e E e+ \\x ab { } [ ] true FALSE t f \
+            NaN inf Infinity x é";
+        let pieces = Vec::from_iter(pieces.split(' ').chain([" "]));
+        for _ in 0..50_000 {
+            let picks = (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]);
+            let text = String::from_iter(picks);
+            if is_only_text(text.as_bytes()) {
+                let guess = Form::Text.encode_text(text.as_bytes(), &mut Vec::new());
+                assert!(guess.is_none(), "{text}");
+                passed += 1;
+            }
+        }
+        assert!(passed > 5000);
     }
 
     #[test]

@@ -6,11 +6,13 @@ use std::sync::{Mutex, PoisonError};
 use sha2::{Digest, Sha256};
 
 use super::batch::Batch;
-use super::feed::{self, Record, Sink};
+use super::feed::{self, Sink};
+use super::spelling::keyed_hash;
 use super::spool::{Spool, Writer};
-use super::{Cell, Guesses, Table, halves};
+use super::{Cell, Guesses, Hash, Table, halves};
 use crate::check::source::{Evidence, Fingerprint, Probe, Reading};
 use crate::entry::json::digest;
+use crate::platform::sha256_each;
 use crate::process::Failure;
 
 /// Reads every row once, in constant memory.
@@ -33,7 +35,7 @@ pub(super) fn read(
     let all = Mutex::new(Sums::default());
     let sinks = || -> Box<dyn Sink> {
         Box::new(Hasher {
-            batch: Batch::default(),
+            hashes: Default::default(),
             own: Sums::default(),
             writer: spool.as_ref().map(Spool::writer),
             all: &all,
@@ -47,6 +49,7 @@ pub(super) fn read(
             record_count: Some(all.rows.count + probe.scope.unread),
             id_set_hash: Some(all.ids.finish("ids1")),
             content_hash: Some(all.rows.finish("rows1")),
+            keyed_sum: all.keyed,
             categories_hash: (columns.category.as_ref()).and_then(|_| all.categories.finish()),
             latest_timestamp: Cell::decode(&all.latest).shown().filter(|_| is_whole),
             ..Fingerprint::default()
@@ -64,6 +67,7 @@ pub(super) fn read(
 struct Sums {
     ids: Multiset,
     rows: Multiset,
+    keyed: u64,
     latest: Vec<u8>,
     categories: Categories,
 }
@@ -78,41 +82,36 @@ impl Sums {
 }
 
 struct Hasher<'a> {
-    batch: Batch,
+    /// Of a batch's ids, and of its rows.
+    hashes: [Vec<Hash>; 2],
     own: Sums,
     writer: Option<Writer<'a>>,
     all: &'a Mutex<Sums>,
 }
 
-impl Hasher<'_> {
-    fn drain(&mut self) {
-        self.batch.drain(|row, id_hash, row_hash| {
-            self.own.ids.add(1, halves(id_hash));
-            self.own.rows.add(1, halves(row_hash));
-            if let Some(writer) = &mut self.writer {
-                writer.add(row, id_hash, row_hash);
-            }
-        });
-    }
-}
-
 impl Sink for Hasher<'_> {
-    fn add(&mut self, record: &Record) -> Result<(), Failure> {
-        self.batch.push(&record.row);
-        if self.batch.is_full() {
-            self.drain();
+    fn add(&mut self, batch: &Batch) -> Result<(), Failure> {
+        let (ids, rows): (Vec<_>, Vec<_>) = batch.rows().map(|it| (it.id, it.whole)).unzip();
+        let sums = [&mut self.own.ids, &mut self.own.rows];
+        for ((messages, hashes), sum) in [ids, rows].iter().zip(&mut self.hashes).zip(sums) {
+            hashes.clear();
+            sha256_each(messages, hashes);
+            hashes.iter().for_each(|it| sum.add(1, halves(it)));
         }
-        if let Some(time) = record.updated_at() {
-            self.own.note_update(time);
+        let [ids, rows] = &self.hashes;
+        for ((row, id_hash), hash) in batch.rows().zip(ids).zip(rows) {
+            let keyed = keyed_hash(&hash[..16]);
+            self.own.keyed = self.own.keyed.wrapping_add(keyed);
+            if let Some(writer) = &mut self.writer {
+                writer.add(row, id_hash, keyed);
+            }
         }
-        let category = record
-            .category()
-            .map(|it| it.text().unwrap_or("null".into()));
-        category.map_or(Ok(()), |name| self.own.categories.add(&name, 1))
+        batch.updates().for_each(|it| self.own.note_update(it));
+        let mut names = (batch.category_cells()).map(|it| it.text().unwrap_or("null".into()));
+        names.try_for_each(|name| self.own.categories.add(&name, 1))
     }
 
     fn finish(mut self: Box<Self>) -> Result<(), Failure> {
-        self.drain();
         self.writer.take().into_iter().for_each(Writer::finish);
         let (own, all) = (
             &self.own,
@@ -121,6 +120,7 @@ impl Sink for Hasher<'_> {
         for (sum, more) in [(&mut all.ids, &own.ids), (&mut all.rows, &own.rows)] {
             sum.add(more.count, (more.high, more.low));
         }
+        all.keyed = all.keyed.wrapping_add(own.keyed);
         all.note_update(Cell::decode(&own.latest));
         (own.categories.counts.iter())
             .try_for_each(|(name, count)| all.categories.add(name, *count))

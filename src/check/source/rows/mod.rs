@@ -48,7 +48,6 @@ mod tolerance;
 
 pub(crate) use by_column::column_sums;
 pub(crate) use cell::Cell;
-use cell::Row;
 pub(crate) use columns::{Columns, Selection};
 pub use difference::{Change, ColumnDifference, RowDifference};
 pub(crate) use feed::{Feed, peek};

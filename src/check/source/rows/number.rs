@@ -1,6 +1,6 @@
 //! Numbers that arrive as digits, from CSV, JSON or a decimal column.
 
-use super::Cell;
+use super::{Cell, Guess};
 
 /// Every decimal of this many digits survives a trip through a float.
 const FLOAT_KEEPS: usize = 15;
@@ -63,10 +63,10 @@ impl Number {
         })
     }
 
-    /// What [`parse`](Self::parse) gives for a plain number of few digits, and whether that is
-    /// its shortest spelling. None for any other text.
-    #[inline]
-    pub(super) fn parse_short(text: &[u8]) -> Option<(Cell<'static>, bool)> {
+    /// What [`parse`](Self::parse) gives for a plain number of few digits, and how that is
+    /// spelled. None for any other text.
+    #[inline(always)]
+    pub(super) fn parse_short(text: &[u8]) -> Option<(Cell<'static>, Guess)> {
         let (is_negative, digits) = match text {
             [b'-', rest @ ..] => (true, rest),
             _ => (false, text),
@@ -87,7 +87,7 @@ impl Number {
             }
         }
         let signed = if is_negative { -all } else { all };
-        Some(match places {
+        let (cell, is_shortest) = match places {
             None => (Cell::Int(signed), all != 0 || !is_negative),
             // Both are exact, so the quotient is the nearest float. A tiny one prints with an exponent.
             Some(places) => {
@@ -97,6 +97,10 @@ impl Number {
                     !digits.ends_with(b"0") && float.abs() >= 1e-6,
                 )
             }
+        };
+        Some(match is_shortest {
+            true => (cell, Guess::Number),
+            false => (cell, Guess::Respelled),
         })
     }
 
@@ -242,9 +246,10 @@ mod tests {
             let length = random.usize(..17);
             let picks = (0..length).map(|_| b"000123456789.-"[random.usize(..14)]);
             let text = String::from_iter(picks.map(char::from));
-            if let Some((cell, is_shortest)) = Number::parse_short(text.as_bytes()) {
+            if let Some((cell, guess)) = Number::parse_short(text.as_bytes()) {
                 let long = Number::parse(&text).unwrap();
                 assert_eq!(cell.simplest(), long.cell().simplest(), "{text}");
+                let is_shortest = guess == super::Guess::Number;
                 assert_eq!(is_shortest, long.cell().text().unwrap() == text, "{text}");
                 taken += 1;
             }

@@ -8,7 +8,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::{Hash, halves};
+use super::Hash;
+use super::batch::Row;
 use crate::check::source::{cores, side_by_side};
 use crate::process::{Cancel, Failure};
 
@@ -30,7 +31,7 @@ pub(crate) struct Spool {
 }
 
 struct Store {
-    sums: Vec<u128>,
+    sums: Vec<u64>,
     parts: Vec<Vec<Chunk>>,
     file: Option<File>,
     written: u64,
@@ -125,8 +126,8 @@ impl Spool {
         }
     }
 
-    /// The sum of each bucket's row hashes.
-    pub(super) fn sums(&self) -> Vec<u128> {
+    /// The sum of each bucket's keyed hashes.
+    pub(super) fn sums(&self) -> Vec<u64> {
         self.store().sums.clone()
     }
 
@@ -138,18 +139,19 @@ impl Spool {
 /// One thread's way into a spool.
 pub(super) struct Writer<'s> {
     spool: &'s Spool,
-    sums: Vec<u128>,
+    sums: Vec<u64>,
     parts: Vec<Vec<u8>>,
 }
 
 impl Writer<'_> {
     #[inline]
-    pub(super) fn add(&mut self, (row, id_length): (&[u8], usize), id_hash: &Hash, hash: &Hash) {
+    pub(super) fn add(&mut self, row: Row, id_hash: &Hash, keyed: u64) {
+        let (row, id_length) = (row.whole, row.id.len());
         if self.sums.is_empty() {
             self.sums = vec![0; BUCKETS];
         }
         let bucket = usize::from(u16::from_be_bytes([id_hash[0], id_hash[1]]));
-        self.sums[bucket] = self.sums[bucket].wrapping_add(halves(hash).1);
+        self.sums[bucket] = self.sums[bucket].wrapping_add(keyed);
         if self.spool.only.as_ref().is_some_and(|it| !it[bucket]) {
             return;
         }

@@ -29,13 +29,23 @@ pub(crate) enum Moment {
 impl Moment {
     /// So many nanoseconds after the start of 1970.
     pub(crate) fn since_1970(nanos: i128) -> Option<DateTime> {
-        if let Ok(it) = Timestamp::from_nanosecond(nanos) {
-            return Some(Offset::UTC.to_datetime(it));
+        // Dividing 128 bits is slow.
+        let span = match i64::try_from(nanos) {
+            Ok(nanos) => SignedDuration::from_nanos(nanos),
+            Err(_) => SignedDuration::try_from_nanos_i128(nanos)?,
+        };
+        match Timestamp::from_duration(span) {
+            Ok(it) => Some(Offset::UTC.to_datetime(it)),
+            // A timestamp ends a day before the year 9999 does.
+            Err(_) => date(1970, 1, 1).at(0, 0, 0, 0).checked_add(span).ok(),
         }
-        // A timestamp ends a day before the year 9999 does.
-        let seconds = i64::try_from(nanos / 1_000_000_000).ok()?;
-        let span = SignedDuration::new(seconds, (nanos % 1_000_000_000) as i32);
-        date(1970, 1, 1).at(0, 0, 0, 0).checked_add(span).ok()
+    }
+
+    /// So many days after the first of 1970. None from the last of 9999 on.
+    #[inline]
+    pub(crate) fn of_days(days: i32) -> Option<Self> {
+        let start = Timestamp::from_second(i64::from(days) * 86_400).ok()?;
+        Some(Self::Day(Offset::UTC.to_datetime(start).date()))
     }
 
     /// A time in ISO 8601.
@@ -193,6 +203,19 @@ impl Moment {
         }
     }
 
+    /// What [`cell`](Self::cell) gives for a day from the year 0 on, but quicker.
+    #[inline(always)]
+    pub(super) fn day_text(self) -> Option<[u8; 10]> {
+        let Self::Day(day) = self else {
+            return None;
+        };
+        let year = u16::try_from(day.year()).ok()?;
+        let pair = |number: u8| [b'0' + number / 10, b'0' + number % 10];
+        let ([a, b], [c, d]) = (pair((year / 100) as u8), pair((year % 100) as u8));
+        let ([e, f], [g, h]) = (pair(day.month() as u8), pair(day.day() as u8));
+        Some([a, b, c, d, b'-', e, f, b'-', g, h])
+    }
+
     /// The one cell that stands for it, spelled in `room`.
     #[inline]
     pub(crate) fn cell<'r>(self, zone: Option<&TimeZone>, room: &'r mut Vec<u8>) -> Cell<'r> {
@@ -206,5 +229,24 @@ impl Moment {
         let _ = PRINTER.print_datetime(&self.utc(zone), &mut *room);
         room.push(b'Z');
         Cell::Time(room)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_way_spells_a_day_as_the_usual_one() {
+        let mut room = Vec::new();
+        for days in (-719_528..2_932_896).step_by(97) {
+            let usual = Moment::since_1970(i128::from(days) * 86_400_000_000_000).unwrap();
+            let quick = Moment::of_days(days).unwrap().day_text().unwrap();
+            assert_eq!(
+                Cell::Text(&quick),
+                Moment::Day(usual.date()).cell(None, &mut room)
+            );
+        }
+        assert_eq!(Moment::of_days(-719_529).unwrap().day_text(), None);
     }
 }
