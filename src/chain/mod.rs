@@ -8,6 +8,7 @@
 
 mod descent;
 mod inspect;
+mod lazy;
 mod policy;
 pub(crate) mod proof;
 pub(crate) mod state;
@@ -17,9 +18,10 @@ mod violation;
 
 pub(crate) use descent::{Descent, Excuses};
 pub(crate) use inspect::{Inspected, examine, inspect};
+pub(crate) use lazy::Packed;
 pub use proof::{Checkpoint, CheckpointKey, Policy, Proof, ProofReport, VerifierKey, Witnessed};
 pub use state::LeftOut;
-pub(crate) use state::{Head, State};
+pub(crate) use state::{Bindings, Head, State};
 pub(crate) use step::{Place, Step};
 pub(crate) use verifier::Verifier;
 pub(crate) use violation::refuse_any;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::lazy::Lazy;
 use crate::entry::act::{Act, Covered, PinnedTool, Role};
 use crate::entry::seal::KeyId;
 use crate::entry::{CommitId, Digest, Seq};
@@ -44,6 +45,9 @@ pub(crate) struct AcceptedRewrite {
     pub signed_by: Option<KeyId>,
     pub origin: Origin,
 }
+
+/// By name. They may be very many, and most commands look at none.
+pub(crate) type Bindings = Lazy<BTreeMap<String, Binding>>;
 
 /// A guard, as its latest binding has it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -182,7 +186,9 @@ pub(crate) struct State {
     pub entries: u64,
     pub head: Option<Head>,
     pub ledger_id: Option<String>,
-    pub bindings: BTreeMap<String, Binding>,
+    /// A snapshot keeps them apart.
+    #[serde(skip)]
+    pub bindings: Bindings,
     /// The approvals of files, retracted or not.
     pub approved_files: Vec<(Covered, Approval)>,
     pub pins: BTreeMap<String, Pin>,
@@ -271,7 +277,7 @@ impl State {
         of_guards.chain(self.approved_files.iter_mut().map(|(_, it)| it))
     }
 
-    /// `claim` is the claim id of the entry that holds `act`.
+    /// `claim` is the claim id, if `act` is an approval.
     pub(crate) fn apply(
         &mut self,
         act: Act,

@@ -61,7 +61,7 @@ pub(crate) struct Particulars {
     /// The hash that the content gives, if the entry gives another.
     pub true_hash: Option<Digest>,
     pub act: Option<Act>,
-    /// The claim id of the entry that holds `act`.
+    /// The claim id, if `act` is an approval.
     pub claim: Option<Digest>,
     pub excuse: Option<LeftOut>,
 }
@@ -114,8 +114,9 @@ impl Step {
                 }];
             }
             Ok(act) => {
+                let is_approval = matches!(act, Some(Act::GuardApproved { .. }));
                 let particulars = step.particulars();
-                (particulars.act, particulars.claim) = (act, Some(entry.claim_id()));
+                (particulars.act, particulars.claim) = (act, is_approval.then(|| entry.claim_id()));
             }
             Err(why) => {
                 let detail = format!("the payload of this '{}' is malformed: {why}", entry.kind());

@@ -126,10 +126,10 @@ impl Verifier {
         }
         let found = faults.into_iter().map(|fault| step.violation(seq, fault));
         self.violations.extend(found);
-        if let (Some(act), Some(claim), Some(seq), true) = (act, claim, seq, authentic) {
+        if let (Some(act), Some(seq), true) = (act, seq, authentic) {
             self.state.apply(
                 act,
-                claim,
+                claim.unwrap_or(Digest::ZERO),
                 Origin {
                     seq,
                     commit: step.commit(),

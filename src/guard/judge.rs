@@ -10,7 +10,7 @@ use super::survey::{Bindings, Live, Sighting, survey};
 use super::{ApprovalNote, BindingsReport, GuardReport, Scope, Status};
 use crate::entry::CommitId;
 use crate::ledger::Ledger;
-use crate::{Error, ErrorKind, Hint, Result};
+use crate::{Error, ErrorKind, Hint, Result, chain};
 
 /// Finding an old version costs a walk of the history.
 const MOST_DIFFS: usize = 20;
@@ -97,7 +97,7 @@ fn judge_since(
 /// those at the ledger's `tip`.
 pub(crate) fn check_push(
     ledger: &Ledger,
-    (tip, bindings): (Option<CommitId>, &Bindings),
+    (tip, bindings): (Option<CommitId>, &chain::Bindings),
     old: Option<CommitId>,
     new: CommitId,
 ) -> Result<BindingsReport> {

@@ -9,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::snapshot::{Guard, MANY_TESTS, Question, Questions, Snapshot, this_build};
-use super::survey::{Bindings, Sighting};
+use super::survey::Sighting;
 use super::{Status, spec};
+use crate::chain::Bindings;
 use crate::entry::{CommitId, Digest};
 use crate::ledger::{Ledger, Shelf};
 
@@ -67,7 +68,7 @@ impl Settled {
         let settled = Self {
             build: this_build()?,
             ledger,
-            bindings: digest_of(bindings),
+            bindings: bindings.packed().digest,
             files: Vec::from_iter(
                 groups
                     .into_iter()
@@ -95,7 +96,7 @@ impl Settled {
             let json = Shelf::outside_ci(ledger)?.read(&format!("{FOLDER}/{commit}"))?;
             let mut settled: Self = serde_json::from_slice(&json).ok()?;
             let is_current = std::mem::replace(&mut settled.ledger, tip) == tip
-                || bindings.is_some_and(|it| digest_of(it) == settled.bindings);
+                || bindings.is_some_and(|it| it.packed().digest == settled.bindings);
             (is_current && Some(settled.build) == this_build()).then_some(settled)
         };
         let carried = || match load(old) {
@@ -160,8 +161,4 @@ impl Settled {
         self.files.retain(|(_, files)| !files.is_empty());
         Some(self)
     }
-}
-
-fn digest_of(bindings: &Bindings) -> Digest {
-    Digest::of(&[serde_json::to_vec(bindings).unwrap_or_default()])
 }

@@ -32,7 +32,7 @@ pub use read::{
     ChainReport, CheckpointReport, Coverage, Depth, Prover, Reader, Signer, checkpoint_key,
     configured_checkpoint_key, verifier_key,
 };
-pub(crate) use read::{Expected, committed_file, verified, verify_file};
+pub(crate) use read::{Expected, Extension, committed_file, verified, verify_file};
 pub use sync::{
     Acceptance, AcceptedDamage, Dropped, Exchange, Fetched, Moved, OnConflict, Pushed, Replay,
 };

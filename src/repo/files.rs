@@ -229,10 +229,11 @@ fn ask(reader: &mut Child, name: &str, limit: usize) -> io::Result<Option<Vec<u8
     Ok(is_blob.then_some(content))
 }
 
-fn read_regular(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
+/// The first `limit` bytes, unless it is missing or no regular file.
+pub(crate) fn read_regular(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
     match path.symlink_metadata() {
         Ok(about) if about.is_file() => {
-            let mut content = Vec::new();
+            let mut content = Vec::with_capacity(about.len().min(limit as u64) as usize);
             File::open(path)?
                 .take(limit as u64)
                 .read_to_end(&mut content)?;

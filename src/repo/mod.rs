@@ -38,7 +38,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use checkout::{Changes, Checkout, Filters};
 pub(crate) use export::Stored;
-pub(crate) use files::Files;
+pub(crate) use files::{Files, read_regular};
 pub(crate) use git::head_of;
 pub(crate) use history::shadows_of;
 pub(crate) use id::IdHashing;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::project_policy;
 use crate::chain::Checkpoint;
 use crate::entry::Entry;
-use crate::ledger::{ChainReport, Coverage, Depth, Ledger, Reader, Shelf};
+use crate::ledger::{ChainReport, Coverage, Depth, Extension, Ledger, Shelf};
 use crate::{Error, Result};
 
 /// Where a clone keeps the last checkpoint that it had witnessed.
@@ -64,9 +64,9 @@ pub(crate) fn last(
         .state
         .as_ref()
         .is_some_and(|it| !it.rewrites.is_empty());
+    let mut extension = Extension::of(ledger, (tip, &chain.left_out), depth);
     for (by, checkpoint) in cosigned {
-        let departure = Reader::of(ledger).departure((tip, &chain.left_out), &checkpoint, depth)?;
-        match departure {
+        match extension.departure(&checkpoint)? {
             None => return Coverage::new(by, &checkpoint, chain.entries).map(Last::Seen),
             Some(why) if !is_behind && !has_accepted_a_loss && !by.witnesses.is_empty() => {
                 return Ok(Last::Contradicted(why));

@@ -92,8 +92,11 @@ pub fn witness(ledger: &Ledger, key: CheckpointKey, options: Options) -> Result<
             Ok(_) if fetches == MOST_FETCHES => doubt = Some("the remote keeps growing".into()),
             Ok(_) => {}
         }
+        if doubt.is_some() {
+            break;
+        }
         let newer = Prover::pushed(ledger)?.signed(&key);
-        if doubt.is_some() || newer.checkpoint().size() == prover.checkpoint().size() {
+        if newer.checkpoint().size() == prover.checkpoint().size() {
             break;
         }
         answers = ask_all(&newer, &policy, options.timeout)?;

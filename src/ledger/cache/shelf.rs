@@ -8,7 +8,7 @@ use crate::entry::Digest;
 use crate::ledger::Ledger;
 
 /// Changes whenever the verifier's rules or a cache's layout do.
-const RULES: &str = concat!("9 ", env!("CARGO_PKG_VERSION"));
+const RULES: &str = concat!("10 ", env!("CARGO_PKG_VERSION"));
 
 /// Pushes that race on a server each leave a file, and only one of them wins.
 const KEPT: usize = 16;
@@ -29,10 +29,15 @@ impl<'l> Shelf<'l> {
         (self.0.repo.private_dir().join("cache").join(ledger)).join(name)
     }
 
+    /// A file that is damaged, or another version's, goes once it is read.
     pub(crate) fn read(self, name: &str) -> Option<Vec<u8>> {
         let mut bytes = fs::read(self.path(name)).ok()?;
-        let (content, checksum) = bytes.split_last_chunk()?;
-        let length = (seal(name, content) == *checksum).then_some(content.len())?;
+        let sound =
+            (bytes.split_last_chunk()).filter(|(content, sum)| seal(name, content) == **sum);
+        let Some(length) = sound.map(|(content, _)| content.len()) else {
+            self.remove(name);
+            return None;
+        };
         bytes.truncate(length);
         Some(bytes)
     }
@@ -75,6 +80,11 @@ impl<'l> Shelf<'l> {
     }
 }
 
-fn seal(name: &str, content: &[u8]) -> [u8; 32] {
-    Digest::of(&[RULES.as_bytes(), name.as_bytes(), content]).0
+/// It is against damage. Whoever can write a file here can write its checksum too.
+fn seal(name: &str, content: &[u8]) -> [u8; 4] {
+    let mut crc = libdeflater::Crc::new();
+    for part in [RULES.as_bytes(), name.as_bytes(), content] {
+        crc.update(part);
+    }
+    crc.sum().to_be_bytes()
 }

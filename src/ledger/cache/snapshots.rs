@@ -2,12 +2,14 @@
 //! there. Only verification writes one, and a full `verify` reads none.
 
 use super::Shelf;
-use crate::chain::State;
-use crate::entry::CommitId;
+use crate::chain::{Bindings, Packed, State};
+use crate::entry::{CommitId, Digest};
 use crate::ledger::Ledger;
 use crate::ledger::history::History;
 
 const FOLDER: &str = "snapshots";
+/// By their digest, as most entries leave them as they are.
+const BINDINGS: &str = "bindings";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Snapshots<'l>(Shelf<'l>);
@@ -27,13 +29,20 @@ impl<'l> Snapshots<'l> {
 
     pub(crate) fn load(self, commit: CommitId) -> Option<State> {
         let name = format!("{FOLDER}/{commit}");
-        let json = self.0.read(&name).or_else(|| {
+        let Some(state) = self.read(&name) else {
             self.0.remove(&name);
-            None
-        })?;
+            return None;
+        };
         // Read the commit again: it may have been damaged since the snapshot.
         History::of(self.0.0).inspect(commit).ok()??;
-        serde_json::from_slice(&json).ok()
+        Some(state)
+    }
+
+    fn read(self, name: &str) -> Option<State> {
+        let (digest, state): (Digest, State) = serde_json::from_slice(&self.0.read(name)?).ok()?;
+        let json = self.0.read(&format!("{BINDINGS}/{digest}"))?;
+        let bindings = Bindings::from_packed(Packed { digest, json });
+        Some(State { bindings, ..state })
     }
 
     /// A read-only repository keeps its snapshots; a quick check says what it skipped.
@@ -42,14 +51,15 @@ impl<'l> Snapshots<'l> {
     }
 
     pub(crate) fn save(self, commit: CommitId, state: &State) {
-        // A commit has one state. A file that is damaged, or another version's, goes once it is read.
+        // A commit has one state.
         if self.0.path(&format!("{FOLDER}/{commit}")).is_file() {
             return;
         }
-        (self.0).write_among(
-            FOLDER,
-            commit,
-            serde_json::to_vec(state).unwrap_or_default(),
-        );
+        let Packed { digest, json } = state.bindings.packed();
+        if !self.0.path(&format!("{BINDINGS}/{digest}")).is_file() {
+            self.0.write_among(BINDINGS, digest, json.clone());
+        }
+        let json = serde_json::to_vec(&(digest, state)).unwrap_or_default();
+        self.0.write_among(FOLDER, commit, json);
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use super::report::{ChainReport, CheckpointReport};
-use super::{Depth, Reader, committed_file};
+use super::{Depth, committed_file};
 use crate::chain::proof::Tree;
 use crate::chain::{Checkpoint, LeftOut, Violation, ViolationKind};
 use crate::entry::CommitId;
@@ -70,8 +70,9 @@ impl Expected {
         mut departure: impl FnMut(&Checkpoint) -> Result<Option<String>>,
         report: &mut ChainReport,
     ) -> Result<()> {
-        let mut compared = Vec::new();
-        for expected in all.iter().rev() {
+        let (mut compared, mut all) = (Vec::new(), Vec::from_iter(all.iter().rev()));
+        all.sort_by_key(|it| std::cmp::Reverse(it.size()));
+        for expected in all {
             let (outcome, why) = match &expected.checkpoint {
                 Ok(checkpoint) => match departure(checkpoint)? {
                     None => (Outcome::Holds, None),
@@ -144,29 +145,48 @@ pub(super) fn tree_of(
     Ok(tree)
 }
 
-impl Reader<'_> {
-    /// Why the verified chain that ends at `tip` does not extend `checkpoint`, if it does not.
-    /// A quick check believes an earlier one.
-    pub(crate) fn departure(
-        &self,
-        (tip, left_out): (CommitId, &[LeftOut]),
-        checkpoint: &Checkpoint,
+/// Holds checkpoints against one verified chain, and keeps its tree between them.
+pub(crate) struct Extension<'a> {
+    ledger: &'a Ledger,
+    tip: CommitId,
+    left_out: &'a [LeftOut],
+    depth: Depth,
+    tree: Option<Tree>,
+}
+
+impl<'a> Extension<'a> {
+    pub(crate) fn of(
+        ledger: &'a Ledger,
+        (tip, left_out): (CommitId, &'a [LeftOut]),
         depth: Depth,
-    ) -> Result<Option<String>> {
-        let mut extended = Extended::read(self.ledger);
+    ) -> Self {
+        Self {
+            ledger,
+            tip,
+            left_out,
+            depth,
+            tree: None,
+        }
+    }
+
+    /// Why the chain does not extend `checkpoint`, if it does not. Ask for the longest first.
+    /// A quick check believes an earlier one.
+    pub(crate) fn departure(&mut self, checkpoint: &Checkpoint) -> Result<Option<String>> {
+        let (history, mut extended) = (History::of(self.ledger), Extended::read(self.ledger));
         let is_known = match extended.tip_for(checkpoint) {
-            Some(known) if depth == Depth::Quick => self.history.fork(tip, known)?.behind == 0,
+            Some(known) if self.depth == Depth::Quick => history.fork(self.tip, known)?.behind == 0,
             _ => false,
         };
-        let why = match is_known {
-            true => None,
-            false => {
-                tree_of(self.history, tip, left_out, checkpoint.size())?.departure_from(checkpoint)
+        if !is_known {
+            let tree = match self.tree.take().filter(|it| it.size() >= checkpoint.size()) {
+                Some(tree) => tree,
+                None => tree_of(history, self.tip, self.left_out, checkpoint.size())?,
+            };
+            if let Some(why) = self.tree.insert(tree).departure_from(checkpoint) {
+                return Ok(Some(why));
             }
-        };
-        if why.is_none() {
-            extended.note(checkpoint, tip);
         }
-        Ok(why)
+        extended.note(checkpoint, self.tip);
+        Ok(None)
     }
 }

@@ -1,11 +1,9 @@
 //! Small files that a project commits about its ledger.
 
-use std::fs::File;
-use std::io::ErrorKind::{NotADirectory, NotFound};
-use std::io::Read;
 use std::path::Path;
 
 use crate::ledger::Ledger;
+use crate::repo::read_regular;
 use crate::{Error, Result, text};
 
 /// The file in `rev`, else in the work tree, else in a bare repository's `HEAD`, if it is
@@ -36,16 +34,9 @@ pub(crate) fn committed_file(
 }
 
 fn in_folder(path: &Path, limit: usize) -> Result<Option<Vec<u8>>> {
-    match path.symlink_metadata() {
-        Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Ok(None),
-        Ok(about) if !about.is_file() => Err(Error::input("not a regular file")),
-        _ => {
-            let mut bytes = Vec::new();
-            let read =
-                File::open(path).and_then(|it| it.take(limit as u64).read_to_end(&mut bytes));
-            read.map_err(|cause| Error::io("read it", cause))?;
-            Ok(Some(bytes))
-        }
+    match read_regular(path, limit).map_err(|cause| Error::io("read it", cause))? {
+        None if path.symlink_metadata().is_ok() => Err(Error::input("not a regular file")),
+        found => Ok(found),
     }
 }
 

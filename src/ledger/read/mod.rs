@@ -16,7 +16,7 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use self::attribution::Attribution;
-pub(crate) use self::checkpoints::Expected;
+pub(crate) use self::checkpoints::{Expected, Extension};
 pub(crate) use self::committed::committed_file;
 pub(crate) use self::file::verify_file;
 pub use self::keys::{checkpoint_key, configured_checkpoint_key, verifier_key};

@@ -1,6 +1,6 @@
 //! The chain half of `verify`: the audit, then the remembered heads.
 
-use super::{ChainReport, Depth, Expected, Reader};
+use super::{ChainReport, Depth, Expected, Extension, Reader};
 use crate::chain::{State, refuse_any};
 use crate::entry::{CommitId, Seq};
 use crate::ledger::audit::Plan;
@@ -99,8 +99,8 @@ impl Reader<'_> {
             self.report_loss(&mut report, head, remote)?;
         }
         if audit.is_complete {
-            let chain = (tip, &*audit.state.left_out);
-            Expected::compare_all(expected, |it| self.departure(chain, it, depth), &mut report)?;
+            let mut chain = Extension::of(self.ledger, (tip, &audit.state.left_out), depth);
+            Expected::compare_all(expected, |it| chain.departure(it), &mut report)?;
         }
         self.add_notes(&mut report, &view, depth)?;
         if audit.resumed_after.is_none() {

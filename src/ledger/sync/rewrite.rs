@@ -123,7 +123,8 @@ impl Exchange<'_> {
     }
 
     fn lost_guards(&self, head: CommitId, now: &State) -> Result<Vec<String>> {
-        let bound = self.auditor.catch_up_to(head)?.state.bindings.into_iter();
+        let bound =
+            std::mem::take(&mut *self.auditor.catch_up_to(head)?.state.bindings).into_iter();
         let lost = bound.filter(|(name, was)| {
             now.bindings
                 .get(name)

@@ -49,3 +49,28 @@ fn a_damaged_snapshot_vouches_for_nothing() {
         run.says(", 2 entries").says("every entry was checked");
     }
 }
+
+#[test]
+fn damaged_or_missing_bindings_are_read_from_the_ledger_again() {
+    let repo = Dir::ledger();
+    repo.write("test_a.py", "def test_a():\n    assert 1 + 1 == 2\n");
+    repo.commit_all("Add a test");
+    repo.meta(&["guard", "bind", "test_a.py"]).ok();
+    repo.write("test_a.py", "def test_a():\n    pass\n");
+    let harms: [fn(&Path); 2] = [
+        |it| fs::remove_file(it).unwrap(),
+        |it| replace(it, fs::read(it).unwrap().to_ascii_uppercase().as_slice()),
+    ];
+    let quick = || repo.meta(&["verify", "--quick"]).exits(1);
+    for harm in harms {
+        claim(&repo, "it leaves the bindings as they are");
+        quick();
+        let snapshot = file_ending(&repo, &format!("snapshots/{}", repo.tip()));
+        let folder = snapshot.parent().unwrap().with_file_name("bindings");
+        let files = Vec::from_iter(folder.read_dir().unwrap().map(|it| it.unwrap().path()));
+        assert!(!files.is_empty());
+        files.iter().for_each(|it| harm(it));
+        quick().says("test_a").says("every entry was checked");
+        quick().says("test_a").says("were verified before");
+    }
+}
