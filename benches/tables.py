@@ -148,6 +148,13 @@ def detail_tenfold(data: Data) -> Row:
     return Row(work, ours, f"the same at {few:,}", peer, at_most=11, megabytes=256)
 
 
+def loopback_bytes(folder: Path, command: str) -> int:
+    counter = Path("/sys/class/net/lo/statistics/tx_bytes")
+    before = int(counter.read_text())
+    run(folder, "sh", "-c", command, status=1)
+    return int(counter.read_text()) - before
+
+
 @row
 def in_database(data: Data) -> Row:
     n, (folder, url) = data.size(MANY), serve()
@@ -170,7 +177,9 @@ def in_database(data: Data) -> Row:
     def is_right(out: str) -> bool:
         return json.loads(out)["divergence"]["changed_count"] == 10 and "READ: " not in out
 
-    command = data.meta(f"compare {shlex.join(urls)} --json --rule 'hash_in_database: true'")
+    plain = data.meta(f"compare {shlex.join(urls)} --json")
+    command = f"{plain} --rule 'hash_in_database: true'"
+    share = loopback_bytes(folder, command) / loopback_bytes(folder, plain)
     script = """
 import reladiff, sys
 columns = ("code", "quantity", "day")
@@ -180,4 +189,5 @@ print(len(list(reladiff.diff_tables(*tables, algorithm="hashdiff", max_threadpoo
     theirs = shlex.join([str(peer_python(data)), "-c", script, *urls])
     peer = Job(folder, theirs, lambda out: out.split() == ["20"], 1)
     work = f"`compare`, two PostgreSQL tables of {n:,} rows, 10 differing"
+    work += f", sending {share:.2%} of the bytes of a full read"
     return Row(work, Job(folder, command, is_right, 1, status=1), "reladiff", peer, 2)
