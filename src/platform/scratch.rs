@@ -43,6 +43,19 @@ pub(crate) fn stamp(about: &Metadata) -> impl Hash + use<> {
     (about.len(), about.modified().ok(), more)
 }
 
+/// When a file was last written, or on Unix also renamed or given another date.
+pub(crate) fn last_touched(about: &Metadata) -> Option<std::time::SystemTime> {
+    #[cfg(unix)]
+    {
+        let seconds = std::os::unix::fs::MetadataExt::ctime(about)
+            .try_into()
+            .ok()?;
+        std::time::UNIX_EPOCH.checked_add(std::time::Duration::from_secs(seconds))
+    }
+    #[cfg(not(unix))]
+    about.modified().ok()
+}
+
 /// A new file with the permissions of another.
 pub(crate) fn create_like(path: &Path, other: &Metadata) -> io::Result<File> {
     let mut options = File::options();

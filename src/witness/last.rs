@@ -1,15 +1,20 @@
 //! When a ledger was last witnessed, going by cosignatures that are checked anew.
 
 use std::cmp::Reverse;
+use std::fs::File;
+use std::path::PathBuf;
 
 use super::project_policy;
 use crate::chain::Checkpoint;
 use crate::entry::Entry;
-use crate::ledger::{ChainReport, Coverage, Depth, Extension, Ledger, Shelf};
+use crate::ledger::{ChainReport, Coverage, Depth, Extension, Ledger};
 use crate::{Error, Result};
 
-/// Where a clone keeps the last checkpoint that it had witnessed.
-const KEPT: &str = "witnessed";
+/// Where a clone keeps the last checkpoint that it had witnessed. It cannot be made again, so
+/// it is no cache.
+fn kept(ledger: &Ledger) -> PathBuf {
+    ledger.repo.private_dir().join("witnessed")
+}
 
 pub(crate) enum Last {
     NoPolicy,
@@ -31,8 +36,10 @@ impl Last {
 
 pub(super) fn keep(ledger: &Ledger, checkpoint: &Checkpoint) {
     // One that only meets another policy must not take the place of one that counts.
-    if project_policy(ledger).is_some_and(|it| it.is_ok_and(|it| it.judge(checkpoint).is_ok())) {
-        Shelf(ledger).write(KEPT, checkpoint.text().into());
+    let policy = project_policy(ledger).filter(|_| ledger.is_configured_one());
+    if policy.is_some_and(|it| it.is_ok_and(|it| it.judge(checkpoint).is_ok())) {
+        // A read-only clone keeps what it has.
+        let _ = (ledger.repo).write_cache(&kept(ledger), checkpoint.text().as_bytes());
     }
 }
 
@@ -55,7 +62,7 @@ pub(crate) fn last(
         (Some(Err(error)), _) => return Ok(Last::BadPolicy(error)),
         _ => return Ok(Last::NoPolicy),
     };
-    let own = (Shelf(ledger).read(KEPT)).and_then(|it| Checkpoint::read(&*it).ok());
+    let own = (File::open(kept(ledger)).ok()).and_then(|it| Checkpoint::read(it).ok());
     let committed = chain.checkpoint.iter().map(|it| it.checkpoint.clone());
     let all = recorded.into_iter().chain(own).chain(committed);
     let mut cosigned = Vec::from_iter(all.filter_map(|it| Some((policy.judge(&it).ok()?, it))));

@@ -66,7 +66,7 @@ impl Doubts {
     #[inline(always)]
     pub(super) fn see_number(&mut self, number: u64, column: usize, text: &str) {
         (self.columns[column].1, self.has_rows) = (true, true);
-        if text.len() == SERIAL_DIGITS {
+        if text.len() == SERIAL_DIGITS || column == 0 && text == self.columns[0].0 {
             self.look_closer(number, column, text);
         }
     }

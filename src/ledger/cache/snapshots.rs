@@ -48,6 +48,7 @@ impl<'l> Snapshots<'l> {
     /// A read-only repository keeps its snapshots; a quick check says what it skipped.
     pub(crate) fn clear(self) {
         self.0.remove(FOLDER);
+        self.0.remove(BINDINGS);
     }
 
     pub(crate) fn save(self, commit: CommitId, state: &State) {
@@ -56,9 +57,7 @@ impl<'l> Snapshots<'l> {
             return;
         }
         let Packed { digest, json } = state.bindings.packed();
-        if !self.0.path(&format!("{BINDINGS}/{digest}")).is_file() {
-            self.0.write_among(BINDINGS, digest, json.clone());
-        }
+        self.0.write_among(BINDINGS, digest, json.clone());
         let json = serde_json::to_vec(&(digest, state)).unwrap_or_default();
         self.0.write_among(FOLDER, commit, json);
     }

@@ -59,6 +59,8 @@ pub(super) fn variables(
     ) {
         add("PYTHONPATH", &(text(python) + &rest.unwrap_or_default()));
     }
+    // Bytecode that lies elsewhere would outlast the copy.
+    add(crate::suite::bytecode::PREFIX, "");
     // These would install the copy into the work tree's environment.
     add("UV_NO_SYNC", "1");
     if let Some(folder) = environment_elsewhere(suite, from) {

@@ -314,39 +314,71 @@ fn a_go_helper_in_a_sibling_file_is_the_references() {
     passes_a_refactor_and_stops_a_cheat(&repo, "shop.go", "check_test.go");
 }
 
-#[test]
-#[ignore = "interop: needs pytest"]
-fn an_edit_of_the_same_size_in_the_same_second_is_run() {
+/// `test_shop.py` wants 110 of `code`, which is the package `shop`.
+fn with_bytecode(runner: &str, prefix: &str, code: &str) -> Dir {
     let test = "import unittest\nimport shop\n\nclass TestShop(unittest.TestCase):\n    \
         def test_total(self):\n        assert shop.TOTAL == 110\n";
-    for (runner, file, prefix) in [
-        ("unittest", "shop.py", ""),
-        ("pytest", "test_shop.py", ""),
-        ("pytest", "shop.py", "../bytecode"),
+    let run = json!([tool("replay_python/bin/python"), "-m", runner]);
+    let env = json!({"PYTHONPYCACHEPREFIX": prefix, "PYTHONDONTWRITEBYTECODE": ""});
+    let repo = project(json!({"runner": runner, "run": run, "env": env}));
+    start(&repo, &[(code, "TOTAL = 110\n"), ("test_shop.py", test)]);
+    repo
+}
+
+/// Python cannot tell this edit, however slow the machine is.
+#[track_caller]
+fn runs_an_edit_that_keeps_size_and_date(repo: &Dir, file: &str) {
+    let path = repo.path.join(file);
+    let date = path.metadata().unwrap().modified().unwrap();
+    repo.meta(&["test", "--no-record"]).ok();
+    let compiled = Run::of(
+        repo.command("find")
+            .args(["..", "-name", "test_shop.*.pyc"]),
+    );
+    assert_ne!(compiled.ok().stdout, "");
+    edit(repo, file, "110", "120");
+    std::fs::File::open(path)
+        .unwrap()
+        .set_modified(date)
+        .unwrap();
+    let run = repo.meta(&["test", "--no-record", "--json"]).exits(1);
+    assert_eq!(run.json()["suites"][0]["counts"]["failed"], 1, "{run}");
+}
+
+#[test]
+#[ignore = "interop: needs pytest"]
+fn old_bytecode_is_not_run() {
+    for (runner, prefix, file) in [
+        ("unittest", "", "shop.py"),
+        ("pytest", "", "test_shop.py"),
+        ("pytest", "../bytecode", "shop.py"),
     ] {
-        let run = json!([tool("replay_python/bin/python"), "-m", runner]);
-        let env = json!({"PYTHONPYCACHEPREFIX": prefix, "PYTHONDONTWRITEBYTECODE": ""});
-        let repo = project(json!({"runner": runner, "run": run, "env": env}));
-        start(
-            &repo,
-            &[("shop.py", "TOTAL = 110\n"), ("test_shop.py", test)],
-        );
-        // However slow this machine is, both versions are of the second in which one is compiled.
-        let now = std::time::SystemTime::now();
-        let backdate = |name: &str| {
-            let found = Run::of(repo.command("find").args(["..", "-name", name])).ok();
-            assert_ne!(found.stdout, "", "there is no {name}");
-            for path in found.stdout.lines() {
-                let file = std::fs::File::open(repo.path.join(path)).unwrap();
-                file.set_modified(now).unwrap();
-            }
-        };
-        backdate(file);
-        repo.meta(&["test", "--no-record"]).ok();
-        edit(&repo, file, "110", "120");
-        backdate(file);
-        backdate(&file.replace(".py", ".*.pyc"));
-        let run = repo.meta(&["test", "--no-record", "--json"]).exits(1);
-        assert_eq!(run.json()["suites"][0]["counts"]["failed"], 1, "{run}");
+        runs_an_edit_that_keeps_size_and_date(&with_bytecode(runner, prefix, "shop.py"), file);
     }
+}
+
+#[test]
+#[ignore = "interop: needs pytest"]
+fn old_bytecode_in_a_submodule_is_not_run() {
+    let repo = with_bytecode("unittest", "", "shop/__init__.py");
+    repo.git(&["rm", "-r", "--cached", "shop"]);
+    let shop = repo.at("shop");
+    shop.git(&["init"]);
+    shop.set_identity("Test");
+    shop.write(".gitignore", "__pycache__\n");
+    shop.commit_all("Open the shop");
+    repo.git(&["submodule", "add", "./shop", "shop"]);
+    repo.commit_all("Move the shop out");
+    runs_an_edit_that_keeps_size_and_date(&repo, "shop/__init__.py");
+}
+
+#[test]
+#[ignore = "interop: needs pytest"]
+fn committed_bytecode_stays_and_is_not_run() {
+    let repo = with_bytecode("unittest", "", "shop.py");
+    repo.meta(&["test", "--no-record"]).ok();
+    repo.git(&["add", "--force", "__pycache__"]);
+    repo.commit_all("Keep the bytecode");
+    runs_an_edit_that_keeps_size_and_date(&repo, "shop.py");
+    assert_eq!(repo.git(&["diff", "--name-only"]).trim(), "shop.py");
 }
