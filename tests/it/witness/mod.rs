@@ -309,6 +309,7 @@ fn status_and_the_report_tell_the_last_cosignatures_that_hold() {
         .ok()
         .says("witnessed: not that this clone knows");
     witness(repo, &[]).ok();
+    std::fs::remove_dir_all(repo.path.join(".git/git-meta/cache")).unwrap();
     repo.meta(&["status"])
         .ok()
         .says("witnessed: 3 entries, ")

@@ -17,8 +17,8 @@ const PARTS: usize = 256;
 /// Each part has 256 buckets, whose sums say where two tables differ.
 pub(super) const BUCKETS: usize = PARTS << 8;
 const CHUNK: usize = 16 << 10;
-/// An id's hash, then the lengths of the id and of the row.
-const HEAD: usize = 16;
+/// Five words: some of the id's hash, the row's keyed hash, and the lengths of the id and the row.
+const HEAD: usize = 20;
 /// How much stays in memory, and how much if there can be no file.
 const HELD: [usize; 2] = [1 << 20, 32 << 20];
 /// How much of a part is meant to be in memory at once, and how much may be.
@@ -161,9 +161,11 @@ impl Writer<'_> {
             part.clear();
         }
         let mut head = [0; HEAD];
-        head[..8].copy_from_slice(&id_hash[..8]);
-        head[8..12].copy_from_slice(&(id_length as u32).to_le_bytes());
-        head[12..].copy_from_slice(&(row.len() as u32).to_le_bytes());
+        // The first byte is the part.
+        head[..4].copy_from_slice(&id_hash[1..5]);
+        head[4..12].copy_from_slice(&keyed.to_le_bytes());
+        head[12..16].copy_from_slice(&(id_length as u32).to_le_bytes());
+        head[16..].copy_from_slice(&(row.len() as u32).to_le_bytes());
         part.extend_from_slice(&head);
         part.extend_from_slice(row);
         if part.len() > CHUNK {
@@ -194,14 +196,16 @@ pub(super) struct Kept<'a> {
 /// Where a row is in a loaded part.
 #[derive(Clone, Copy)]
 struct Place {
-    hash: u64,
+    hash: u32,
+    keyed: [u32; 2],
     side: u32,
     start: u32,
     id_length: u32,
     length: u32,
 }
 
-/// Shows `visit` the rows of each id in the `wanted` buckets, sorted by side and content.
+/// Shows `visit` the rows of each id in the `wanted` buckets, sorted by side and content. It
+/// may pass over an id that has one row, the same, in each spool.
 pub(super) fn each_id(
     spools: &[&Spool],
     wanted: &[bool],
@@ -231,9 +235,15 @@ pub(super) fn each_id(
                 }
                 let is_wanted = |bucket: usize| buckets[bucket] && bucket % rounds == round;
                 load(spools, part, is_wanted, &mut bytes, &mut places)?;
-                places.sort_unstable_by_key(|it| it.hash);
+                places.sort_unstable_by_key(|it| (it.hash, it.side));
+                let is_shared = |alike: &[Place]| {
+                    let is_twin =
+                        |(side, it): (u32, &Place)| it.side == side && it.keyed == alike[0].keyed;
+                    alike.len() == spools.len() && (0..).zip(alike).all(is_twin)
+                };
                 let mut rows = Vec::new();
-                for alike in places.chunk_by(|a, b| a.hash == b.hash) {
+                let groups = places.chunk_by(|a, b| a.hash == b.hash);
+                for alike in groups.filter(|it| !is_shared(it)) {
                     rows.clear();
                     rows.extend(alike.iter().map(|it| {
                         let (id, content) = bytes[it.start as usize..][..it.length as usize]
@@ -275,21 +285,17 @@ fn load(
                 .map_err(unusable)?;
             drop(store);
             let mut rest = &chunk[..];
-            while let Some((&[ref hash @ .., a, b, c, d, e, f, g, h], after)) =
-                rest.split_first_chunk::<HEAD>()
-            {
-                let (id_length, length) = (
-                    u32::from_le_bytes([a, b, c, d]),
-                    u32::from_le_bytes([e, f, g, h]),
-                );
+            while let Some((head, after)) = rest.split_first_chunk::<HEAD>() {
+                let word = |at: usize| u32::from_le_bytes(head.as_chunks().0[at]);
+                let (id_length, length) = (word(3), word(4));
                 let row;
                 (row, rest) = after.split_at(length as usize);
-                if is_wanted(hash[1].into()) {
-                    let (hash, start) = (u64::from_be_bytes(*hash), bytes.len() as u32);
+                if is_wanted(head[0].into()) {
                     places.push(Place {
-                        hash,
+                        hash: word(0),
+                        keyed: [word(1), word(2)],
                         side,
-                        start,
+                        start: bytes.len() as u32,
                         id_length,
                         length,
                     });

@@ -56,7 +56,8 @@ def pytest_runtest_makereport(item: Any) -> Wrapper:
     outcome = yield
     if outcome.excinfo is None:
         # An attribute travels with the report from a worker of xdist.
-        outcome.get_result().git_meta = _describe(item)
+        item.git_meta = getattr(item, "git_meta", None) or _describe(item)
+        outcome.get_result().git_meta = item.git_meta
 
 
 def pytest_pycollect_makemodule(parent: Any) -> Wrapper:
