@@ -25,6 +25,20 @@ const OF_SOURCES: [&str; 6] = [
     "timeout_sec",
 ];
 
+/// A later rule adds to a map, or to what is excluded. It replaces anything else.
+fn merge(into: &mut Map<String, Value>, more: impl IntoIterator<Item = (String, Value)>) {
+    let list = |it: Value| it.as_array().cloned().unwrap_or_else(|| vec![it]);
+    for (key, value) in more {
+        match (into.get_mut(&key), value) {
+            (Some(Value::Object(earlier)), Value::Object(more)) => merge(earlier, more),
+            (Some(earlier), more) if key == "exclude" => {
+                *earlier = [list(earlier.take()), list(more)].concat().into();
+            }
+            (_, value) => _ = into.insert(key, value),
+        }
+    }
+}
+
 /// What to compare.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -54,7 +68,7 @@ pub struct Adhoc {
 impl Adhoc {
     /// Asks both places for their tables and keys. Relative paths start at `base`.
     pub fn new(request: &Request, base: &Path, cancel: &Cancel) -> Result<Self> {
-        let (mut object, mut of_sources) = (json!({}), [Map::new(), Map::new()]);
+        let (mut object, mut of_sources) = (Map::new(), [Map::new(), Map::new()]);
         for text in &request.rules {
             let rules = yaml::parse(text)
                 .map_err(|it| it.at("--rule"))?
@@ -64,15 +78,13 @@ impl Adhoc {
                     .with_hint("write one as in the registry: 'exclude: [loaded_at]'")
             };
             for (key, value) in rules.as_object().ok_or_else(wrong)?.clone() {
-                match (object.get_mut(&key).and_then(Value::as_object_mut), value) {
-                    (_, Value::Object(own)) if key == "a" || key == "b" => {
-                        of_sources[usize::from(key == "b")].extend(own)
+                match value {
+                    Value::Object(own) if key == "a" || key == "b" => {
+                        merge(&mut of_sources[usize::from(key == "b")], own)
                     }
-                    (_, value) if OF_SOURCES.contains(&&*key) => of_sources
-                        .iter_mut()
-                        .for_each(|it| _ = it.insert(key.clone(), value.clone())),
-                    (Some(earlier), Value::Object(more)) => earlier.extend(more),
-                    (_, value) => object[key] = value,
+                    _ if OF_SOURCES.contains(&&*key) => (of_sources.iter_mut())
+                        .for_each(|it| merge(it, [(key.clone(), value.clone())])),
+                    _ => merge(&mut object, [(key, value)]),
                 }
             }
         }
@@ -85,7 +97,7 @@ impl Adhoc {
             of_sources,
         };
         for table in this.choose_tables(request.table.as_ref(), cancel)? {
-            let mut object = object.clone();
+            let mut object = Value::from(object.clone());
             if !request.key.is_empty() || object.get("identity_key").is_none() {
                 let key = match request.key.is_empty() {
                     true => this.default_key(table.as_deref(), &object, cancel)?,
@@ -156,12 +168,22 @@ impl Adhoc {
                 )
             })
         };
-        let listed = self
+        let mut listed = self
             .places
             .iter()
             .zip(listed)
             .map(named)
             .collect::<Result<Vec<_>>>()?;
+        // SQLite finds a table in any case, so it is asked by the other's name.
+        if let Some(at) = self.places.iter().rposition(|it| !it.is_server())
+            && let (Some(own), Some(other)) = (&listed[at], &listed[1 - at])
+        {
+            let theirs = |name: &String| {
+                let alike = || other.iter().find(|it| it.eq_ignore_ascii_case(name));
+                other.get(name).or_else(alike).unwrap_or(name).clone()
+            };
+            listed[at] = Some(own.iter().map(theirs).collect());
+        }
         let tables = match (&listed[0], &listed[1]) {
             (Some(a), Some(b)) => {
                 let lacking = |own: &BTreeSet<String>, other, at: usize| {

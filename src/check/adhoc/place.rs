@@ -118,7 +118,7 @@ impl Place {
         self.kind == "sqlite" || self.is_server()
     }
 
-    fn is_server(&self) -> bool {
+    pub(super) fn is_server(&self) -> bool {
         matches!(self.kind, "postgres" | "mysql")
     }
 

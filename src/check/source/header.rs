@@ -5,6 +5,7 @@
 
 use super::Probe;
 use super::doubts::{is_code_like, is_null_word};
+use super::partition::Keys;
 use super::rows::{Columns, Selection};
 use crate::Result;
 use crate::process::Failure;
@@ -222,8 +223,15 @@ impl Header {
         &self,
         selection: &Selection,
         probe: &Probe,
+        keys: &Keys,
     ) -> Result<(Columns, Vec<usize>), Failure> {
-        let named = Vec::from_iter(self.names.iter().filter(|it| !it.is_empty()).cloned());
+        let all = Vec::from_iter(
+            self.names
+                .iter()
+                .chain(keys.iter().map(|it| &it.0))
+                .cloned(),
+        );
+        let named = Vec::from_iter(all.iter().filter(|it| !it.is_empty()).cloned());
         let mut columns = selection.resolve(&named, probe)?;
         columns.unseen.extend(
             self.has_title
@@ -236,8 +244,13 @@ impl Header {
             )
         };
         columns.unseen.extend(self.is_guessed.then(guess));
-        let places = super::file::places(&columns, &self.names)?;
+        let places = super::file::places(&columns, &all)?;
         Ok((columns, places))
+    }
+
+    /// Those of `keys` that are not among its columns. Their places follow its own.
+    pub(super) fn lacks(&self, keys: &Keys) -> Keys {
+        super::partition::beside(keys, &self.names)
     }
 
     /// The places that have no name, and so must hold no value.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::file::DataFile;
+use super::partition::{self, Keys};
 use super::program::Program;
 use super::{Probe, Template, read_timeout};
 use crate::Result;
@@ -24,7 +25,7 @@ enum From {
 
 /// The files of one reading, which can be gone through more than once.
 pub(super) struct Files {
-    paths: Vec<PathBuf>,
+    paths: Vec<(PathBuf, Keys)>,
     output: Option<std::fs::File>,
     deadline: Deadline,
 }
@@ -58,7 +59,10 @@ impl Input {
     pub(super) fn open(&self, probe: &Probe) -> Result<Files, Failure> {
         let deadline = Deadline::new(self.timeout, probe.cancel);
         let (paths, output) = match &self.from {
-            From::Path(path) => (matching(path, probe.base)?, None),
+            From::Path(path) => (
+                with_keys(&path.path(probe.base)?, matching(path, probe.base)?),
+                None,
+            ),
             From::Command(program) => (
                 Vec::new(),
                 Some(output_file(&program.launch(probe)?, probe.cancel)?),
@@ -75,16 +79,21 @@ impl Input {
 impl Files {
     pub(super) fn each(
         &self,
-        mut work: impl FnMut(&DataFile) -> Result<(), Failure>,
+        mut work: impl FnMut(&DataFile, &Keys) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         if let Some(output) = &self.output {
             let file = output.try_clone().map_err(super::file::unreadable)?;
-            return DataFile::read_open(file, &self.deadline, work);
+            return DataFile::read_open(file, &self.deadline, |it| work(it, &Keys::new()));
         }
         self.paths
             .iter()
-            .try_for_each(|path| DataFile::read(path, &self.deadline, &mut work))
+            .try_for_each(|(path, keys)| DataFile::read(path, &self.deadline, |it| work(it, keys)))
     }
+}
+
+pub(super) fn with_keys(pattern: &Path, files: Vec<PathBuf>) -> Vec<(PathBuf, Keys)> {
+    let keys = Vec::from_iter(files.iter().map(|it| partition::keys(pattern, it)));
+    files.into_iter().zip(keys).collect()
 }
 
 pub(super) fn place_of(paths: &[PathBuf]) -> Option<String> {

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 use super::doubts::{Doubts, is_code_like};
 use super::file::{Charset, DataFile, MAX_COLUMNS, MAX_RECORD, too_long, too_wide, unreadable};
 use super::input::Input;
+use super::partition::{self, Keys};
 use super::rows::document::{self, Members};
 use super::rows::{self, Cell, Columns, Feed, Selection, Table};
 use super::{Full, Kind, Probe, Rules, Source, read_pointer};
@@ -52,9 +53,17 @@ impl Table for Json {
     /// Any record may bring a new key, so the files are read once for the keys alone.
     fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {
         let (files, mut keys, mut stamps) = (self.input.open(probe)?, Vec::new(), Vec::new());
-        files.each(|file| {
+        files.each(|file, of_folders| {
             stamps.push(file.opened);
-            let new = Vec::from_iter(self.keys(file)?.into_iter().filter(|it| !keys.contains(it)));
+            let mut own = self.keys(file)?;
+            if !own.is_empty() {
+                own.extend(
+                    partition::beside(of_folders, &own)
+                        .into_iter()
+                        .map(|it| it.0),
+                );
+            }
+            let new = Vec::from_iter(own.into_iter().filter(|it| !keys.contains(it)));
             keys.extend(new);
             (keys.len() <= MAX_COLUMNS)
                 .then_some(())
@@ -62,7 +71,7 @@ impl Table for Json {
         })?;
         let (mut columns, mut stamps) = (None, stamps.into_iter());
         let mut doubts = Doubts::for_json(&[]);
-        files.each(|file| {
+        files.each(|file, of_folders| {
             stamps.next().map_or(Ok(()), |it| file.ensure_still(it))?;
             if columns.is_none()
                 && (!keys.is_empty() || self.each_record(file, &mut |_, _| Ok(()))? > 0)
@@ -78,11 +87,11 @@ impl Table for Json {
                 doubts = Doubts::for_json(&columns.insert(found).wanted());
             }
             (columns.as_ref()).map_or(Ok(()), |it| {
-                self.rows(file, &it.wanted(), feed, &mut doubts)
+                self.rows((file, of_folders), &it.wanted(), feed, &mut doubts)
             })
         })?;
         let mut columns = columns.unwrap_or_default();
-        columns.doubts = doubts.finish();
+        columns.doubts.extend(doubts.finish());
         Ok(columns)
     }
 }
@@ -94,7 +103,7 @@ type Each<'a> = dyn FnMut(u64, Vec<(std::borrow::Cow<str>, &RawValue)>) -> Resul
 impl Json {
     fn rows(
         &self,
-        file: &DataFile,
+        (file, of_folders): (&DataFile, &Keys),
         wanted: &[&str],
         feed: &mut Feed,
         doubts: &mut Doubts,
@@ -107,6 +116,10 @@ impl Json {
             }
             wanted.iter().enumerate().try_for_each(|(column, name)| {
                 let found = members.binary_search_by(|(key, _)| (**key).cmp(name));
+                if let (Err(_), Some(key)) = (found, of_folders.iter().find(|it| it.0 == *name)) {
+                    doubts.see(number, column, key.1.as_deref().unwrap_or_default());
+                    return feed.push(partition::cell(key.1.as_deref()));
+                }
                 let value = found.map_or("null", |index| members[index].1.get());
                 let pushed = document::with_cell(value, |cell| {
                     let text = match cell {

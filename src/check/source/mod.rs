@@ -21,6 +21,7 @@ mod mcp_http;
 mod mcp_stdio;
 mod mysql;
 mod parquet;
+mod partition;
 mod placeholder;
 mod postgres;
 mod program;

@@ -167,3 +167,178 @@ fn times_that_were_cut_or_marked_utc_get_their_rule() {
         compared(exact, &other, &["--rule", rule]).ok();
     }
 }
+
+#[test]
+fn a_folder_gives_its_column_to_every_kind_of_file() {
+    let dir = Dir::empty();
+    dir.write("whole.csv", "id,x,year\n1,5,2024\n2,6,\n");
+    for (kind, rows) in [
+        ("csv", ["id,x\n1,5\n", "x,id\n6,2\n"]),
+        ("jsonl", [r#"{"id":1,"x":5}"#, r#"{"id":2,"x":6}"#]),
+    ] {
+        for (top, year) in [("a", 2024), ("b", 1999)] {
+            dir.write(&format!("{top}/year={year}/0.{kind}"), rows[0]);
+            dir.write(
+                &format!("{top}/year=__HIVE_DEFAULT_PARTITION__/0.{kind}"),
+                rows[1],
+            );
+        }
+        let [a, b] = ["a", "b"].map(|it| format!("{it}/*/*.{kind}"));
+        dir.meta(&["compare", &a, "whole.csv"]).ok();
+        let run = dir.meta(&["compare", &a, &b, "--json"]).exits(1);
+        assert_eq!(run.json()["divergence"]["columns"], json!(["year"]));
+        let [a, b] = ["a/year=2024", "b/year=1999"].map(|it| format!("{it}/0.{kind}"));
+        dir.meta(&["compare", &a, &b]).ok();
+    }
+}
+
+#[test]
+fn a_quoted_word_at_the_start_of_a_field_keeps_its_quotes() {
+    let bare = "id,x\n1,\"hi\" there\n";
+    compared(bare, "id,x\n1,hi there\n", &[]).exits(1);
+    compared(bare, "id,x\n1,\"\"\"hi\"\" there\"\n", &[]).ok();
+}
+
+#[test]
+fn a_rule_for_the_key_is_suggested_only_if_it_pairs_some_ids() {
+    let ids = |a, b| compared(&format!("id,x\n{a},2\n"), &format!("id,x\n{b},2\n"), &[]).exits(1);
+    ids("BOB", "bob").says("ignore_case");
+    ids("BOB", "zed").never_says("compare: {");
+    ids("2024-01-01", "2024-01-01 00:00:00").says("as: date");
+    ids("2024-01-01", "2025-06-06 00:00:00").never_says("compare: {");
+}
+
+#[test]
+fn rows_of_one_id_are_paired_within_their_tolerance() {
+    let near = ["--rule", "compare: {x: {tolerance: 0.05}}"];
+    let with = |a: &str, b: &str| compared(&format!("id,x,y\n{a}"), &format!("id,x,y\n{b}"), &near);
+    with("1,9.99,0\n1,20,0\n", "1,10.0,0\n1,19.99,0\n").ok();
+    with("1,0.3,5\n1,0.31,9\n", "1,0.32,5\n1,0.29,9\n").ok();
+    with("1,1.00,0\n1,1.01,0\n", "1,1.02,0\n1,2,0\n").exits(1);
+    with("1,1.00,0\n1,1.01,0\n", "1,1.02,0\n").exits(1);
+    let many = |more: f64| {
+        String::from_iter((0..99).map(|it| format!("1,{},0\n", f64::from(it) / 2.0 + more)))
+    };
+    with(&(many(0.0) + "1,NaN,0\n"), &(many(0.01) + "1,NaN,1\n")).exits(1);
+    with(&many(0.0), &many(0.01)).ok();
+}
+
+#[test]
+fn a_tolerance_without_a_key_is_said_not_to_apply() {
+    compared(
+        "x,y\n1,1.0001\n",
+        "x,y\n1,1\n",
+        &["--rule", "compare: {y: {tolerance: 0.01}}"],
+    )
+    .exits(1)
+    .says("a tolerance does not apply")
+    .never_says("within");
+}
+
+#[test]
+fn a_padded_time_of_day_has_a_rule() {
+    let padded = "id,t\n1,01:02:30.000000\n2,10:00:00.500\n";
+    let plain = "id,t\n1,01:02:30\n2,10:00:00.5\n";
+    let rule = ["--rule", "compare: {t: {as: time}}"];
+    compared(padded, plain, &[]).exits(1).says(rule[1]);
+    compared(padded, plain, &rule).ok();
+    compared(padded, &plain.replace(":30", ":3"), &rule).exits(1);
+}
+
+#[test]
+fn repeated_rules_add_up() {
+    let rules = [
+        "exclude: [x]",
+        "exclude: y",
+        "b: {rename: {V: v1}}",
+        "b: {rename: {W: w1}}",
+        "b: {null_text: [NA, '-']}",
+    ];
+    let rules = Vec::from_iter(rules.into_iter().flat_map(|it| ["--rule", it]));
+    compared(
+        "id,x,y,v1,w1\n1,1,1,,\n",
+        "id,x,y,V,W\n1,2,2,NA,-\n",
+        &rules,
+    )
+    .ok();
+}
+
+#[test]
+fn sqlite_tables_pair_in_any_case() {
+    let dir = Dir::empty();
+    database(
+        &dir,
+        "a",
+        "CREATE TABLE orders (id); INSERT INTO orders VALUES (1)",
+    );
+    database(
+        &dir,
+        "b",
+        "CREATE TABLE Orders (id); INSERT INTO orders VALUES (1)",
+    );
+    dir.meta(&["compare", "a.db", "b.db"]).ok();
+}
+
+/// One column `x`, in row groups of two, with a note of pandas'.
+fn parquet(dir: &Dir, name: &str, x: impl arrow_array::Array + 'static, index: Value) {
+    use parquet::file::{metadata::KeyValue, properties::WriterProperties};
+    let x = std::sync::Arc::new(x) as arrow_array::ArrayRef;
+    let batch = arrow_array::RecordBatch::try_from_iter([("x", x)]).unwrap();
+    let file = std::fs::File::create(dir.path.join(name)).unwrap();
+    let groups = WriterProperties::builder()
+        .set_max_row_group_row_count(Some(2))
+        .build();
+    let mut writer =
+        parquet::arrow::ArrowWriter::try_new(file, batch.schema(), Some(groups)).unwrap();
+    let note = json!({"index_columns": [index]}).to_string();
+    writer.append_key_value_metadata(KeyValue::new("pandas".into(), note));
+    writer.write(&batch).unwrap();
+    writer.close().unwrap();
+}
+
+#[test]
+fn a_named_index_of_pandas_is_a_column() {
+    let dir = Dir::empty();
+    dir.write("with.csv", "id,x\n11,7\n9,8\n7,9\n");
+    dir.write("without.csv", "x\n7\n8\n9\n");
+    for (name, stop, like) in [
+        (json!("id"), 6, "with.csv"),
+        (json!(null), 6, "without.csv"),
+        (json!("id"), 0, "without.csv"),
+    ] {
+        let index = json!({"kind": "range", "name": name, "start": 11, "stop": stop, "step": -2});
+        parquet(
+            &dir,
+            "a.parquet",
+            arrow_array::Int64Array::from(vec![7, 8, 9]),
+            index,
+        );
+        dir.meta(&["compare", "a.parquet", like]).ok();
+    }
+}
+
+#[test]
+fn a_duration_counts_with_its_unit_or_says_that_it_does_not() {
+    use arrow_array::{DurationMillisecondArray, DurationSecondArray};
+    let dir = Dir::empty();
+    parquet(
+        &dir,
+        "s.parquet",
+        DurationSecondArray::from(vec![5]),
+        json!(null),
+    );
+    for (count, code) in [(5, 1), (5000, 0)] {
+        parquet(
+            &dir,
+            "ms.parquet",
+            DurationMillisecondArray::from(vec![count]),
+            json!(null),
+        );
+        dir.meta(&["compare", "s.parquet", "ms.parquet"])
+            .exits(code);
+    }
+    dir.write("count.csv", "x\n5\n");
+    dir.meta(&["compare", "s.parquet", "count.csv"])
+        .ok()
+        .says("a duration's unit");
+}

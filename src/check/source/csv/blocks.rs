@@ -180,11 +180,19 @@ mod tests {
                 .filter(|it| !it.as_slice().trim().is_empty());
             let theirs =
                 Vec::from_iter(theirs.map(|it| Vec::from_iter(it.iter().map(str::to_owned))));
+            let widths = Vec::from_iter(rows.iter().map(|it| it.1.len()));
             assert_eq!(
-                Vec::from_iter(rows.into_iter().map(|it| it.1)),
-                theirs,
+                widths,
+                Vec::from_iter(theirs.iter().map(Vec::len)),
                 "{text:?}"
             );
+            for (ours, theirs) in rows.iter().flat_map(|it| &it.1).zip(theirs.concat()) {
+                // It drops the quotes of a word at a field's start, and we keep them.
+                let is_kept = ours.starts_with('"')
+                    && text.contains(ours)
+                    && ours.replace('"', "") == theirs.replace('"', "");
+                assert!(*ours == theirs || is_kept, "{text:?}");
+            }
             compared += 1;
         }
         assert!(compared > 1000);

@@ -2,7 +2,7 @@
 //! `01/02/2024`), so they are read only when the registry names them.
 
 use crate::Result;
-use crate::check::source::rows::{Cell, Feed, Moment, Number};
+use crate::check::source::rows::{Cell, Feed, Moment, Number, texts};
 use crate::process::Failure;
 use crate::yaml::Fields;
 
@@ -10,7 +10,7 @@ pub(super) struct Locale {
     decimal: Option<char>,
     thousands: Option<char>,
     date_format: Option<String>,
-    null_text: Option<String>,
+    null_text: Vec<String>,
 }
 
 impl Locale {
@@ -35,14 +35,15 @@ impl Locale {
             decimal,
             thousands,
             date_format,
-            null_text: config.text("null_text")?.map(str::to_owned),
+            null_text: (config.read("null_text", "a text, or a list of them", texts)?)
+                .unwrap_or_default(),
         })
     }
 
     pub(super) fn is_set(&self) -> bool {
         self.decimal.or(self.thousands).is_some()
             || self.date_format.is_some()
-            || self.null_text.is_some()
+            || !self.null_text.is_empty()
     }
 
     /// Feeds `field` as any other store would hold it, and shows `see` how that would spell it.
@@ -52,7 +53,7 @@ impl Locale {
         feed: &mut Feed,
         see: impl FnOnce(&str),
     ) -> Result<(), Failure> {
-        let field = if self.null_text.as_deref() == Some(field) {
+        let field = if self.null_text.iter().any(|it| it == field) {
             ""
         } else {
             field

@@ -14,6 +14,7 @@ use super::doubts::Doubts;
 use super::file::{Charset, DataFile};
 use super::header::{self, Given, Header};
 use super::input::Input;
+use super::partition::Keys;
 use super::rows::{self, Columns, Feed, Selection, Table};
 use super::{Full, Kind, Probe, Rules, Source};
 use crate::Result;
@@ -67,9 +68,10 @@ impl Table for Csv {
 
     fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {
         let mut first: Option<(Columns, Doubts)> = None;
-        self.input.open(probe)?.each(|file| {
+        self.input.open(probe)?.each(|file, keys| {
             let (dialect, header) = dialect::find(self, file)?;
-            let (own, places) = header.resolve(&self.selection, probe)?;
+            let keys = header.lacks(keys);
+            let (own, places) = header.resolve(&self.selection, probe, &keys)?;
             let (columns, doubts) = match &mut first {
                 Some(first) => first,
                 None => {
@@ -84,6 +86,7 @@ impl Table for Csv {
                 unnamed: header.unnamed(),
                 header,
                 places,
+                keys,
                 names: own.wanted(),
             };
             let has_empty = part.read(file, feed, doubts)?;
@@ -97,7 +100,7 @@ impl Table for Csv {
             Ok(())
         })?;
         let with_doubts = |(mut columns, doubts): (Columns, Doubts)| {
-            columns.doubts = doubts.finish();
+            columns.doubts.extend(doubts.finish());
             columns
         };
         Ok(first.map(with_doubts).unwrap_or_default())
@@ -113,6 +116,7 @@ struct Part<'a> {
     /// Of the cells that the feed wants.
     places: Vec<usize>,
     names: Vec<&'a str>,
+    keys: Keys,
 }
 
 impl Part<'_> {
@@ -177,7 +181,10 @@ impl Part<'_> {
             }
             header::count(index, line, || row.field(0).trim().parse().ok())?;
             for (column, &place) in self.places.iter().enumerate() {
-                let field = row.field(place);
+                let field = match place.checked_sub(width) {
+                    None => row.field(place),
+                    Some(key) => self.keys[key].1.as_deref().unwrap_or_default(),
+                };
                 if is_local {
                     self.csv
                         .locale

@@ -138,7 +138,8 @@ impl<'a> Records<'a> {
         None
     }
 
-    /// A field that starts with a quote, and where it ends. What follows the closing quote is kept.
+    /// A field that starts with a quote, and where it ends. If words follow the closing
+    /// quote, the quotes are part of the text.
     fn quoted(&mut self) -> Option<(Range<usize>, usize)> {
         let (text, own) = (self.text, self.unquoted.len());
         let mut from = self.at + 1;
@@ -156,6 +157,9 @@ impl<'a> Records<'a> {
         let end = self.mark(close)?;
         if from == self.at + 1 && end == close + 1 {
             return Some((from..close, end));
+        }
+        if !text[close + 1..end].trim().is_empty() {
+            return Some((self.at..end, end));
         }
         self.unquoted
             .extend([&text[from..close], &text[close + 1..end]]);

@@ -1,6 +1,7 @@
 //! Parquet: a file, a pattern, or a folder of parts.
 
 mod batch;
+mod notes;
 mod parts;
 mod values;
 
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use arrow_array::Int64Array;
 use arrow_schema::{DataType, Field, Schema, TimeUnit};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
@@ -15,9 +17,11 @@ use parquet::arrow::arrow_reader::{
 };
 use parquet::basic::{ConvertedType, LogicalType, Type};
 
+use self::notes::{Durations, Index};
 use self::values::Meaning;
 use super::file::{self, DataFile, MAX_COLUMNS, Stamp, decoding, too_wide, unreadable};
-use super::rows::{Cell, Columns, Feed, Selection, Table};
+use super::partition::{self, Keys};
+use super::rows::{Columns, Feed, Form, Selection, Table};
 use super::{Full, Kind, Probe, Rules, Source, Template, input, read_timeout};
 use crate::Result;
 use crate::process::{Deadline, Failure};
@@ -101,6 +105,7 @@ enum Origin {
     Stored(usize, Meaning),
     /// A folder's name.
     Partition(Option<String>),
+    Index,
 }
 
 /// One file, with its footer read.
@@ -111,19 +116,28 @@ struct Part {
     columns: Columns,
     decoded: Vec<usize>,
     origins: Vec<Origin>,
+    index: Option<Index>,
 }
 
 impl Part {
     fn open(
         path: PathBuf,
-        keys: parts::Keys,
+        keys: Keys,
         selection: &Selection,
         probe: &Probe,
         deadline: &Deadline,
     ) -> Result<Self, Failure> {
         deadline.check()?;
         DataFile::read(&path, deadline, |file| {
-            let (metadata, meanings) = decoding(|| footer(file))?;
+            let (metadata, mut meanings) = decoding(|| footer(file))?;
+            let about = metadata.metadata().file_metadata();
+            let mut durations = decoding(|| Ok(Durations::of(about)))?;
+            // Other stores were given the bare count.
+            for (meaning, unit) in meanings.iter_mut().zip(durations.units) {
+                if let (Some(unit), Form::Stored) = (unit, probe.form) {
+                    (*meaning, durations.count) = (Meaning::Duration(unit), durations.count - 1);
+                }
+            }
             let mut names = Vec::from_iter(
                 metadata
                     .schema()
@@ -131,8 +145,10 @@ impl Part {
                     .iter()
                     .map(|it| it.name().clone()),
             );
-            let keys = Vec::from_iter(keys.into_iter().filter(|it| !names.contains(&it.0)));
+            let keys = partition::beside(&keys, &names);
             names.extend(keys.iter().map(|it| it.0.clone()));
+            let index = Index::of(about).filter(|it| !names.contains(&it.name));
+            names.extend(index.iter().map(|it| it.name.clone()));
             if names.len() > MAX_COLUMNS {
                 return Err(too_wide());
             }
@@ -147,6 +163,8 @@ impl Part {
             columns.unseen.extend(
                 is_cut.then(|| "a change below a microsecond in the INT96 times".to_owned()),
             );
+            (columns.unseen)
+                .extend((durations.count > 0).then(|| "a change of a duration's unit".to_owned()));
             let places = file::places(&columns, &names)?;
             let decoded = std::collections::BTreeSet::from_iter(
                 places.iter().copied().filter(|it| *it < meanings.len()),
@@ -154,7 +172,8 @@ impl Part {
             let decoded = Vec::from_iter(decoded);
             let origin = |place: usize| match decoded.binary_search(&place) {
                 Ok(at) => Origin::Stored(at, meanings[place]),
-                Err(_) => Origin::Partition(keys[place - meanings.len()].1.clone()),
+                Err(_) => (keys.get(place - meanings.len()))
+                    .map_or(Origin::Index, |it| Origin::Partition(it.1.clone())),
             };
             let origins = places.into_iter().map(origin).collect();
             Ok(Self {
@@ -164,6 +183,7 @@ impl Part {
                 columns,
                 decoded,
                 origins,
+                index,
             })
         })
     }
@@ -193,15 +213,28 @@ impl Part {
                 .with_projection(mask)
                 .with_row_groups(vec![group])
                 .with_batch_size(size);
+        let earlier = self
+            .index
+            .iter()
+            .flat_map(|_| &self.metadata.metadata().row_groups()[..group]);
+        let before = earlier.fold(0_i64, |sum, it| sum.wrapping_add(it.num_rows()));
         let (mut room, mut count) = (Vec::new(), 0);
         for batch in batches.build().map_err(damaged)? {
             deadline.check()?;
             let batch = batch.map_err(damaged)?;
+            let rows =
+                (0..batch.num_rows() as i64).map(|it| it.wrapping_add(before).wrapping_add(count));
+            let labels = self
+                .index
+                .iter()
+                .flat_map(|index| rows.clone().map(|it| index.at(it)));
+            let labels = Int64Array::from(Vec::from_iter(labels));
             let readers = Vec::from_iter(self.origins.iter().map(|origin| match origin {
                 Origin::Stored(at, meaning) => values::Reader::of(batch.column(*at), *meaning),
                 Origin::Partition(text) => {
-                    values::Reader::Constant(text.as_deref().map_or(Cell::Null, parts::cell))
+                    values::Reader::Constant(partition::cell(text.as_deref()))
                 }
+                Origin::Index => values::Reader::Int(&labels),
             }));
             for row in 0..batch.num_rows() {
                 for reader in &readers {

@@ -22,6 +22,8 @@ pub(super) enum Meaning {
     Enum,
     /// An instant, as Spark and Impala write it.
     Int96,
+    /// A count of this unit, which is read in nanoseconds.
+    Duration(TimeUnit),
 }
 
 /// One column of a batch. The usual types are told apart once, and not for each cell.
@@ -47,7 +49,7 @@ enum Value<'a> {
 impl<'a> Reader<'a> {
     pub(super) fn of(array: &'a dyn Array, meaning: Meaning) -> Self {
         match (array.data_type(), meaning) {
-            (DataType::Int64, _) => Self::Int(array.as_primitive()),
+            (DataType::Int64, Meaning::Plain) => Self::Int(array.as_primitive()),
             (DataType::Int32, _) => Self::Small(array.as_primitive()),
             (DataType::Date32, _) => Self::Day(array.as_primitive()),
             (DataType::Float64, _) => Self::Float(array.as_primitive()),
@@ -122,6 +124,10 @@ fn value(array: &dyn Array, row: usize, meaning: Meaning) -> Option<Value<'_>> {
         DataType::Int8 => int(at!(Int8Type).into()),
         DataType::Int16 => int(at!(Int16Type).into()),
         DataType::Int32 => int(at!(Int32Type).into()),
+        DataType::Int64 if let Meaning::Duration(unit) = meaning => {
+            let nanos = nanos(at!(Int64Type), unit);
+            (nanos.try_into().ok().map(int)).or_else(|| decimal(nanos.to_string()))?
+        }
         DataType::Int64 => int(at!(Int64Type)),
         DataType::UInt8 => int(at!(UInt8Type).into()),
         DataType::UInt16 => int(at!(UInt16Type).into()),

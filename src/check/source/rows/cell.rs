@@ -88,6 +88,8 @@ impl<'a> Cell<'a> {
     pub(super) fn order(self, other: Self) -> Ordering {
         let key = |cell| match cell {
             Self::Null => (0, 0.0, 0, &[][..]),
+            // It has no place among the numbers, and sorting needs one for all.
+            Self::Float(float) if float.is_nan() => (1, f64::INFINITY, i64::MAX, &b"NaN"[..]),
             Self::Int(int) => (1, int as f64, int, &[][..]),
             Self::Float(float) => (1, float, float as i64, &[][..]),
             Self::Text(text) | Self::Time(text) | Self::Decimal(text) | Self::Json(text) => {

@@ -12,6 +12,9 @@ use crate::process::Failure;
 use crate::text::excerpt;
 use crate::yaml::{Fields, Node};
 
+const TOLERANCE_IN_KEY: &str = "a tolerance does not apply to the columns that identify a row, \
+    which without a key are all; choose a key from the exact ones";
+
 /// The columns that the registry asks for.
 pub(crate) struct Selection {
     key: Vec<String>,
@@ -284,7 +287,7 @@ impl Selection {
             .iter()
             .zip(&self.rules.key)
             .filter_map(|(name, alias)| ruled(name, alias));
-        let rules = content
+        let mut rules: HashMap<_, _> = content
             .iter()
             .filter_map(|it| ruled(it, it))
             .chain(of_key)
@@ -294,6 +297,15 @@ impl Selection {
         }
         if key.is_empty() {
             return Err(Failure::new("no column is left to compare"));
+        }
+        let mut doubts = Vec::new();
+        for name in &key {
+            if let Some(rule) = rules.get_mut(name).filter(|it| it.has_tolerance()) {
+                (rule.tolerance, rule.relative_tolerance) = (None, None);
+                if self.key.is_empty() || key.len() > 1 {
+                    doubts = vec![TOLERANCE_IN_KEY.to_owned()];
+                }
+            }
         }
         let listed = self
             .content
@@ -317,6 +329,7 @@ impl Selection {
             chosen: self.content.is_some() || is_body,
             is_keyless: self.key.is_empty(),
             floats: self.floats,
+            doubts,
             ..Columns::default()
         })
     }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::cell::{cells, id_json};
 use super::difference::{Apart, Found, Lowest, Tally};
+use super::pairing::each_unequal;
 use super::spool::{BUCKETS, Kept, each_id};
 use super::{Cell, Columns, Guesses, RowDifference, Rule, Spellings, Spool, Table, disputed, hash};
 use crate::check::source::{Evidence, Probe, Reading, side_by_side};
@@ -172,18 +173,16 @@ fn compare<'r>(rows: &'r [Kept<'r>], pairs: &[Pair]) -> Option<Found<'r>> {
         let before = found.cells.len();
         let is_same = a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.content == b.content);
         if let Some(rules) = pair.rules.as_ref().filter(|_| !is_same) {
-            each_unequal(a, b, |a, b| {
-                for (column, ((a, b), rule)) in cells(a).zip(cells(b)).zip(rules).enumerate() {
-                    if a != b
-                        && !rule.is_some_and(|it| it.tolerates(Cell::decode(a), Cell::decode(b)))
-                    {
-                        found.cells.push(Apart {
-                            pair: index,
-                            column,
-                            cells: [a, b],
-                        });
-                    }
-                }
+            let has_tolerance = rules.iter().flatten().any(|it| it.has_tolerance());
+            let is_near = |a: &[u8], b: &[u8]| apart(a, b, rules).next().is_none();
+            each_unequal([a, b], has_tolerance.then_some(is_near), |a, b| {
+                found
+                    .cells
+                    .extend(apart(a, b, rules).map(|(column, cells)| Apart {
+                        pair: index,
+                        column,
+                        cells,
+                    }));
             });
         }
         if a.len() != b.len() || found.cells.len() > before {
@@ -193,32 +192,17 @@ fn compare<'r>(rows: &'r [Kept<'r>], pairs: &[Pair]) -> Option<Found<'r>> {
     (found.alone.len() + found.changed.len() > 0).then_some(found)
 }
 
-/// Pairs the rows off that have no equal on the other side. One that is merely there more
-/// often is left out.
-fn each_unequal<'r>(a: &[Kept<'r>], b: &[Kept<'r>], mut visit: impl FnMut(&'r [u8], &'r [u8])) {
-    if let ([a], [b]) = (a, b) {
-        return visit(a.content, b.content);
-    }
-    let (mut ours, mut theirs, mut rest) = (
-        Vec::new(),
-        Vec::new(),
-        b.iter().map(|it| it.content).peekable(),
-    );
-    for row in a.iter().map(|it| it.content) {
-        theirs.extend(std::iter::from_fn(|| rest.next_if(|it| *it < row)));
-        ours.extend(rest.next_if_eq(&row).is_none().then_some(row));
-    }
-    theirs.extend(rest);
-    let lacks =
-        |side: &[Kept], row: &[u8]| side.binary_search_by(|it| it.content.cmp(row)).is_err();
-    for at in 0..ours.len().max(theirs.len()) {
-        match (ours.get(at), theirs.get(at)) {
-            (Some(ours), Some(theirs)) => visit(ours, theirs),
-            (Some(ours), None) if lacks(b, ours) => visit(ours, b[0].content),
-            (None, Some(theirs)) if lacks(a, theirs) => visit(a[0].content, theirs),
-            _ => {}
-        }
-    }
+/// The columns in which two rows differ by more than is tolerated, with their cells.
+fn apart<'r>(
+    a: &'r [u8],
+    b: &'r [u8],
+    rules: &[Option<&Rule>],
+) -> impl Iterator<Item = (usize, [&'r [u8]; 2])> {
+    let all = cells(a).zip(cells(b)).zip(rules).enumerate();
+    all.filter_map(|(column, ((a, b), rule))| {
+        let is_tolerated = |it: &Rule| it.tolerates(Cell::decode(a), Cell::decode(b));
+        (a != b && !rule.is_some_and(is_tolerated)).then_some((column, [a, b]))
+    })
 }
 
 /// How many ids have more than one row, and the lowest of them.

@@ -15,15 +15,17 @@ pub(crate) enum As {
     Number,
     Date,
     Timestamp,
+    Time,
     Json,
 }
 
 impl As {
-    const ALL: [Self; 5] = [
+    const ALL: [Self; 6] = [
         Self::Text,
         Self::Number,
         Self::Date,
         Self::Timestamp,
+        Self::Time,
         Self::Json,
     ];
 
@@ -33,6 +35,7 @@ impl As {
             Self::Number => "number",
             Self::Date => "date",
             Self::Timestamp => "timestamp",
+            Self::Time => "time",
             Self::Json => "json",
         }
     }
@@ -61,7 +64,7 @@ pub(crate) struct Rule {
 }
 
 /// A list of texts, or one alone.
-pub(super) fn texts(node: &Node) -> Option<Vec<String>> {
+pub(crate) fn texts(node: &Node) -> Option<Vec<String>> {
     let items = node.as_list().unwrap_or(std::slice::from_ref(node));
     items
         .iter()
@@ -119,7 +122,7 @@ impl Rule {
         match self.as_type {
             Some(As::Number) => Form::Text,
             Some(As::Timestamp | As::Json) => Form::Mixed,
-            Some(As::Text | As::Date) | None => Form::Stored,
+            Some(As::Text | As::Date | As::Time) | None => Form::Stored,
         }
     }
 
@@ -168,6 +171,9 @@ impl Rule {
             Cell::Float(float) if is_mark(float) => return Cell::Null,
             _ => {}
         }
+        if let (Cell::Text(text), Some(As::Time)) = (cell, self.as_type) {
+            cell = Cell::Text(without_spare_zeros(text));
+        }
         let moment = match cell {
             Cell::Null => None,
             Cell::Time(text) if self.is_of_time() => Moment::of_time(text),
@@ -207,4 +213,17 @@ impl Rule {
             _ => moment,
         }
     }
+}
+
+/// Of a time of day, whose fraction many programs pad.
+fn without_spare_zeros(mut text: &[u8]) -> &[u8] {
+    if let [_, _, b':', _, _, b':', _, _, b'.', digits @ ..] = text
+        && digits.iter().all(u8::is_ascii_digit)
+    {
+        while let [rest @ .., b'0'] = text {
+            text = rest;
+        }
+        return text.strip_suffix(b".").unwrap_or(text);
+    }
+    text
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{As, Cell, Moment, Rule};
-use crate::check::source::bounded;
+use crate::check::source::{MAX_LISTED, bounded};
 
 /// What exports write for a missing value. No other text from a row gets into a rule.
 const MARKS: [&str; 14] = [
@@ -64,7 +64,8 @@ static SPELLINGS: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     };
     let times = |format| [As::Date, As::Timestamp].map(|it| typed(it, format));
     // A number that is held as text would also pass for a count of seconds, and a time for a number.
-    let [number, others @ ..] = [As::Number, As::Text, As::Json].map(|it| typed(it, None));
+    let [number, others @ ..] =
+        [As::Number, As::Text, As::Json, As::Time].map(|it| typed(it, None));
     let plain = text.into_iter().chain(times(None)).chain([number]);
     let formatted = FORMATS.into_iter().flat_map(|it| times(Some(it)));
     plain.chain(formatted).chain(others).collect()
@@ -101,7 +102,7 @@ fn under(rule: &Rule, cell: Cell) -> Vec<u8> {
 
 fn cause(rule: &Rule) -> &'static str {
     match (rule.as_type, rule.trim, rule.ignore_case) {
-        (Some(As::Date | As::Timestamp), ..) => "how a date or time is written",
+        (Some(As::Date | As::Timestamp | As::Time), ..) => "how a date or time is written",
         (Some(As::Number), ..) => "type: text against numbers",
         (Some(As::Json), ..) => "how JSON is held",
         (Some(As::Text), ..) => "type: bytes against text",
@@ -320,9 +321,15 @@ pub(super) fn for_keys(
     if a.is_empty() || b.is_empty() || !a.is_disjoint(&b) {
         return None;
     }
-    let spelling = SPELLINGS
-        .iter()
-        .find(|rule| matches!(shapes(rule), [a, b] if a == b))?;
+    let mut alike = (SPELLINGS.iter()).filter(|rule| matches!(shapes(rule), [a, b] if a == b));
+    let pairs_some = |rule: &&Rule| {
+        let of = |cells: &Vec<Cell>| BTreeSet::from_iter(cells.iter().map(|it| under(rule, *it)));
+        !of(&samples[0]).is_disjoint(&of(&samples[1]))
+    };
+    // Ids of another type sort otherwise, so the lowest of many may have none in common.
+    let are_many = samples.iter().all(|it| it.len() == MAX_LISTED);
+    let spelling = (alike.clone().find(pairs_some))
+        .or_else(|| alike.find(|rule| are_many && rule.as_type.is_some()))?;
     Some(Suggestion {
         column: bounded(column),
         rule: json!(merged(&given.cloned().unwrap_or_default(), spelling)),

@@ -63,7 +63,7 @@ impl Table for Xlsx {
                 ensure_sane(file, &deadline)?;
                 let mut book = Book::new(BufReader::new(&file.file)).map_err(damaged)?;
                 let (sheet, header, has_others) = self.choose(&mut book, &deadline)?;
-                let (mut columns, places) = header.resolve(&self.selection, probe)?;
+                let (mut columns, places) = header.resolve(&self.selection, probe, &Vec::new())?;
                 columns
                     .unseen
                     .extend(has_others.then(|| "a change in the other sheets".to_owned()));
@@ -77,7 +77,7 @@ impl Table for Xlsx {
                     deadline: &deadline,
                 }
                 .read(&mut book, feed, &mut doubts)?;
-                columns.doubts = doubts.finish();
+                columns.doubts.extend(doubts.finish());
                 Ok(columns)
             })
         })
