@@ -58,7 +58,8 @@ pub(super) struct Baseline {
 }
 
 impl Baseline {
-    /// That of HEAD's nearest ancestor, and all later ones: what another branch accepted may have been squashed.
+    /// That of HEAD's nearest ancestor, and all later ones: what another branch accepted may have
+    /// been squashed. For the same reason, of an earlier one from another branch, what it added.
     pub(super) fn read(ledger: &Ledger) -> Result<Option<Self>> {
         let head = ledger.repo.resolve("HEAD")?;
         let mut all = Vec::new();
@@ -72,7 +73,7 @@ impl Baseline {
                     .filter(stands)
                     .map(|it| (record.entry.seq(), it)),
             );
-            match all.len() == MOST_BASELINES || all.last().is_some_and(|it| it.1.commit == head) {
+            match all.len() == MOST_BASELINES {
                 true => ControlFlow::Break(()),
                 false => ControlFlow::Continue(()),
             }
@@ -96,14 +97,23 @@ impl Baseline {
             commit: all[nearest].1.commit,
             ..Self::default()
         };
-        for (seq, verdict) in all.into_iter().take(nearest + 1) {
-            for (key, count) in verdict.kept.inline {
-                let known = baseline.inline.entry(key).or_default();
-                *known = count.max(*known);
+        for (at, (seq, verdict)) in all.iter().enumerate() {
+            let before = match all.get(at + 1) {
+                _ if at <= nearest => None,
+                Some(before) if verdict.reason.is_some() && age(&at) == usize::MAX => {
+                    Some(&before.1.kept)
+                }
+                _ => continue,
+            };
+            for (key, count) in &verdict.kept.inline {
+                if before.is_none_or(|it| it.inline.get(key) < Some(count)) {
+                    let known = baseline.inline.entry(key.clone()).or_default();
+                    *known = (*count).max(*known);
+                }
             }
-            baseline
-                .accepted
-                .extend(verdict.kept.accepted.into_iter().map(|it| (it, seq)));
+            let is_new = |key: &&String| before.is_none_or(|it| !it.accepted.contains(*key));
+            let accepted = verdict.kept.accepted.iter().filter(is_new);
+            (baseline.accepted).extend(accepted.map(|it| (it.clone(), *seq)));
         }
         Ok(Some(baseline))
     }

@@ -166,7 +166,13 @@ fn next_steps(plan: &Plan, done: Option<&Done>, options: &Options) -> Vec<String
         steps.push(format!("publish the ledger: {}", meta("push")));
     }
     if !done.to_commit.is_empty() {
-        let paths = Vec::from_iter(done.to_commit.iter().map(|it| shell_word(it)));
+        let top = if std::path::Path::new(".git").exists() {
+            ""
+        } else {
+            ":/"
+        };
+        let paths = (done.to_commit.iter()).map(|it| format!("{top}{}", shell_word(it)));
+        let paths = Vec::from_iter(paths);
         steps.push(format!(
             "commit the files: {}",
             git(&format!("add {}", paths.join(" ")))

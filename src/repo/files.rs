@@ -1,7 +1,7 @@
 //! The user's files: those of the work tree, or those of a commit.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
@@ -130,6 +130,22 @@ fn normalised(path: &Path) -> Option<PathBuf> {
 fn join_parts(path: &Path) -> Option<String> {
     let parts: Option<Vec<_>> = path.iter().map(|part| part.to_str()).collect();
     Some(parts?.join("/"))
+}
+
+impl Repo {
+    /// The tracked files that a sparse checkout leaves out of the work tree.
+    pub(crate) fn left_out_files(&self) -> Result<BTreeSet<String>> {
+        let Some(root) = self.work_tree().filter(|_| self.is_sparse()) else {
+            return Ok(BTreeSet::new());
+        };
+        let mut files = self.work_tree_files(root)?;
+        files.listed.retain(|_, blob| blob.is_some());
+        Ok(files.paths().map(str::to_owned).collect())
+    }
+
+    pub(crate) fn is_sparse(&self) -> bool {
+        (self.config("core.sparseCheckout")).is_some_and(|it| it != "false")
+    }
 }
 
 impl Files<'_> {

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::found::Found;
 use super::project::{Project, parent};
+use crate::text::shell_word;
 
 /// Programs that start the rest of their line.
 const WRAPPERS: [&str; 6] = ["cross-env", "c8", "nyc", "npx", "exec", "pnpm"];
@@ -24,6 +25,7 @@ struct Line {
     runner: &'static str,
     env: Vec<(String, String)>,
     words: Vec<String>,
+    has_bare_pattern: bool,
     /// The script, if this line is all of it, and it ends by itself.
     script: Option<String>,
 }
@@ -66,6 +68,10 @@ pub(super) fn suites(project: &Project<'_>, tests: &[&str]) -> (Vec<Found>, Vec<
         suite(project, dir, line.or_else(|| Line::of("node --test")))
     };
     (chosen.into_iter().filter_map(suite).collect(), missed)
+}
+
+fn is_pattern(word: &str) -> bool {
+    word.contains('*') && (word.chars()).all(|it| it.is_alphanumeric() || "*./_-".contains(it))
 }
 
 fn in_dependencies(package: &Value) -> Option<Line> {
@@ -148,6 +154,7 @@ impl Line {
             runner,
             env,
             words,
+            has_bare_pattern: text.split_whitespace().any(is_pattern),
             script: None,
         })
     }
@@ -190,7 +197,23 @@ fn suite(project: &Project<'_>, dir: &str, line: Option<Line>) -> Option<Found> 
         (Some(script), _) => Found::new(line.runner, dir, &format!("{manager} run {script}")),
         (None, program) => {
             let mut suite = Found::new(line.runner, dir, if program == "node" { "" } else { exec });
-            suite.run.extend(line.words);
+            // Before version 21, Node.js leaves a pattern to the shell.
+            match line.runner == "node" && line.has_bare_pattern {
+                true => {
+                    let word = |it: &String| {
+                        if is_pattern(it) {
+                            it.clone()
+                        } else {
+                            shell_word(it).to_string()
+                        }
+                    };
+                    let command = Vec::from_iter(line.words.iter().map(word)).join(" ");
+                    suite
+                        .run
+                        .extend(["sh".to_owned(), "-c".to_owned(), command]);
+                }
+                false => suite.run.extend(line.words),
+            }
             suite.env = line.env;
             suite
         }

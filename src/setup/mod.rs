@@ -150,6 +150,11 @@ impl Plan {
             };
             plan.files.extend(recipe.files(host, &mut plan.left)?);
         }
+        let left_out = ledger.repo.left_out_files()?;
+        if let Some(file) = plan.files.iter().find(|it| left_out.contains(it.path)) {
+            let message = format!("{} is outside the sparse checkout", file.path);
+            return Err(Error::input(message).with_hint("check its folder out, and run this again"));
+        }
         Ok(plan)
     }
 

@@ -21,6 +21,12 @@ const LEAVINGS: [&str; 6] = [
 
 /// Those of `commit`, else of the work tree. Without the file there are none.
 pub(super) fn suites_at(repo: &Repo, commit: Option<CommitId>) -> Result<Vec<Suite>> {
+    let is_left_out = commit.is_none() && repo.left_out_files()?.contains(SUITES_PATH);
+    let commit = if is_left_out {
+        repo.resolve("HEAD")?
+    } else {
+        commit
+    };
     let text = match (commit, repo.work_tree().map(|root| root.join(SUITES_PATH))) {
         (Some(commit), _) => (repo
             .unlisted_files(commit)

@@ -30,6 +30,8 @@ pub(super) struct Anchors {
     trees: HashMap<(String, String), bool>,
     /// Whether a receipt names a commit that is not among those ancestors.
     has_others: bool,
+    /// The newest ancestor that uncommitted work passed against.
+    pub held_against: Option<CommitId>,
 }
 
 impl Anchors {
@@ -49,6 +51,14 @@ impl Anchors {
             if let Some(it) = receipt.as_ref().filter(|_| record.retraction.is_none()) {
                 let key = (it.suite.clone(), it.tree.clone());
                 (anchors.trees.entry(key)).or_insert(it.outcome() == Outcome::Holds);
+            }
+            let is_of_work = |it: &&Receipt| {
+                let stands = record.retraction.is_none() && is_trusted(state, &record);
+                it.commit.is_none() && it.outcome() == Outcome::Holds && stands
+            };
+            if let Some(it) = receipt.as_ref().filter(is_of_work) {
+                let both = it.reference.into_iter().chain(anchors.held_against);
+                anchors.held_against = anchors.nearest(both);
             }
             let receipt = receipt.filter(|it| it.run.is_reference);
             if let Some(receipt) = receipt.filter(|_| is_trusted(state, &record)) {

@@ -21,6 +21,7 @@ use crate::entry::CommitId;
 use crate::guard::Trial;
 use crate::ledger::Ledger;
 use crate::repo::Changes;
+use crate::text::counted;
 use crate::{Error, Result, audit};
 
 /// How many older references are tried for tests that changed before the first.
@@ -64,7 +65,9 @@ impl Session<'_> {
     pub(super) fn plans(&self, own: &[Suite], unapproved: &mut Vec<String>) -> Result<Vec<Plan>> {
         let repo = &self.ledger.repo;
         let newest = match self.base.or(self.anchors.newest(None)) {
-            None => self.trial.fork_point()?.or(self.trial.head()?),
+            None => {
+                (self.trial.fork_point()?.or(self.anchors.held_against)).or(self.trial.head()?)
+            }
             known => known,
         };
         let Some(newest) = newest else {
@@ -170,6 +173,15 @@ impl Session<'_> {
                 .push("there is no commit to hold the tests against".to_owned()),
         }
 
+        let left_out = self.ledger.repo.left_out_files()?;
+        for test in &mut report.tests {
+            let is_idle = matches!(test.result, TestResult::Silenced | TestResult::NotRun);
+            if is_idle && test.path.as_ref().is_some_and(|it| left_out.contains(it)) {
+                test.result = TestResult::Unverified;
+                test.why = vec!["its file is outside the sparse checkout".to_owned()];
+            }
+        }
+
         let (mut tally, mut told) = (Tally::default(), HashSet::new());
         let reported: HashSet<_> = report
             .tests
@@ -177,6 +189,11 @@ impl Session<'_> {
             .flat_map(|it| it.successors.iter().chain([&it.name]))
             .cloned()
             .collect();
+        let unbound = declared.iter().filter(|it| !reported.contains(&it.name));
+        if let (count @ 1.., false) = (unbound.count(), reported.is_empty() || self.options.bind) {
+            let tests = counted(count as u64, "test");
+            (report.notes).push(format!("nothing guards {tests} until bound"));
+        }
         for test in &declared {
             let rows = rows(&today, test);
             if rows.iter().all(|it| it.verdict == Verdict::Skipped) {

@@ -21,8 +21,7 @@ pub(crate) fn committed_file(
     if let (None, Some(root)) = (rev, ledger.repo.work_tree()) {
         let found = named(path.to_owned(), in_folder(&root.join(path), limit + 1));
         // A sparse checkout may have left it out.
-        let sparse = ledger.repo.config("core.sparseCheckout");
-        if found.is_some() || sparse.is_none_or(|value| value == "false") {
+        if found.is_some() || !ledger.repo.is_sparse() {
             return found;
         }
     }

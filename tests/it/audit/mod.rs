@@ -167,3 +167,20 @@ fn an_audit_of_an_older_branch_raises_no_alarm_on_main() {
         dir.meta(&["audit"]).ok();
     }
 }
+
+#[test]
+fn what_a_branch_accepted_survives_a_rebase() {
+    let dir = audited();
+    dir.git(&["checkout", "-q", "-b", "work"]);
+    dir.write("app/b.py", "wait(4099)\n");
+    dir.commit_all("Wait");
+    dir.meta(&["audit", "--accept", "--reason", "known"]).ok();
+    dir.git(&["checkout", "-q", "main"]);
+    dir.write("NOTES", "moved on");
+    dir.commit_all("Move on");
+    dir.meta(&["audit"]).ok();
+    dir.git(&["rebase", "-q", "main", "work"]);
+    dir.meta(&["audit", "--base", "main"]).ok();
+    dir.write("app/c.py", "wait(4099)\n");
+    dir.meta(&["audit"]).exits(1);
+}

@@ -192,3 +192,76 @@ fn a_recipe_gets_no_password() {
         .exits(3)
         .never_says("set GIT_META_PACKAGE");
 }
+
+#[test]
+fn the_first_commits_after_it_are_held_against_what_it_tested() {
+    let repo = shop();
+    repo.meta(ALL).ok();
+    repo.commit_all("Set up");
+    crate::suite::relabel(&repo, "Sum");
+    repo.commit_all("Relabel");
+    repo.meta(&["test"]).exits(1).says("BROKEN");
+}
+
+#[test]
+fn its_hint_works_in_a_subfolder() {
+    let repo = shop();
+    repo.git(&["rm", "-q", SUITES]);
+    repo.commit_all("Have no suites");
+    let inner = repo.at("src");
+    let run = inner.meta(&["setup"]);
+    let hint = run.stdout.lines().find_map(|it| it.split_once("git add "));
+    inner.git(&["add", hint.unwrap_or_else(|| panic!("{run}")).1]);
+    assert_eq!(
+        repo.git(&["diff", "--cached", "--name-only"]).trim(),
+        SUITES
+    );
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_sparse_checkout_is_not_accused_and_loses_no_file() {
+    let repo = shop();
+    repo.write(
+        "tests/more.rs",
+        "#[test]\nfn more() {\n    assert_eq!(shop::total(0), 0);\n}\n",
+    );
+    repo.commit_all("Test more");
+    repo.meta(&["setup"]).ok();
+    repo.git(&["sparse-checkout", "set", "src", "tests"]);
+    repo.meta(&["test"]).ok().says("3 passed");
+    repo.meta(&["setup"])
+        .exits(2)
+        .says("outside the sparse checkout");
+    assert_eq!(repo.git(&["status", "--porcelain"]), "");
+    repo.git(&[
+        "sparse-checkout",
+        "set",
+        "--no-cone",
+        "/*",
+        "!/tests/more.rs",
+    ]);
+    repo.meta(&["test"])
+        .exits(3)
+        .says("outside the sparse checkout");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_branch_that_is_older_than_a_guard_passes_and_names_its_unbound_tests() {
+    let repo = shop();
+    repo.meta(&["setup"]).ok();
+    repo.git(&["branch", "old"]);
+    repo.write("test_new.py", "def test_new():\n    assert 1 + 1 == 2\n");
+    repo.commit_all("Test in Python");
+    repo.meta(&["guard", "bind", "test_new.py"]).ok();
+    repo.git(&["checkout", "-q", "old"]);
+    repo.write(
+        "tests/more.rs",
+        "#[test]\nfn more() {\n    assert_eq!(shop::total(0), 0);\n}\n",
+    );
+    repo.meta(&["test"]).ok().says("nothing guards 1 test");
+    repo.git(&["checkout", "-q", "-b", "newer", "main"]);
+    repo.git(&["rm", "-q", "test_new.py"]);
+    repo.meta(&["test"]).exits(1).says("test_new");
+}

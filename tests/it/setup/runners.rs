@@ -152,3 +152,12 @@ fn workspaces_and_several_languages() {
     ];
     finds(&files, &suites);
 }
+
+#[test]
+fn a_pattern_that_the_shell_expanded_still_is() {
+    let package = r#"{"scripts": {"test": "eslint . && node --test test/*.test.js"}}"#;
+    finds(
+        &[("package.json", package), ("test/a.test.js", SCRIPT)],
+        &["node (sh -c 'node --test test/*.test.js')"],
+    );
+}
