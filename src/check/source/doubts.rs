@@ -160,7 +160,7 @@ fn is_plain(text: &[u8]) -> bool {
             .iter()
             .fold(false, |any, it| any | it.is_ascii_alphabetic())
     {
-        return text.len() <= 32 || is_printable();
+        return text.len() <= first.len() + last.len() || is_printable();
     }
     match *text {
         [b'2'..=b'5', _, b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => false,

@@ -4,7 +4,8 @@
 
 use std::arch::x86_64::*;
 
-const LANES: usize = 16;
+use super::LANES;
+
 const BLOCK: usize = 64;
 /// A marker byte, and the length.
 const PADDING: usize = 9;
@@ -111,19 +112,24 @@ fn rounds(mut state: [__m512i; 8], mut words: [__m512i; 16]) -> [__m512i; 8] {
         macro_rules! each {
             ($($at:literal)*) => {$(
                 if pass > 0 {
+                    // why: σ0 in section 4.1.2
                     let early = sigma!(words[($at + 1) % 16], 7, 18, _mm512_srli_epi32 3);
+                    // why: σ1 in section 4.1.2
                     let late = sigma!(words[($at + 14) % 16], 17, 19, _mm512_srli_epi32 10);
                     words[$at] = add(add(words[$at], early), add(words[($at + 9) % 16], late));
                 }
                 let [a, b, c, d, e, f, g, h] = state;
                 let given = add(h, add(words[$at], splat(constants[$at])));
                 let chosen = add(given, _mm512_ternarylogic_epi32::<CHOICE>(e, f, g));
+                // why: Σ1 in section 4.1.2
                 let first = add(chosen, sigma!(e, 6, 11, _mm512_ror_epi32 25));
                 let most = _mm512_ternarylogic_epi32::<MAJORITY>(a, b, c);
+                // why: Σ0 in section 4.1.2
                 let second = add(most, sigma!(a, 2, 13, _mm512_ror_epi32 22));
                 state = [add(first, second), a, b, c, add(d, first), e, f, g];
             )*};
         }
+        // why: a block has sixteen words
         each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     }
     state

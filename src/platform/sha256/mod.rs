@@ -5,9 +5,11 @@ mod avx512;
 
 use sha2::{Digest, Sha256};
 
+const LANES: usize = 16;
+
 /// Appends the hash of each message.
 pub(crate) fn sha256_each(messages: &[&[u8]], hashes: &mut Vec<[u8; 32]>) {
-    for group in messages.chunks(16) {
+    for group in messages.chunks(LANES) {
         #[cfg(target_arch = "x86_64")]
         if let Some(all) = avx512::sixteen(group) {
             hashes.extend_from_slice(&all);

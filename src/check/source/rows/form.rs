@@ -101,13 +101,14 @@ impl Form {
 #[inline(always)]
 pub(super) fn is_only_text(text: &[u8]) -> bool {
     // No number has these letters, and a time has none so early.
+    const EARLY: usize = "2026-01-".len();
     let is_letter = |it: &u8| matches!(it | 0x20, b'a'..=b'd' | b'f'..=b'z');
     match *text {
         [b'{' | b'[' | b'\\', ..] => false,
         [b'0'..=b'9', _, _, _, b'-', b'0'..=b'9', _, b'-', _, _] => true,
         // `-Infinity` is the longest word with a meaning.
-        [ref start @ .., _, _] if start.len() >= 8 => {
-            start[..8].iter().fold(false, |any, it| any | is_letter(it))
+        [ref start @ .., _, _] if let Some(early) = start.first_chunk::<EARLY>() => {
+            early.iter().fold(false, |any, it| any | is_letter(it))
         }
         [first, ..] => is_letter(&first) && !matches!(first | 0x20, b't' | b'f' | b'n' | b'i'),
         [] => false,

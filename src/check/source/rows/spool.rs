@@ -286,14 +286,14 @@ fn load(
             drop(store);
             let mut rest = &chunk[..];
             while let Some((head, after)) = rest.split_first_chunk::<HEAD>() {
-                let word = |at: usize| u32::from_le_bytes(head.as_chunks().0[at]);
-                let (id_length, length) = (word(3), word(4));
+                let [hash, low, high, id_length, length] =
+                    std::array::from_fn(|at| u32::from_le_bytes(head.as_chunks().0[at]));
                 let row;
                 (row, rest) = after.split_at(length as usize);
                 if is_wanted(head[0].into()) {
                     places.push(Place {
-                        hash: word(0),
-                        keyed: [word(1), word(2)],
+                        hash,
+                        keyed: [low, high],
                         side,
                         start: bytes.len() as u32,
                         id_length,

@@ -210,6 +210,7 @@ impl Moment {
             return None;
         };
         let year = u16::try_from(day.year()).ok()?;
+        // why: two decimal digits
         let pair = |number: u8| [b'0' + number / 10, b'0' + number % 10];
         let ([a, b], [c, d]) = (pair((year / 100) as u8), pair((year % 100) as u8));
         let ([e, f], [g, h]) = (pair(day.month() as u8), pair(day.day() as u8));
