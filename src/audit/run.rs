@@ -55,11 +55,15 @@ pub fn audit(ledger: &Ledger, options: &Options) -> Result<(Report, Result<()>)>
         .cheats
         .iter()
         .filter(|it| report.is_baseline || audit.baseline.accepted.contains_key(it.key()));
-    let kept = is_baseline.then(|| Kept {
+    let mut kept = is_baseline.then(|| Kept {
         is_baseline,
         inline: census(&scan),
         accepted: cheats.map(|it| it.key().to_owned()).chain(unread).collect(),
+        ..Kept::default()
     });
+    if let Some(kept) = kept.as_mut().filter(|_| reason.is_some()) {
+        kept.added = audit.baseline.exceeded_by(kept);
+    }
     let mut whole = report.clone();
     count(&mut whole, &scan, |_| true);
     count(&mut report, &scan, |path| {

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use serde::{Deserialize, Serialize};
 
 use super::Class;
-use super::novelty::Census;
+use super::novelty::{Census, surplus};
 use crate::Result;
 use crate::entry::act::{AUDIT, VERDICT};
 use crate::entry::{CommitId, Entry, Seq};
@@ -41,6 +41,9 @@ pub(super) struct Kept {
     pub inline: Census,
     /// The digests of the cheats and of the unreadable files that are accepted.
     pub accepted: BTreeSet<String>,
+    /// The digests, of either sort, for which `--accept` went beyond its own baseline.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub added: BTreeSet<String>,
 }
 
 impl Verdict {
@@ -58,6 +61,13 @@ pub(super) struct Baseline {
 }
 
 impl Baseline {
+    /// The digests of which `kept` has more.
+    pub(super) fn exceeded_by(&self, kept: &Kept) -> BTreeSet<String> {
+        let numbers = surplus(kept.inline.clone(), &self.inline).into_keys();
+        let others = (kept.accepted.iter()).filter(|it| !self.accepted.contains_key(*it));
+        numbers.chain(others.cloned()).collect()
+    }
+
     /// That of HEAD's nearest ancestor, and all later ones: what another branch accepted may have
     /// been squashed. For the same reason, of an earlier one from another branch, what it added.
     pub(super) fn read(ledger: &Ledger) -> Result<Option<Self>> {
@@ -98,21 +108,14 @@ impl Baseline {
             ..Self::default()
         };
         for (at, (seq, verdict)) in all.iter().enumerate() {
-            let before = match all.get(at + 1) {
-                _ if at <= nearest => None,
-                Some(before) if verdict.reason.is_some() && age(&at) == usize::MAX => {
-                    Some(&before.1.kept)
-                }
-                _ => continue,
+            let counts = |key: &String| {
+                at <= nearest || age(&at) == usize::MAX && verdict.kept.added.contains(key)
             };
-            for (key, count) in &verdict.kept.inline {
-                if before.is_none_or(|it| it.inline.get(key) < Some(count)) {
-                    let known = baseline.inline.entry(key.clone()).or_default();
-                    *known = (*count).max(*known);
-                }
+            for (key, count) in verdict.kept.inline.iter().filter(|it| counts(it.0)) {
+                let known = baseline.inline.entry(key.clone()).or_default();
+                *known = (*count).max(*known);
             }
-            let is_new = |key: &&String| before.is_none_or(|it| !it.accepted.contains(*key));
-            let accepted = verdict.kept.accepted.iter().filter(is_new);
+            let accepted = verdict.kept.accepted.iter().filter(|it| counts(it));
             (baseline.accepted).extend(accepted.map(|it| (it.clone(), *seq)));
         }
         Ok(Some(baseline))

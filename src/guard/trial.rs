@@ -100,12 +100,19 @@ impl<'l> Trial<'l> {
 
     /// Where this branch left main, unless it is main.
     pub(crate) fn fork_point(&self) -> Result<Option<CommitId>> {
-        let main = Mainline::of(self.now.ledger, Admit::Merged)?;
-        let tip = main.snapshot().map(Snapshot::head).transpose()?.flatten();
-        match tip.zip(self.head()?).filter(|(tip, head)| tip != head) {
+        match self
+            .main_tip()?
+            .zip(self.head()?)
+            .filter(|(tip, head)| tip != head)
+        {
             Some((tip, head)) => self.now.ledger.repo.merge_base(tip, head),
             None => Ok(None),
         }
+    }
+
+    fn main_tip(&self) -> Result<Option<CommitId>> {
+        let main = Mainline::of(self.now.ledger, Admit::Merged)?;
+        Ok(main.snapshot().map(Snapshot::head).transpose()?.flatten())
     }
 
     /// The bound tests that a run can judge.
@@ -134,10 +141,34 @@ impl<'l> Trial<'l> {
             .iter()
             .filter(|(name, _)| !run.contains(name.as_str()));
         let rest = Bindings::from_iter(rest.map(|(name, it)| (name.clone(), it.clone())));
-        match rest.is_empty() {
-            true => Ok(BindingsReport::of_none()),
-            false => check_bindings(self.now.ledger, &rest, scope),
+        if rest.is_empty() {
+            return Ok(BindingsReport::of_none());
         }
+        let report = check_bindings(self.now.ledger, &rest, scope)?;
+        match report.ok || scope.base.is_some() {
+            true => Ok(report),
+            false => Ok(self.on_older_branch(&rest, &report)?.unwrap_or(report)),
+        }
+    }
+
+    /// The report against where the branch left main, if main has each guard that fails here.
+    fn on_older_branch(
+        &self,
+        bindings: &Bindings,
+        here: &BindingsReport,
+    ) -> Result<Option<BindingsReport>> {
+        let Some((tip, fork)) = self.main_tip()?.zip(self.fork_point()?) else {
+            return Ok(None);
+        };
+        let check = |rev: Option<CommitId>, base: Option<CommitId>| {
+            let [rev, base] = [rev, base].map(|it| it.as_ref().map(CommitId::to_string));
+            check_bindings(self.now.ledger, bindings, &Scope { rev, base })
+        };
+        let on_main = check(Some(tip), None)?.guards;
+        let fails_in_both = (here.guards.iter().zip(on_main)).any(|(a, b)| a.fails && b.fails);
+        (!fails_in_both)
+            .then(|| check(None, Some(fork)))
+            .transpose()
     }
 
     /// Every test, bound or not, in the files that `reads` chooses.

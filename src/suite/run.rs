@@ -64,12 +64,6 @@ pub fn test(ledger: &Ledger, options: &Options, watch: Watch<'_>) -> Result<(Rep
     let (checkout, tree) = tested_tree(&ledger.repo, &own, Filters::Run)?.unzip();
     session.tree = tree.unwrap_or_default();
     let mut plans = session.plans(&own, &mut report.changed_suites)?;
-    // A branch may be older than a guard.
-    let fork = trial.fork_point()?.map(|it| it.to_string());
-    let scope = Scope {
-        base: scope.base.or(fork),
-        ..scope
-    };
     report.guards = trial.strict(
         |path| plans.iter().any(|it| runner::reads(&it.suite, path)),
         &scope,

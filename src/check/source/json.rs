@@ -52,27 +52,25 @@ impl Table for Json {
 
     /// Any record may bring a new key, so the files are read once for the keys alone.
     fn scan(&self, probe: &Probe, feed: &mut Feed) -> Result<Columns, Failure> {
-        let (files, mut keys, mut stamps) = (self.input.open(probe)?, Vec::new(), Vec::new());
+        let (files, mut keys, mut seen) = (self.input.open(probe)?, Vec::new(), Vec::new());
         files.each(|file, of_folders| {
-            stamps.push(file.opened);
             let mut own = self.keys(file)?;
+            let lacking = partition::beside(of_folders, &own);
             if !own.is_empty() {
-                own.extend(
-                    partition::beside(of_folders, &own)
-                        .into_iter()
-                        .map(|it| it.0),
-                );
+                own.extend(lacking.iter().map(|it| it.0.clone()));
             }
+            seen.push((file.opened, lacking));
             let new = Vec::from_iter(own.into_iter().filter(|it| !keys.contains(it)));
             keys.extend(new);
             (keys.len() <= MAX_COLUMNS)
                 .then_some(())
                 .ok_or_else(too_wide)
         })?;
-        let (mut columns, mut stamps) = (None, stamps.into_iter());
+        let (mut columns, mut seen) = (None, seen.into_iter());
         let mut doubts = Doubts::for_json(&[]);
-        files.each(|file, of_folders| {
-            stamps.next().map_or(Ok(()), |it| file.ensure_still(it))?;
+        files.each(|file, _| {
+            let (stamp, of_folders) = seen.next().unwrap_or_default();
+            file.ensure_still(stamp)?;
             if columns.is_none()
                 && (!keys.is_empty() || self.each_record(file, &mut |_, _| Ok(()))? > 0)
             {
@@ -87,7 +85,7 @@ impl Table for Json {
                 doubts = Doubts::for_json(&columns.insert(found).wanted());
             }
             (columns.as_ref()).map_or(Ok(()), |it| {
-                self.rows((file, of_folders), &it.wanted(), feed, &mut doubts)
+                self.rows((file, &of_folders), &it.wanted(), feed, &mut doubts)
             })
         })?;
         let mut columns = columns.unwrap_or_default();
@@ -116,7 +114,7 @@ impl Json {
             }
             wanted.iter().enumerate().try_for_each(|(column, name)| {
                 let found = members.binary_search_by(|(key, _)| (**key).cmp(name));
-                if let (Err(_), Some(key)) = (found, of_folders.iter().find(|it| it.0 == *name)) {
+                if let Some(key) = of_folders.iter().find(|it| it.0 == *name) {
                     doubts.see(number, column, key.1.as_deref().unwrap_or_default());
                     return feed.push(partition::cell(key.1.as_deref()));
                 }

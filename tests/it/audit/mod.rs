@@ -184,3 +184,25 @@ fn what_a_branch_accepted_survives_a_rebase() {
     dir.write("app/c.py", "wait(4099)\n");
     dir.meta(&["audit"]).exits(1);
 }
+
+#[test]
+fn a_branch_that_accepts_one_number_brings_back_no_other() {
+    let dir = audited();
+    dir.write("app/b.py", "wait(4099)\n");
+    dir.commit_all("Wait");
+    dir.meta(&["audit", "--accept", "--reason", "known"]).ok();
+    dir.git(&["branch", "old"]);
+    dir.git(&["rm", "-q", "app/b.py"]);
+    dir.commit_all("Wait no more");
+    dir.meta(&["audit"]).ok();
+    dir.git(&["checkout", "-q", "old"]);
+    dir.write("app/c.py", "wait(777)\n");
+    dir.commit_all("Wait a little");
+    dir.meta(&["audit", "--accept", "--reason", "known"]).ok();
+    dir.git(&["checkout", "-q", "main"]);
+    dir.write("NOTES", "moved on");
+    dir.commit_all("Move on");
+    dir.meta(&["audit"]).ok();
+    dir.write("app/d.py", "wait(4099)\n");
+    dir.meta(&["audit"]).exits(1);
+}

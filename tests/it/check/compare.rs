@@ -193,6 +193,18 @@ fn a_folder_gives_its_column_to_every_kind_of_file() {
 }
 
 #[test]
+fn a_folder_fills_no_gap_in_a_column_that_the_file_has() {
+    let dir = Dir::empty();
+    for folder in ["a/year=2026", "b"] {
+        dir.write(
+            &format!("{folder}/0.jsonl"),
+            "{\"id\":1,\"year\":2026}\n{\"id\":2}",
+        );
+    }
+    dir.meta(&["compare", "a/*/*.jsonl", "b/0.jsonl"]).ok();
+}
+
+#[test]
 fn a_quoted_word_at_the_start_of_a_field_keeps_its_quotes() {
     let bare = "id,x\n1,\"hi\" there\n";
     compared(bare, "id,x\n1,hi there\n", &[]).exits(1);
@@ -337,6 +349,15 @@ fn a_duration_counts_with_its_unit_or_says_that_it_does_not() {
         dir.meta(&["compare", "s.parquet", "ms.parquet"])
             .exits(code);
     }
+    parquet(
+        &dir,
+        "n.parquet",
+        arrow_array::Int64Array::from(vec![5_000_000_000]),
+        json!(null),
+    );
+    dir.meta(&["compare", "s.parquet", "n.parquet", "--values"])
+        .exits(1)
+        .says("00:00:05");
     dir.write("count.csv", "x\n5\n");
     dir.meta(&["compare", "s.parquet", "count.csv"])
         .ok()

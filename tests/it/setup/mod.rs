@@ -261,6 +261,21 @@ fn a_branch_that_is_older_than_a_guard_passes_and_names_its_unbound_tests() {
         "#[test]\nfn more() {\n    assert_eq!(shop::total(0), 0);\n}\n",
     );
     repo.meta(&["test"]).ok().says("nothing guards 1 test");
+    repo.write("test_own.py", "def test_own():\n    assert 2 + 2 == 4\n");
+    repo.commit_all("Test on the branch");
+    repo.meta(&["guard", "bind", "--unmerged", "test_own.py"])
+        .ok();
+    repo.git(&["rm", "-q", "test_own.py"]);
+    repo.commit_all("Drop it again");
+    repo.meta(&["test"]).exits(1).says("test_own");
+    repo.meta(&[
+        "guard",
+        "retire",
+        "test_own.py::test_own",
+        "--reason",
+        "gone",
+    ])
+    .ok();
     repo.git(&["checkout", "-q", "-b", "newer", "main"]);
     repo.git(&["rm", "-q", "test_new.py"]);
     repo.meta(&["test"]).exits(1).says("test_new");

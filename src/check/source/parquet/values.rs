@@ -22,7 +22,7 @@ pub(super) enum Meaning {
     Enum,
     /// An instant, as Spark and Impala write it.
     Int96,
-    /// A count of this unit, which is read in nanoseconds.
+    /// A count of this unit, which is read as a time of day is.
     Duration(TimeUnit),
 }
 
@@ -124,10 +124,7 @@ fn value(array: &dyn Array, row: usize, meaning: Meaning) -> Option<Value<'_>> {
         DataType::Int8 => int(at!(Int8Type).into()),
         DataType::Int16 => int(at!(Int16Type).into()),
         DataType::Int32 => int(at!(Int32Type).into()),
-        DataType::Int64 if let Meaning::Duration(unit) = meaning => {
-            let nanos = nanos(at!(Int64Type), unit);
-            (nanos.try_into().ok().map(int)).or_else(|| decimal(nanos.to_string()))?
-        }
+        DataType::Int64 if let Meaning::Duration(unit) = meaning => clock(at!(Int64Type), unit),
         DataType::Int64 => int(at!(Int64Type)),
         DataType::UInt8 => int(at!(UInt8Type).into()),
         DataType::UInt16 => int(at!(UInt16Type).into()),
