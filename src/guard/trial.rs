@@ -100,19 +100,17 @@ impl<'l> Trial<'l> {
 
     /// Where this branch left main, unless it is main.
     pub(crate) fn fork_point(&self) -> Result<Option<CommitId>> {
-        match self
-            .main_tip()?
-            .zip(self.head()?)
-            .filter(|(tip, head)| tip != head)
-        {
-            Some((tip, head)) => self.now.ledger.repo.merge_base(tip, head),
-            None => Ok(None),
-        }
+        Ok(self.main_and_fork()?.map(|(_, fork)| fork))
     }
 
-    fn main_tip(&self) -> Result<Option<CommitId>> {
+    /// Main's tip, with the [fork point](Self::fork_point).
+    fn main_and_fork(&self) -> Result<Option<(CommitId, CommitId)>> {
         let main = Mainline::of(self.now.ledger, Admit::Merged)?;
-        Ok(main.snapshot().map(Snapshot::head).transpose()?.flatten())
+        let tip = main.snapshot().map(Snapshot::head).transpose()?.flatten();
+        match tip.zip(self.head()?).filter(|(tip, head)| tip != head) {
+            Some((tip, head)) => Ok(Some(tip).zip(self.now.ledger.repo.merge_base(tip, head)?)),
+            None => Ok(None),
+        }
     }
 
     /// The bound tests that a run can judge.
@@ -157,7 +155,7 @@ impl<'l> Trial<'l> {
         bindings: &Bindings,
         here: &BindingsReport,
     ) -> Result<Option<BindingsReport>> {
-        let Some((tip, fork)) = self.main_tip()?.zip(self.fork_point()?) else {
+        let Some((tip, fork)) = self.main_and_fork()? else {
             return Ok(None);
         };
         let check = |rev: Option<CommitId>, base: Option<CommitId>| {

@@ -52,22 +52,6 @@ impl Repo {
         Ok(listing.split('\0').filter_map(entry).collect())
     }
 
-    /// The files of the index, and of its submodules', that match one of `patterns`.
-    pub(crate) fn tracked_with_submodules(&self, patterns: &[&str]) -> Result<Vec<String>> {
-        let list = [
-            "-c",
-            "core.fsmonitor=false",
-            "ls-files",
-            "-z",
-            "--recurse-submodules",
-            "--",
-        ];
-        let (args, mut command) = ([&list, patterns].concat(), self.git_command());
-        let output = run(command.current_dir(self.needed_work_tree()?).args(&args))?;
-        let listing = String::from_utf8_lossy(&checked(&args, output)?).into_owned();
-        Ok(listing.split_terminator('\0').map(str::to_owned).collect())
-    }
-
     /// What git ignores in the work tree. A folder stands for all that it holds.
     pub(crate) fn ignored_paths(&self) -> Result<Vec<PathBuf>> {
         let args = [

@@ -75,6 +75,35 @@ impl Repo {
         Ok(self.files(lines(&listing).filter_map(file).collect(), None))
     }
 
+    /// The files of the index, and of its submodules', that match one of `patterns`.
+    pub(crate) fn tracked_with_submodules(&self, patterns: &[&str]) -> Result<Vec<String>> {
+        let list = [
+            "-c",
+            "core.fsmonitor=false",
+            "ls-files",
+            "-z",
+            "--recurse-submodules",
+            "--",
+        ];
+        let (args, mut command) = ([&list, patterns].concat(), self.git_command());
+        let output = run(command.current_dir(self.needed_work_tree()?).args(&args))?;
+        Ok(lines(&checked(&args, output)?).map(str::to_owned).collect())
+    }
+
+    /// The tracked files that a sparse checkout leaves out of the work tree.
+    pub(crate) fn left_out_files(&self) -> Result<BTreeSet<String>> {
+        let Some(root) = self.work_tree().filter(|_| self.is_sparse()) else {
+            return Ok(BTreeSet::new());
+        };
+        let mut files = self.work_tree_files(root)?;
+        files.listed.retain(|_, blob| blob.is_some());
+        Ok(files.paths().map(str::to_owned).collect())
+    }
+
+    pub(crate) fn is_sparse(&self) -> bool {
+        (self.config("core.sparseCheckout")).is_some_and(|it| it != "false")
+    }
+
     pub(crate) fn commit_files(&self, commit: CommitId) -> Result<Files<'_>> {
         let args = ["ls-tree", "-r", "-z", "--full-tree", &commit.to_string()];
         let output = run(self.git_command().args(args))?;
@@ -130,22 +159,6 @@ fn normalised(path: &Path) -> Option<PathBuf> {
 fn join_parts(path: &Path) -> Option<String> {
     let parts: Option<Vec<_>> = path.iter().map(|part| part.to_str()).collect();
     Some(parts?.join("/"))
-}
-
-impl Repo {
-    /// The tracked files that a sparse checkout leaves out of the work tree.
-    pub(crate) fn left_out_files(&self) -> Result<BTreeSet<String>> {
-        let Some(root) = self.work_tree().filter(|_| self.is_sparse()) else {
-            return Ok(BTreeSet::new());
-        };
-        let mut files = self.work_tree_files(root)?;
-        files.listed.retain(|_, blob| blob.is_some());
-        Ok(files.paths().map(str::to_owned).collect())
-    }
-
-    pub(crate) fn is_sparse(&self) -> bool {
-        (self.config("core.sparseCheckout")).is_some_and(|it| it != "false")
-    }
 }
 
 impl Files<'_> {

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
-use super::config::{Runner, Suite};
+use super::config::Suite;
 use crate::platform::path::real;
 use crate::platform::scratch::last_touched;
 use crate::repo::Repo;
@@ -22,10 +22,7 @@ const DOUBTFUL_WITHIN: Duration = Duration::from_secs(2);
 /// Removes the bytecode that is not clearly newer than its source. If some must stay, it
 /// gives the variable that leads Python to a folder of ours.
 pub(super) fn distrust(repo: &Repo, suite: &Suite) -> Result<Vec<(String, String)>> {
-    if !matches!(
-        suite.runner,
-        Runner::Pytest | Runner::Unittest | Runner::Junit
-    ) {
+    if !suite.may_run_python() {
         return Ok(Vec::new());
     }
     let root = repo.needed_work_tree()?;

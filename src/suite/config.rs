@@ -48,6 +48,15 @@ pub(crate) struct Suite {
     pub timeout: Duration,
 }
 
+impl Suite {
+    pub(super) fn may_run_python(&self) -> bool {
+        matches!(
+            self.runner,
+            Runner::Pytest | Runner::Unittest | Runner::Junit
+        )
+    }
+}
+
 impl Runner {
     const NAMES: [(&str, Self); 9] = [
         ("pytest", Self::Pytest),

@@ -21,20 +21,19 @@ const LEAVINGS: [&str; 6] = [
 
 /// Those of `commit`, else of the work tree. Without the file there are none.
 pub(super) fn suites_at(repo: &Repo, commit: Option<CommitId>) -> Result<Vec<Suite>> {
-    let is_left_out = commit.is_none() && repo.left_out_files()?.contains(SUITES_PATH);
-    let commit = if is_left_out {
-        repo.resolve("HEAD")?
-    } else {
-        commit
+    let path = (repo.work_tree().map(|root| root.join(SUITES_PATH))).filter(|it| it.exists());
+    let commit = match commit {
+        None if path.is_none() && repo.left_out_files()?.contains(SUITES_PATH) => {
+            repo.resolve("HEAD")?
+        }
+        given => given,
     };
-    let text = match (commit, repo.work_tree().map(|root| root.join(SUITES_PATH))) {
+    let text = match (commit, path) {
         (Some(commit), _) => (repo
             .unlisted_files(commit)
             .read(SUITES_PATH, MAX_SUITES_BYTES + 1)?)
         .map(|bytes| text::read_text(&bytes[..], MAX_SUITES_BYTES)),
-        (None, path) => {
-            (path.filter(|it| it.exists())).map(|it| text::read_regular_file(&it, MAX_SUITES_BYTES))
-        }
+        (None, path) => path.map(|it| text::read_regular_file(&it, MAX_SUITES_BYTES)),
     };
     let suites = text.map_or(Ok(Vec::new()), |text| config::parse(&text?));
     suites.map_err(|error| match commit {

@@ -53,8 +53,10 @@ impl Anchors {
                 (anchors.trees.entry(key)).or_insert(it.outcome() == Outcome::Holds);
             }
             let is_of_work = |it: &&Receipt| {
-                let stands = record.retraction.is_none() && is_trusted(state, &record);
-                it.commit.is_none() && it.outcome() == Outcome::Holds && stands
+                it.commit.is_none()
+                    && it.outcome() == Outcome::Holds
+                    && record.retraction.is_none()
+                    && is_trusted(state, &record)
             };
             if let Some(it) = receipt.as_ref().filter(is_of_work) {
                 let both = it.reference.into_iter().chain(anchors.held_against);

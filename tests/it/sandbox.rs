@@ -76,7 +76,7 @@ impl Dir {
     pub fn write(&self, file: &str, content: impl AsRef<[u8]>) {
         let path = self.path.join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, content).unwrap();
+        fs::write(path, content).unwrap();
     }
 
     pub fn read(&self, file: &str) -> String {

@@ -59,10 +59,10 @@ impl Input {
     pub(super) fn open(&self, probe: &Probe) -> Result<Files, Failure> {
         let deadline = Deadline::new(self.timeout, probe.cancel);
         let (paths, output) = match &self.from {
-            From::Path(path) => (
-                with_keys(&path.path(probe.base)?, matching(path, probe.base)?),
-                None,
-            ),
+            From::Path(path) => {
+                let (whole, files) = (path.path(probe.base)?, matching(path, probe.base)?);
+                (partition::with_keys(partition::top(&whole), files), None)
+            }
             From::Command(program) => (
                 Vec::new(),
                 Some(output_file(&program.launch(probe)?, probe.cancel)?),
@@ -89,11 +89,6 @@ impl Files {
             .iter()
             .try_for_each(|(path, keys)| DataFile::read(path, &self.deadline, |it| work(it, keys)))
     }
-}
-
-pub(super) fn with_keys(pattern: &Path, files: Vec<PathBuf>) -> Vec<(PathBuf, Keys)> {
-    let keys = Vec::from_iter(files.iter().map(|it| partition::keys(pattern, it)));
-    files.into_iter().zip(keys).collect()
 }
 
 pub(super) fn place_of(paths: &[PathBuf]) -> Option<String> {

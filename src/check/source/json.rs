@@ -113,11 +113,11 @@ impl Json {
                 return Err(twice.with_detail(format_args!("it is '{key}'")));
             }
             wanted.iter().enumerate().try_for_each(|(column, name)| {
-                let found = members.binary_search_by(|(key, _)| (**key).cmp(name));
                 if let Some(key) = of_folders.iter().find(|it| it.0 == *name) {
                     doubts.see(number, column, key.1.as_deref().unwrap_or_default());
                     return feed.push(partition::cell(key.1.as_deref()));
                 }
+                let found = members.binary_search_by(|(key, _)| (**key).cmp(name));
                 let value = found.map_or("null", |index| members[index].1.get());
                 let pushed = document::with_cell(value, |cell| {
                     let text = match cell {

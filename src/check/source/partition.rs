@@ -1,6 +1,6 @@
 //! The columns that folders such as `year=2026` give to the files below them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
@@ -9,26 +9,31 @@ use super::rows::Cell;
 /// Columns and their values.
 pub(super) type Keys = Vec<(String, Option<String>)>;
 
-/// The names that lead to `path` from the part of `pattern` that is a plain folder.
-pub(super) fn below(pattern: &Path, path: &Path) -> Vec<String> {
+/// The part of `pattern` that is a plain folder.
+pub(super) fn top(pattern: &Path) -> &Path {
     let is_fixed = |it: &&Path| it.is_dir() && !it.ends_with("**");
-    let top = pattern.ancestors().find(is_fixed);
-    let rest = top
-        .and_then(|it| path.strip_prefix(it).ok())
-        .unwrap_or(path);
+    pattern.ancestors().find(is_fixed).unwrap_or(Path::new(""))
+}
+
+/// The names that lead from `top` to `path`.
+pub(super) fn below(top: &Path, path: &Path) -> Vec<String> {
+    let rest = path.strip_prefix(top).unwrap_or(path);
     Vec::from_iter(rest.iter().map(|it| it.to_string_lossy().into_owned()))
 }
 
-pub(super) fn keys(pattern: &Path, file: &Path) -> Keys {
+pub(super) fn with_keys(top: &Path, files: Vec<PathBuf>) -> Vec<(PathBuf, Keys)> {
     let key = |folder: &String| {
         let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let (name, value) = folder.split_once('=')?;
         let value = (value != "__HIVE_DEFAULT_PARTITION__").then(|| decoded(value));
         Some((decoded(name), value))
     };
-    let mut folders = below(pattern, file);
-    folders.pop();
-    folders.iter().filter_map(key).collect()
+    let of_file = |file: PathBuf| {
+        let mut folders = below(top, &file);
+        folders.pop();
+        (file, folders.iter().filter_map(key).collect())
+    };
+    files.into_iter().map(of_file).collect()
 }
 
 /// Those that a file with these columns does not hold itself.

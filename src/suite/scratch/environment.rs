@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use crate::platform::fs::{PATH_LIST_SEPARATOR, symlink};
 use crate::process::{self, Cancel, Launch};
-use crate::suite::config::{Runner, Suite};
+use crate::suite::config::Suite;
 
 /// Inherited variables that may hold a path into the work tree.
 const INHERITED: &[&str] = &[
@@ -53,10 +53,7 @@ pub(super) fn variables(
         .filter(|it| !it.is_empty());
     let rest = rest.map(|it| format!("{}{it}", char::from(PATH_LIST_SEPARATOR)));
     let mut add = |name: &str, value: &str| drop(set.insert(name.to_owned(), value.to_owned()));
-    if matches!(
-        suite.runner,
-        Runner::Pytest | Runner::Unittest | Runner::Junit
-    ) {
+    if suite.may_run_python() {
         add("PYTHONPATH", &(text(python) + &rest.unwrap_or_default()));
     }
     // Bytecode that lies elsewhere would outlast the copy.

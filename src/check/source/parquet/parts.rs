@@ -8,6 +8,7 @@ use crate::process::Failure;
 
 pub(super) fn list(path: &Template, base: &Path) -> Result<Vec<(PathBuf, Keys)>, Failure> {
     let whole = path.path(base)?;
+    let top = partition::top(&whole);
     if whole.join("_delta_log").exists()
         || whole.join("metadata").is_dir() && whole.join("data").is_dir()
     {
@@ -21,7 +22,7 @@ pub(super) fn list(path: &Template, base: &Path) -> Result<Vec<(PathBuf, Keys)>,
         true => input::files(
             &format!("{}/**/*", glob::Pattern::escape(&whole.to_string_lossy())),
             |it| {
-                !partition::below(&whole, it)
+                !partition::below(top, it)
                     .iter()
                     .any(|name| name.starts_with('_') && !name.contains('='))
                     && it.extension().is_none_or(|it| it != "crc")
@@ -29,5 +30,5 @@ pub(super) fn list(path: &Template, base: &Path) -> Result<Vec<(PathBuf, Keys)>,
         )?,
         false => input::matching(path, base)?,
     };
-    Ok(input::with_keys(&whole, files))
+    Ok(partition::with_keys(top, files))
 }

@@ -37,7 +37,7 @@ impl Batch {
     #[inline(always)]
     pub(super) fn end_row(&mut self, id_end: usize) -> &[u8] {
         let start = self.ends.last().map_or(0, |it| it.1);
-        self.ends.push((id_end.max(start), self.bytes.len()));
+        self.ends.push((id_end, self.bytes.len()));
         &self.bytes[start..]
     }
 

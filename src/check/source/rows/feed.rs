@@ -125,23 +125,22 @@ impl<'a> Feed<'a> {
         let slot = |(index, (role, name)): (usize, (Role, &String))| {
             let rule = columns.rule_of(name).cloned();
             let is_id = role == Role::Key && !columns.is_keyless;
-            let slot = Slot {
+            let form = self
+                .form
+                .max(rule.as_ref().map_or(Form::Stored, Rule::form));
+            let rule = rule.or(columns.zone.as_ref().map(|_| Rule::default()));
+            let strict = self.strict.get(index).copied().unwrap_or_default();
+            Slot {
                 role,
                 name: name.clone(),
-                form: self
-                    .form
-                    .max(rule.as_ref().map_or(Form::Stored, Rule::form)),
-                rule: rule.or(columns.zone.as_ref().map(|_| Rule::default())),
+                form,
+                is_plain: matches!(role, Role::Key | Role::Content)
+                    && rule.is_none()
+                    && strict == Guesses::default(),
+                rule,
                 floats: columns.floats && !is_id,
                 is_id,
-                strict: self.strict.get(index).copied().unwrap_or_default(),
-                is_plain: false,
-            };
-            Slot {
-                is_plain: matches!(role, Role::Key | Role::Content)
-                    && slot.rule.is_none()
-                    && slot.strict == Guesses::default(),
-                ..slot
+                strict,
             }
         };
         self.slots = wanted.enumerate().map(slot).collect();
@@ -280,7 +279,6 @@ impl<'a> Feed<'a> {
     fn flush(&mut self) -> Result<(), Failure> {
         let added = self.sink.as_mut().map_or(Ok(()), |it| it.add(&self.batch));
         self.batch.clear();
-        self.id_end = 0;
         added
     }
 
