@@ -68,15 +68,23 @@ impl<'s> ObjectWriter<'s> {
         let tree = (repo.gix.object_hash().empty_tree(), Kind::Tree, Vec::new());
         let commits = (loose.into_iter()).map(|(id, commit)| (id, Kind::Commit, commit));
         let loose: Vec<_> = (with_empty_tree.then_some(tree).into_iter().chain(commits)).collect();
-        for (id, kind, content) in &loose {
-            repo.write_loose(*id, *kind, content).map_err(failed)?;
-        }
+        let written = (loose.iter())
+            .try_for_each(|(id, kind, content)| repo.write_loose(*id, *kind, content));
+        // A prune removes unfinished files and empty folders too, as often as we try.
+        let was_pruned = match written {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => true,
+            written => written.map(|()| false).map_err(failed)?,
+        };
         let keep = pack.map(|pack| pack.finish(repo)).transpose();
-        Ok(Stored {
+        let mut stored = Stored {
             repo,
             loose,
             keeps: Vec::from_iter(keep.map_err(failed)?),
-        })
+        };
+        if was_pruned {
+            stored.pack_loose().map_err(failed)?;
+        }
+        Ok(stored)
     }
 }
 
@@ -93,12 +101,10 @@ impl Stored<'_> {
         if self.loose.is_empty() || !repo.may_be_pruning() && self.loose.iter().all(is_there) {
             return Ok(());
         }
-        let keep = (self.pack_loose()).map_err(|cause| write_error(&repo.object_dirs[0], cause))?;
-        self.keeps.push(keep);
-        Ok(())
+        (self.pack_loose()).map_err(|cause| write_error(&repo.object_dirs[0], cause))
     }
 
-    fn pack_loose(&mut self) -> io::Result<Keep> {
+    fn pack_loose(&mut self) -> io::Result<()> {
         let mut pack = PackWriter::new(self.repo)?;
         for (id, kind, content) in self.loose.drain(..) {
             let header = match kind {
@@ -107,7 +113,8 @@ impl Stored<'_> {
             };
             pack.add(id, header, &content)?;
         }
-        pack.finish(self.repo)
+        self.keeps.push(pack.finish(self.repo)?);
+        Ok(())
     }
 }
 
@@ -133,19 +140,17 @@ impl Repo {
         let folder = path.parent().unwrap_or(&path);
         let new_folder = match std::fs::create_dir(folder) {
             Ok(()) => {
-                self.inside(folder, || self.share(folder))?;
+                self.share(folder)?;
                 let parent = self.object_dirs[0].clone();
                 Some(Syncing::start(move || sync_folder(&parent))?)
             }
             // If the folder cannot be made, the next step reports why.
             Err(_) => None,
         };
-        self.inside(folder, || {
-            let mut file = self.temporary_file(folder, "tmp_obj_")?;
-            file.write_all(&compressed[..length])?;
-            publish(file, &path)?;
-            sync_folder(folder)
-        })?;
+        let mut file = self.temporary_file(folder, "tmp_obj_")?;
+        file.write_all(&compressed[..length])?;
+        publish(file, &path)?;
+        sync_folder(folder)?;
         new_folder.map_or(Ok(()), Syncing::wait)
     }
 }

@@ -182,6 +182,25 @@ fn a_failed_sync_on_another_thread_stops_the_write() {
     scene.check(&repo, &traced(&scene, &repo, &options).0.exits(2));
 }
 
+/// `git prune` removes an object's temporary file too, and has time for that during each sync.
+#[test]
+#[ignore = "interop: needs strace"]
+fn a_slow_disk_beside_a_loop_of_prune_fails_no_write() {
+    for work in [Work::Append, Work::LooseBatch, Work::Import] {
+        let scene = Scene::new(work);
+        let repo = scene.trial();
+        let slow = ["-f", "-e", "inject=fsync:delay_exit=200ms"];
+        let run = std::thread::scope(|scope| {
+            let writer = scope.spawn(|| traced(&scene, &repo, &slow).0);
+            while !writer.is_finished() {
+                repo.try_git(&["prune"]);
+            }
+            writer.join().unwrap()
+        });
+        assert!(scene.check(&repo, &run.ok()));
+    }
+}
+
 #[test]
 #[ignore = "interop: needs strace"]
 fn a_fault_at_each_call_of_append() {
