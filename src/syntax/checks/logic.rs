@@ -56,15 +56,28 @@ pub(super) fn operation(name: &str, kids: Vec<Term>) -> Term {
     simpler.unwrap_or_else(|| Term::op(name, kids))
 }
 
+/// With no empty piece, and no two literals side by side.
 fn joined(pieces: &[Term]) -> Term {
-    let size: usize = pieces.iter().map(|it| it.text.len()).sum();
-    let is_plain = pieces
-        .iter()
-        .all(|it| matches!(it.kind, Kind::Text | Kind::Atom));
-    match is_plain && (size <= MAX_TEXT || pieces.len() == 1) {
-        true => Term::string(&String::from_iter(pieces.iter().map(|it| &*it.text))),
-        false => Term::op("join", pieces),
+    let (mut all, mut text) = (Vec::new(), String::new());
+    let flat = pieces.iter().flat_map(|it| match it.is_op("join") {
+        true => &it.kids,
+        false => std::slice::from_ref(it),
+    });
+    for piece in flat {
+        let is_plain = matches!(piece.kind, Kind::Text | Kind::Atom);
+        if !text.is_empty() && (!is_plain || text.len() + piece.text.len() > MAX_TEXT) {
+            all.push(Term::string(&std::mem::take(&mut text)));
+        }
+        match is_plain && (piece.text.len() <= MAX_TEXT || pieces.len() == 1) {
+            true => text.push_str(&piece.text),
+            false => all.push(piece.clone()),
+        }
     }
+    if all.is_empty() {
+        return Term::string(&text);
+    }
+    all.extend((!text.is_empty()).then(|| Term::string(&text)));
+    Term::op("join", all)
 }
 
 fn is_boolean(term: &Term) -> bool {
@@ -201,6 +214,7 @@ fn infix(name: &str, left: &Term, right: &Term) -> Option<Term> {
     let texts = || {
         (left.kind == Kind::Text && right.kind == Kind::Text).then_some((&*left.text, &*right.text))
     };
+    let is_text = |it: &Term| it.kind == Kind::Text || it.is_op("join");
     Some(match name {
         "!=" => not(binary("==", a, b)),
         ">" => binary("<", b, a),
@@ -223,7 +237,7 @@ fn infix(name: &str, left: &Term, right: &Term) -> Option<Term> {
         }
         "<" => numbers().map(|(a, b)| Term::atom(a < b))?,
         "<=" => numbers().map(|(a, b)| Term::atom(a <= b))?,
-        "+" if texts().is_some() => joined(&[a, b]),
+        "+" if is_text(left) || is_text(right) => joined(&[a, b]),
         "+" if left.kind == Kind::List
             && right.kind == Kind::List
             && left.kids.len() < MAX_TEXT =>

@@ -1,5 +1,6 @@
 //! Turns each grammar's tree into [`Term`]s. What the grammars share is here.
 
+mod format;
 mod go;
 mod javascript;
 mod python;
@@ -67,7 +68,7 @@ impl Reader {
         };
         let term = own.unwrap_or_else(|| self.shared(node));
         self.depth.set(depth);
-        term.at(self.origin(node))
+        format::of(&term).unwrap_or(term).at(self.origin(node))
     }
 
     fn origin(&self, node: Node<'_>) -> Option<Origin> {
@@ -236,7 +237,11 @@ impl Reader {
     fn string(&self, node: Node<'_>, is_raw: bool) -> Term {
         let piece = |part: Node<'_>| match part.kind() {
             "string_start" | "string_end" => None,
-            "interpolation" | "template_substitution" => Some(self.first(part)),
+            "interpolation" | "template_substitution" => {
+                let spec =
+                    ["type_conversion", "format_specifier"].map(|it| self.field_text(part, it));
+                Some(format::shown(self.first(part), &spec.concat()))
+            }
             _ if is_raw => Some(Term::string(self.text(part))),
             _ => Some(Term::string(&unescaped(self.text(part)))),
         };

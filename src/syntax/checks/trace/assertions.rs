@@ -210,6 +210,12 @@ impl Tracer<'_> {
                 };
                 if it.word == "eq" { same } else { not(same) }
             }
+            "equal" if self.dialect == Dialect::Go && a.is(Kind::Atom, "true") => {
+                plain.get(1)?.clone()
+            }
+            "equal" if self.dialect == Dialect::Go && a.is(Kind::Atom, "false") => {
+                not(plain.get(1)?.clone())
+            }
             "equal" | "deepequal" if is_loose => with("alike")?,
             "strictequal" if it.is_expectation => with("exactly")?,
             "same" | "strictequal" => with("is")?,
@@ -235,9 +241,7 @@ impl Tracer<'_> {
                 );
                 binary("&&", not(is(Term::nil())), says)
             }
-            "erroris" => Term::name("errors")
-                .member("Is")
-                .call(plain.iter().take(2).cloned()),
+            "erroris" => with("==")?,
             "instance" | "instanceof" => with("isa")?,
             "matchobject" => with("has")?,
             "property" if plain.len() == 3 => {

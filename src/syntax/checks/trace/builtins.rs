@@ -155,6 +155,7 @@ impl Tracer<'_> {
             }
             ("str" | "String" | "Error", [it]) if it.is_op("error") => it.clone(),
             ("list" | "tuple", [it]) if it.kind == Kind::List || it.is_op("each") => it.clone(),
+            ("list" | "tuple", []) => Term::of(Kind::List, []),
             ("run", [it]) if callee.kid(0).is(Kind::Name, "asyncio") => {
                 self.run.is_floating = false;
                 it.clone()
@@ -231,6 +232,7 @@ impl Tracer<'_> {
             }
             ("endswith" | "endsWith" | "ends_with" | "HasSuffix", [a, b]) => two("ends", a, b),
             ("DeepEqual" | "Equal", [a, b]) if !is_method => two("==", a, b),
+            ("Is", [package, a, b]) if package.is(Kind::Name, "errors") => two("==", a, b),
             ("Diff", [a, b]) if !is_method => two("difference", a, b),
             ("approx", [value, rest @ ..]) => {
                 Term::op("about", [value.clone(), tolerance(value, rest)])

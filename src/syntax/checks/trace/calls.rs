@@ -3,7 +3,7 @@
 use std::mem::{replace, take};
 
 use super::super::term::keyed;
-use super::{Dialect, Exit, Kind, Term, Tracer};
+use super::{Dialect, Exit, Kind, Term, Tracer, synonyms};
 
 /// Methods that take rows out of a table.
 const SHRINKING: &[&str] = &[
@@ -103,7 +103,8 @@ impl Tracer<'_> {
             .or_else(|| self.assertion(callee, &arguments))
             .or_else(|| self.builtin(callee, &arguments));
         known.unwrap_or_else(|| {
-            let call = self.concrete(&callee.clone().call(arguments));
+            let call = synonyms::call(callee, &arguments);
+            let call = self.concrete(&call.unwrap_or_else(|| callee.clone().call(arguments)));
             self.note_mock(&call);
             self.run.calls.push(call.clone());
             call

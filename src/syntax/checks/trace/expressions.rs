@@ -2,7 +2,7 @@
 
 use super::super::logic::{binary, not, operation};
 use super::super::term::keyed;
-use super::{Class, Dialect, Function, Kind, Term, Tracer};
+use super::{Class, Dialect, Function, Kind, Term, Tracer, synonyms};
 
 impl Tracer<'_> {
     pub(super) fn value(&mut self, code: &Term) -> Term {
@@ -74,11 +74,8 @@ impl Tracer<'_> {
                 .flat_map(|it| &self.scopes[it].globs);
             let is_code =
                 self.dialect == Dialect::Python && globs.any(|it| it.kind == Kind::CodeModule);
-            Term::new(
-                if is_code { Kind::Code } else { Kind::Name },
-                &code.text,
-                [],
-            )
+            let kind = if is_code { Kind::Code } else { Kind::Name };
+            synonyms::name(self.dialect, Term::new(kind, &code.text, []))
         })
     }
 
@@ -225,7 +222,7 @@ impl Tracer<'_> {
                 binary("index", object.clone(), Term::atom(u8::from(name == "err")))
             }
             "length" => operation("len", vec![object.clone()]),
-            _ => object.clone().member(name),
+            _ => synonyms::name(self.dialect, object.clone().member(name)),
         })
     }
 

@@ -15,6 +15,7 @@ mod mocks;
 mod modules;
 mod runners;
 mod statements;
+mod synonyms;
 mod variables;
 
 use std::collections::{HashMap, HashSet};

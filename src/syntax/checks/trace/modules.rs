@@ -222,7 +222,7 @@ impl Tracer<'_> {
         found.unwrap_or_else(|| {
             let mut names = plain.split('.');
             let top = Term::name(names.next().unwrap_or_default());
-            names.fold(top, Term::member)
+            names.fold(top, |module, name| self.member(&module, name))
         })
     }
 
