@@ -29,9 +29,14 @@ pub(crate) fn gits() -> impl Iterator<Item = RunningGit> {
         is_git.then_some(())?;
         let line = fs::read(path.join("cmdline")).ok()?;
         let args = line.split(|&byte| byte == 0).map(String::from_utf8_lossy);
+        let folder = match fs::read_link(path.join("cwd")) {
+            // It has ended meanwhile.
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return None,
+            folder => folder.ok(),
+        };
         Some(RunningGit {
             args: args.map(String::from).collect(),
-            folder: fs::read_link(path.join("cwd")).ok(),
+            folder,
         })
     })
 }

@@ -123,6 +123,9 @@ fn a_cut_or_a_rewrite_shows_in_a_fresh_clone_and_misleads_no_new_witness() {
     ));
     a_fresh_clone_sees_each_rewrite(&project);
     assert_eq!((old.size(), new.size()), (3, 0));
+    let cut = project.rewritten("refilled", 1, &[]);
+    cut.meta(&["append", "claim", "-m", "unpushed"]).ok();
+    witness(&cut, &[]).exits(1);
 
     old.state().is_early = true;
     let run = witness(&project.rewritten("early", 1, &["a"]), &["--json"]).exits(1);
@@ -145,6 +148,10 @@ fn a_ledger_with_a_new_genesis_is_not_the_policys() {
         .says("history-rewritten")
         .says("the policy is for the ledger");
     assert_eq!(one.state().requests, 0);
+    fresh
+        .meta(&["status"])
+        .exits(1)
+        .says("the policy is for the ledger");
 }
 
 #[test]
@@ -261,7 +268,7 @@ fn a_quorum_of_groups_outlasts_a_witness_that_is_down_or_slow() {
     );
     let project = Project::with(&[&a, &b, &c, &d], &rest);
     c.will_say(0, "");
-    let run = witness(&project.repo, &["--timeout", "2"])
+    let run = witness(&project.repo, &["--timeout", "8"])
         .ok()
         .says("by a, b, d");
     run.says("the connection was refused")

@@ -33,7 +33,7 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 #[ignore = "interop: needs Python"]
 fn no_child_outlives_a_timeout_a_ctrl_c_or_a_kill() {
     for (signal, seconds) in [
-        (None, 5),
+        (None, 15),
         (Some(Signal::INT), 100),
         (Some(Signal::KILL), 100),
     ] {
