@@ -199,6 +199,21 @@ pub fn words(hint: &Hint) -> String {
             "to replay your entries on them, and publish those: {}",
             meta(&format!("push {}", shell_word(remote)))
         ),
+        Hint::PushesElsewhere(remote) => format!(
+            "pushes go to another URL, whose ledger has gone its own way\n\
+             to leave that, keeping a backup: {} && {}",
+            git(&format!(
+                "config --unset-all {}",
+                shell_word(&format!("remote.{remote}.pushurl"))
+            )),
+            push_theirs(remote)
+        ),
+        Hint::TakeSides(remote) => format!(
+            "the two remotes have each published other entries, so only one ledger can go on\n\
+             to choose this one, keeping a backup of what it lacks: {} && {}",
+            push_theirs(remote),
+            git(&format!("config meta.remote {}", shell_word(remote)))
+        ),
         Hint::ChooseRemote(remote) => format!(
             "if that is somebody's fork, say whose ledger counts: {}",
             git(&format!("config meta.remote {}", shell_word(remote)))
@@ -432,10 +447,14 @@ fn lost_head(head: &str, ref_name: &str, remote: Option<&str>) -> String {
             )
         }
     };
+    let doubt = remote.map(|it| meta(&format!("fetch {}", shell_word(it))));
+    let doubt =
+        doubt.map(|it| format!("\nif only this clone's copy of that branch was deleted: {it}"));
     format!(
-        "to put the lost history back: {}\nto go on without it: {}",
+        "to put the lost history back: {}\nto go on without it: {}{}",
         git(&restore),
-        meta(&format!("accept-rewrite {REASON}"))
+        meta(&format!("accept-rewrite {REASON}")),
+        doubt.unwrap_or_default()
     )
 }
 

@@ -272,6 +272,12 @@ impl State {
         self
     }
 
+    /// Those of guards and of files, retracted or not.
+    pub(crate) fn approvals(&self) -> impl Iterator<Item = &Approval> {
+        let of_guards = self.bindings.values().flat_map(|it| &it.approvals);
+        of_guards.chain(self.approved_files.iter().map(|(_, it)| it))
+    }
+
     fn approvals_mut(&mut self) -> impl Iterator<Item = &mut Approval> {
         let of_guards = self.bindings.values_mut().flat_map(|it| &mut it.approvals);
         of_guards.chain(self.approved_files.iter_mut().map(|(_, it)| it))

@@ -38,6 +38,10 @@ pub enum Hint {
         /// Whether this clone has entries that it lacks.
         has_unpushed: bool,
     },
+    /// This remote's entries cannot be taken in, as its pushes go to another URL.
+    PushesElsewhere(String),
+    /// Go on with this remote's ledger, though another remote has published other entries.
+    TakeSides(String),
     /// Say that only this remote's ledger counts.
     ChooseRemote(String),
     /// Delete this ref, here and where it came from.

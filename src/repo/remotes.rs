@@ -66,8 +66,10 @@ impl Repo {
             ["url", "pushurl"].map(|key| self.config_values(&format!("remote.{remote}.{key}")));
         let own = self.peer(remote, urls.first());
         let (mut targets, mut others) = (Vec::<Peer>::new(), 0);
+        let for_pushes = |url: &String| self.rewritten(url, "pushInsteadOf");
+        let usual = Vec::from_iter(urls.iter().map(for_pushes));
         for url in if push_urls.is_empty() {
-            &urls
+            &usual
         } else {
             &push_urls
         } {
@@ -109,8 +111,29 @@ impl Repo {
         target.map_or_else(|| peer.to_owned(), |target| target.url)
     }
 
+    /// `url`, after the longest `url.BASE.KEY` that it starts with.
+    fn rewritten(&self, url: &str, key: &str) -> String {
+        let config = self.gix.config_snapshot();
+        let mut choices = Vec::new();
+        for section in config
+            .plumbing()
+            .sections_by_name("url")
+            .into_iter()
+            .flatten()
+        {
+            let base = section.header().subsection_name().unwrap_or_default();
+            let rests = section.values(key).into_iter();
+            let rests = rests.filter_map(|start| url.strip_prefix(&start.to_string()));
+            choices.extend(rests.map(|rest| (rest.len(), format!("{base}{rest}"))));
+        }
+        let best = choices.into_iter().min_by_key(|it| it.0);
+        best.map_or_else(|| url.to_owned(), |it| it.1)
+    }
+
     /// SSH and HTTPS URLs of one repository are one place.
     fn place_of(&self, url: &str) -> String {
+        let url = self.rewritten(url, "insteadOf");
+        let url = url.as_str();
         let (host, path) = match gix::url::parse(url) {
             Ok(url) if url.scheme != gix::url::Scheme::File => (
                 url.host().unwrap_or_default().to_lowercase(),
@@ -180,6 +203,18 @@ impl Repo {
         time(name)
             .zip(time("config"))
             .is_some_and(|(written, configured)| written > configured)
+    }
+
+    /// Whether `remote` was added after the ref `name` was last written. Removing a remote
+    /// takes the folder of its reflogs away, and no fetch does.
+    pub(crate) fn was_added_after(&self, remote: &str, name: &str) -> bool {
+        let about = |file: &str| fs::metadata(self.common_dir().join(file));
+        let times = || {
+            let written = about(name).or_else(|_| about("packed-refs"))?.modified()?;
+            let logged = about(&format!("logs/refs/remotes/{remote}"))?.created()?;
+            Ok::<_, std::io::Error>(written < logged.min(about("config")?.modified()?))
+        };
+        times().unwrap_or(false)
     }
 
     /// What the reflog of `name` gives as the cause of each move, newest first.

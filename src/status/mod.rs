@@ -162,7 +162,7 @@ impl Overview {
             overview.witnessed =
                 witness::last(ledger, chain, recorded, (options.depth, is_behind))?;
             if let Last::Contradicted(why) = &overview.witnessed {
-                let detail = format!("the ledger does not extend a witnessed checkpoint: {why}");
+                let detail = why.clone();
                 let Verification { ok, chain, .. } = &mut overview.verification;
                 chain.violations.push(Violation::of_ledger(
                     ViolationKind::HistoryRewritten,
@@ -226,7 +226,9 @@ impl Overview {
             _ => None,
         };
         let unread = self.remote.as_ref().filter(|remote| remote.unread > 0);
-        let unread = unread.map(|it| format!("'{}' has entries that this ledger lacks", it.name));
+        let unread = (unread.map(|it| &it.name))
+            .or(self.verification.chain.unread_findings.first())
+            .map(|name| format!("'{name}' has entries that this ledger lacks"));
         let overflow = self.timeline.overflows.then(|| {
             let most = timeline::MOST_TRACKS;
             format!("only the newest {most} pairs of object and environment were read")

@@ -234,6 +234,16 @@ impl<'l> Heads<'l> {
                 .all(|(name, old, new)| repo.swap_mark(lock, &name, old, new).is_ok())
     }
 
+    /// The heads that were seen on remotes, those that are gone included.
+    pub(crate) fn published(&self) -> Result<Vec<CommitId>> {
+        let (repo, view) = (&self.ledger.repo, self.view()?);
+        let mut heads = Vec::from_iter(view.remotes.iter().filter_map(|it| it.tracking));
+        for name in repo.ref_names(&self.marks.name(Mark::Remote("")))? {
+            heads.extend(repo.read_ref(&name)?);
+        }
+        Ok(heads)
+    }
+
     /// The tip, for a command that only reads.
     pub(crate) fn existing_tip(&self) -> Result<CommitId> {
         let view = self.view()?;

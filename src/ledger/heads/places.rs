@@ -56,13 +56,31 @@ impl Places {
         self.0.entry(name.to_owned()).or_default()
     }
 
+    /// The name that `peer` had before it was renamed.
+    pub(super) fn former_name(&self, peer: &Peer, all: &[Peer]) -> Option<&str> {
+        let is_in_use = |name: &str| {
+            all.iter()
+                .any(|it| it.name == name && it.place == peer.place)
+        };
+        let is_new = (self.0.get(&peer.name)).is_none_or(|it| it.place != peer.place);
+        let mut former = self.0.iter();
+        let found = former.find(|(name, it)| is_new && it.place == peer.place && !is_in_use(name));
+        found.map(|(name, _)| name.as_str())
+    }
+
+    /// Drops a name that has passed on what was known of `place`.
+    pub(super) fn forget(&mut self, name: &str, place: &str) {
+        self.0
+            .retain(|known, it| known != name || it.place != place);
+    }
+
     /// What holds for `peer` now, and the key under which its head was remembered
     /// before, if that was another. `tracking` is the value of its tracking ref.
     pub(super) fn follow(
         &self,
         ledger: &Ledger,
         peer: &Peer,
-        all: &[Peer],
+        former_name: Option<&str>,
         tracking: Option<CommitId>,
     ) -> (Place, Option<String>) {
         let known = self.0.get(&peer.name);
@@ -76,17 +94,9 @@ impl Places {
                 None,
             );
         }
-        let is_in_use = |name: &str| {
-            all.iter()
-                .any(|it| it.name == name && it.place == peer.place)
-        };
-        let mut former = self.0.iter();
-        if let Some((name, same)) =
-            former.find(|(name, it)| it.place == peer.place && !is_in_use(name))
-        {
-            // Git renames the tracking refs too. A name that was only pointed here keeps its own.
-            let tracking_ref = ledger.tracking_ref(&peer.name);
-            let is_renamed = known.is_none() && tracking_ref.starts_with("refs/remotes/");
+        if let Some((name, same)) = former_name.and_then(|it| self.0.get_key_value(it)) {
+            // A name that was only pointed here keeps its own tracking ref.
+            let is_renamed = known.is_none();
             let place = match is_renamed {
                 true => same.clone(),
                 false => Self::moved(ledger, peer, tracking),

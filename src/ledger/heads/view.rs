@@ -128,9 +128,8 @@ impl View {
         let stored = Places::read(ledger);
         self.places = stored.clone();
         for peer in &peers {
-            self.read_remote(ledger, marks, peer, |tracking| {
-                stored.follow(ledger, peer, &peers, tracking)
-            })?;
+            let former_name = stored.former_name(peer, &peers);
+            self.read_remote(ledger, marks, peer, (&stored, former_name))?;
         }
         self.unsettled
             .extend((self.places != stored).then_some(Change::Places));
@@ -142,13 +141,22 @@ impl View {
         ledger: &Ledger,
         marks: Marks,
         peer: &Peer,
-        follow: impl Fn(Option<CommitId>) -> (super::places::Place, Option<String>),
+        (stored, former_name): (&Places, Option<&str>),
     ) -> Result<()> {
         let (repo, key) = (&ledger.repo, mark_key(&peer.name, &peer.place));
         let mut remembered = marks.get(Mark::Remote(&key))?;
         let tracking_ref = ledger.tracking_ref(&peer.name);
-        let tracking = repo.read_ref(&tracking_ref)?;
-        let (place, former_key) = follow(tracking);
+        let mut tracking = repo.read_ref(&tracking_ref)?;
+        if let Some(name) = former_name {
+            self.places.forget(name, &peer.place);
+            // Git renames only the tracking refs that are its own.
+            if tracking.is_none() && tracking_ref.starts_with(NAMESPACE) {
+                tracking = repo.read_ref(&ledger.private_ref(&format!("tracking/{name}")))?;
+                let change = tracking.map(|tip| Change::Set(tracking_ref.clone(), tip));
+                self.unsettled.extend(change);
+            }
+        }
+        let (place, former_key) = stored.follow(ledger, peer, former_name, tracking);
         if let Some(former) = former_key
             && let Some(head) = marks.get(Mark::Remote(&former))?
         {
@@ -175,7 +183,9 @@ impl View {
             None => {
                 let prefix = format!("refs/remotes/{}/", peer.name);
                 let is_followed = tracking_ref.starts_with(&prefix) && !place.has_moved;
-                is_followed && !repo.ref_names(&prefix)?.is_empty()
+                is_followed
+                    && !repo.ref_names(&prefix)?.is_empty()
+                    && !repo.was_added_after(&peer.name, &marks.name(Mark::Remote(&key)))
             }
         };
         self.remotes.push(RemoteView {

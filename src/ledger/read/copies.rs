@@ -1,10 +1,14 @@
 //! What else this clone holds that claims to be the ledger: other remotes' copies, a
 //! download that was refused, and refs that git would take for it.
 
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
 use super::{ChainReport, Depth, Reader};
 use crate::chain::{State, Violation, ViolationKind};
 use crate::entry::CommitId;
 use crate::ledger::heads::{Mark, RemoteView};
+use crate::repo::remote_of;
 use crate::{Error, ErrorKind, Hint, Result};
 
 impl Reader<'_> {
@@ -41,6 +45,9 @@ impl Reader<'_> {
                         is_decisive || !is_chosen,
                     )?;
                 }
+                if is_decisive && index > 0 && !is_chosen {
+                    self.compare_with_target(report, tip, (&remote.name, theirs))?;
+                }
             }
         }
         self.find_shadows(report, tip, &view.remotes)?;
@@ -51,8 +58,11 @@ impl Reader<'_> {
     fn copies_of(&self, remote: &RemoteView, is_usual: bool) -> Result<Vec<CommitId>> {
         let downloaded = self.heads.marks.get(Mark::Incoming(&remote.name))?;
         // A download that verified became the tracking ref, or was lost from it since.
-        let is_refused = is_usual && remote.tracking.is_none() && remote.remembered.is_none();
-        let mut copies = Vec::from_iter(remote.tracking.or(downloaded.filter(|_| is_refused)));
+        let refused = match (downloaded.filter(|_| is_usual), remote.tracking) {
+            (Some(new), Some(old)) => (self.history.fork(old, new)?.ahead == 0).then_some(new),
+            (new, _) => new.filter(|_| remote.remembered.is_none()),
+        };
+        let mut copies = Vec::from_iter(refused.or(remote.tracking));
         if let Some(&copy) = copies.first()
             && self.heads.marks.get(Mark::Lost(copy))?.is_some()
         {
@@ -76,7 +86,7 @@ impl Reader<'_> {
                 Some(format!(
                     "the ledger on '{remote}' has another genesis, so this may be the wrong one"
                 )),
-                Hint::JoinTheirs(remote.to_owned()),
+                Hint::JoinTheirs(remote_of(remote).to_owned()),
             ),
             Some(base) => {
                 report.notes.push(format!(
@@ -88,16 +98,25 @@ impl Reader<'_> {
                     .state
                     .as_ref()
                     .map_or(0, |ours| match (&before, &after) {
-                        (Ok(before), Ok(after)) => bound_meanwhile(ours, before, after),
+                        (Ok(before), Ok(after)) => {
+                            bound_meanwhile(ours, before, after) + ended_meanwhile(ours, after)
+                        }
                         _ => 1,
                     });
                 let why = format!(
-                    "this ledger is stale: the one on '{remote}' binds guards that it does not"
+                    "this ledger is stale: the one on '{remote}' has bound guards or ended approvals since"
                 );
-                let hint = Hint::CatchUp {
-                    remote: remote.to_owned(),
-                    has_unpushed: ahead > 0,
+                let targets = self.ledger.repo.push_targets(remote_of(remote));
+                let hint = match ahead > 0 && targets.iter().all(|it| it.name != remote) {
+                    true => Hint::PushesElsewhere(remote.to_owned()),
+                    false => Hint::CatchUp {
+                        remote: remote_of(remote).to_owned(),
+                        has_unpushed: ahead > 0,
+                    },
                 };
+                if counts && self.has_finding(theirs, base)? {
+                    report.unread_findings.push(remote.to_owned());
+                }
                 ((unread > 0).then_some(why), hint)
             }
         };
@@ -112,6 +131,45 @@ impl Reader<'_> {
                 report.cannot_check(&Error::new(ErrorKind::Unverified, why).with_hints(hints));
             }
             why => report.notes.extend(why),
+        }
+        Ok(())
+    }
+
+    /// Whether a verdict after `base` is no pass.
+    fn has_finding(&self, theirs: CommitId, base: CommitId) -> Result<bool> {
+        let mut found = false;
+        self.history.forward(theirs, Some(base), |_, entry, _| {
+            found |= entry.is_some_and(|it| it.is_measured() && !it.says_it_holds());
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(found)
+    }
+
+    /// What a fork retires or binds anew, the repository that a change is meant for still guards.
+    fn compare_with_target(
+        &self,
+        report: &mut ChainReport,
+        tip: CommitId,
+        (remote, theirs): (&str, CommitId),
+    ) -> Result<()> {
+        let Some(ours) = (report.state.as_ref()).filter(|_| tip != theirs) else {
+            return Ok(());
+        };
+        let theirs = self.auditor.catch_up_to(theirs)?.state;
+        let mut changed = (theirs.bindings.iter()).filter(|(name, was)| {
+            ours.bindings
+                .get(*name)
+                .is_none_or(|it| it.digest != was.digest)
+        });
+        if let Some((name, _)) = changed.next().filter(|_| report.unverified.is_empty()) {
+            let why = format!(
+                "the ledger on '{remote}' still binds what this one has retired or bound anew, such as {name}"
+            );
+            let hint = Hint::CatchUp {
+                remote: remote.to_owned(),
+                has_unpushed: true,
+            };
+            report.cannot_check(&Error::new(ErrorKind::Unverified, why).with_hint(hint));
         }
         Ok(())
     }
@@ -156,4 +214,12 @@ fn bound_meanwhile(ours: &State, before: &State, after: &State) -> usize {
     names
         .filter(|name| is_news(name, before) && is_news(name, ours))
         .count()
+}
+
+/// How many approvals that count in `ours` are retracted in `after`.
+fn ended_meanwhile(ours: &State, after: &State) -> usize {
+    let ended = after.approvals().filter(|it| it.retracted_at.is_some());
+    let ended = HashSet::<_>::from_iter(ended.map(|it| it.claim));
+    let open = ours.approvals().filter(|it| it.retracted_at.is_none());
+    open.filter(|it| ended.contains(&it.claim)).count()
 }

@@ -38,6 +38,9 @@ pub struct ChainReport {
     /// What to do next.
     #[serde(skip)]
     pub hints: Vec<Hint>,
+    /// The remotes that have a verdict which is no pass, and which this ledger lacks.
+    #[serde(skip)]
+    pub(crate) unread_findings: Vec<String>,
     /// `None` if the chain's start was out of reach.
     #[serde(skip)]
     pub(crate) state: Option<State>,

@@ -1,5 +1,7 @@
 //! Going on after a stray commit reached the ledger's branch.
 
+use std::iter::repeat;
+
 use serde::Serialize;
 
 use super::Exchange;
@@ -35,8 +37,7 @@ impl Exchange<'_> {
         let strays = self.resolve_strays(commits)?;
         let lock = self.ledger.repo.lock()?;
         let view = self.heads.view()?;
-        let remote = self.ledger.usual_remote();
-        let tip = self.holder_of(&strays, &view, &remote)?;
+        let (remote, tip) = self.holder_of(&strays, &view)?;
 
         let state = self.state_without(tip, &strays, &reason)?;
         let new = state
@@ -61,9 +62,9 @@ impl Exchange<'_> {
         let route = Route {
             ours,
             theirs: tip,
-            remote: &remote,
+            remote,
             lost: None,
-            theirs_win: true,
+            theirs_win: remote == self.ledger.usual_remote(),
         };
         Ok(AcceptedDamage {
             entries,
@@ -111,13 +112,19 @@ impl Exchange<'_> {
         Err(Error::input(why).with_hint(Hint::Retract(sound)))
     }
 
-    /// The tip whose chain has all of `strays`.
-    fn holder_of(&self, strays: &[CommitId], view: &View, remote: &str) -> Result<CommitId> {
-        let usual = view.remotes.first();
-        let (tracking, remembered) =
-            usual.map_or((None, None), |usual| (usual.tracking, usual.remembered));
-        let incoming = self.heads.marks.get(Mark::Incoming(remote))?;
-        for tip in [view.tip, incoming, tracking].into_iter().flatten() {
+    /// The tip whose chain has all of `strays`, and the remote that it is, or is meant, for.
+    fn holder_of<'v>(&self, strays: &[CommitId], view: &'v View) -> Result<(&'v str, CommitId)> {
+        let mut tips = Vec::new();
+        for (remote, own) in view
+            .remotes
+            .iter()
+            .zip([view.tip].into_iter().chain(repeat(None)))
+        {
+            let incoming = self.heads.marks.get(Mark::Incoming(&remote.name))?;
+            let all = [own, incoming, remote.tracking].into_iter().flatten();
+            tips.extend(all.map(|tip| (remote, tip)));
+        }
+        for (remote, tip) in tips {
             let holds = |commit| {
                 self.history
                     .contains(tip, commit)
@@ -129,11 +136,11 @@ impl Exchange<'_> {
             {
                 continue;
             }
-            return match remembered.filter(|_| Some(tip) != view.tip) {
+            return match remote.remembered.filter(|_| Some(tip) != view.tip) {
                 Some(head) if !holds(head)? => {
-                    Err(self.heads.lost_head_error(head, Some(remote))?)
+                    Err(self.heads.lost_head_error(head, Some(&remote.name))?)
                 }
-                _ => Ok(tip),
+                _ => Ok((&remote.name, tip)),
             };
         }
         Err(

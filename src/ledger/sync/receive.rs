@@ -5,7 +5,7 @@ use crate::chain::refuse_any;
 use crate::entry::CommitId;
 use crate::ledger::heads::{Mark, View};
 use crate::ledger::write::move_ref;
-use crate::repo::Lock;
+use crate::repo::{Lock, remote_of};
 use crate::{Error, Hint, Result};
 
 /// How the local ledger stands to a remote's, once that is taken in.
@@ -129,7 +129,9 @@ impl Exchange<'_> {
             let why = format!(
                 "the ledger on '{remote}' has another genesis than this one: they are two ledgers"
             );
-            return Err(Error::refused(why).with_hint(Hint::JoinTheirs(remote.to_owned())));
+            return Err(
+                Error::refused(why).with_hint(Hint::JoinTheirs(remote_of(remote).to_owned()))
+            );
         }
 
         self.heads.saw_on(&lock, remote, theirs)?;

@@ -10,7 +10,7 @@ use super::replay::Replay;
 use super::rewrite::Acceptance;
 use crate::entry::CommitId;
 use crate::ledger::heads::Mark;
-use crate::repo::Upload;
+use crate::repo::{Upload, remote_of};
 use crate::{Error, ErrorKind, Hint, Result};
 
 /// How often a push may lose the race against other clones. Each loss means that
@@ -209,7 +209,7 @@ impl Exchange<'_> {
             .view()
             .and_then(|_| self.ledger.repo.read_ref(landing));
         here.err()
-            .unwrap_or_else(|| error.with_hint(Hint::CheckRemote(remote.to_owned())))
+            .unwrap_or_else(|| error.with_hint(Hint::CheckRemote(remote_of(remote).to_owned())))
     }
 
     /// Heads are remembered by the remote's name, so a bare URL will not do.

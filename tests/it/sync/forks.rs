@@ -12,7 +12,7 @@ pub(super) fn fork_of(server: &Dir) -> Dir {
 }
 
 /// Commits a test on main, binds it, and publishes both.
-fn add_test(clone: &Dir, name: &str) {
+pub(super) fn add_test(clone: &Dir, name: &str) {
     clone.write(
         &format!("tests/test_{name}.py"),
         format!("def test_{name}():\n    assert {name}()\n"),

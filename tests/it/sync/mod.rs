@@ -8,7 +8,9 @@ mod losses;
 mod model;
 mod recipes;
 mod replays;
+mod stale;
 mod strictness;
+mod urls;
 
 use serde_json::Value;
 

@@ -14,6 +14,8 @@ use crate::ledger::history::History;
 #[derive(Default)]
 pub(super) struct Meanwhile {
     claims: HashMap<(Digest, Option<Identity>), u64>,
+    /// Its entries, if the two share no commit: an import keeps hashes, and no authors.
+    hashes: HashSet<Digest>,
     contested: HashSet<Subject>,
     /// The claims that it retracted.
     retracted: HashSet<Digest>,
@@ -30,6 +32,9 @@ impl Meanwhile {
         let mut meanwhile = Self::default();
         history.forward(theirs, base, |_, entry, author| {
             if let Some(entry) = entry {
+                meanwhile
+                    .hashes
+                    .extend(base.is_none().then(|| entry.hash()));
                 let claim = (entry.claim_id(), author);
                 *meanwhile.claims.entry(claim).or_default() += 1;
                 let act = Act::of(&entry).ok().flatten();
@@ -57,8 +62,9 @@ impl Meanwhile {
             true => self.contested.remove(subject),
             false => self.contested.contains(subject),
         });
-        if let Some(left @ 1..) = self.claims.get_mut(&(entry.claim_id(), author)) {
-            *left -= 1;
+        let left = self.claims.get_mut(&(entry.claim_id(), author));
+        let is_said = left.filter(|it| **it > 0).map(|left| *left -= 1).is_some();
+        if is_said || self.hashes.contains(&entry.hash()) {
             return Fate::Redundant("the remote has this entry already".to_owned());
         }
         match (act, setting) {

@@ -12,10 +12,13 @@ use std::ops::ControlFlow;
 use self::fate::{Fate, Meanwhile};
 pub use self::report::{Dropped, Moved, Replay};
 use super::Exchange;
+use crate::chain::State;
+use crate::entry::commit::Identity;
 use crate::entry::{CommitId, Entry};
 use crate::ledger::heads::{Mark, View};
 use crate::ledger::history::Fork;
 use crate::ledger::write::Draft;
+use crate::repo::remote_of;
 use crate::{Error, Hint, Result};
 
 /// Which entries go where.
@@ -40,12 +43,15 @@ impl Exchange<'_> {
         let lock = self.ledger.repo.lock()?;
         let view = self.heads.view()?;
         let ours = view.tip.map_or_else(|| self.heads.existing_tip(), Ok)?;
-        self.heads.verified_state(&lock, &view, ours)?;
+        let state = self.heads.verified_state(&lock, &view, ours)?;
         let Some(theirs) = theirs else {
             return Ok((ours, Replay::default()));
         };
         if self.history.fork(ours, theirs)?.behind == 0 {
             return Ok((ours, Replay::default()));
+        }
+        if remote != self.ledger.usual_remote() {
+            self.refuse_what_was_given_up(&state, ours, (remote, theirs))?;
         }
         let audit = self.auditor.catch_up_to(theirs)?;
         self.auditor.require_whole(&audit)?;
@@ -58,6 +64,29 @@ impl Exchange<'_> {
             theirs_win,
         };
         self.replay(draft, &view, &route)
+    }
+
+    /// History that was cut on purpose, as for a secret, must not come back from a fork.
+    fn refuse_what_was_given_up(
+        &self,
+        state: &State,
+        ours: CommitId,
+        (remote, theirs): (&str, CommitId),
+    ) -> Result<()> {
+        let unread = self.history.fork(ours, theirs)?.behind;
+        for rewrite in &state.rewrites {
+            if let Some(lost) = CommitId::from_hex(rewrite.lost_head.as_bytes())
+                && self.ledger.repo.has_commit(lost)
+                && self.history.fork(lost, theirs)?.behind < unread
+            {
+                return Err(Error::refused(format!(
+                    "the ledger on '{remote}' still has entries whose loss seq {} accepted",
+                    rewrite.origin.seq
+                ))
+                .with_hint("nothing was changed; cut that ledger in the same way first"));
+            }
+        }
+        Ok(())
     }
 
     /// Adds our entries to what `writer` holds, and makes that the local ledger.
@@ -94,6 +123,7 @@ impl Exchange<'_> {
                 else {
                     return Ok(ControlFlow::Continue(()));
                 };
+                let is_imported = parted.base.is_none() && author == Some(Identity::fallback());
                 let fate = match meanwhile.fate(&entry, author.clone(), draft.state()) {
                     Fate::Replay if unsound.contains_key(&commit) => {
                         Fate::Conflict(format!("it does not verify: {}", unsound[&commit]))
@@ -101,6 +131,10 @@ impl Exchange<'_> {
                     Fate::Replay if is_shared => {
                         Fate::Conflict(format!("'{sharer}' has it already, at this seq"))
                     }
+                    Fate::Replay if is_imported && entry.is_measured() => Fate::Conflict(
+                        "it may come from a file, which cannot show that a check produced it"
+                            .to_owned(),
+                    ),
                     Fate::Replay => draft
                         .objection(&entry, commit, author.as_ref())?
                         .map_or(Fate::Replay, Fate::Conflict),
@@ -111,7 +145,7 @@ impl Exchange<'_> {
                         replay.note_move(entry.seq(), draft.say_again(&entry, author)?.entry.seq())
                     }
                     Fate::Conflict(why) if !route.theirs_win => {
-                        return Err(self.conflict_error(&entry, &why, route.remote));
+                        return Err(conflict_error(&entry, &why, route.remote, is_shared));
                     }
                     Fate::Redundant(why) | Fate::Conflict(why) => replay.dropped.push(Dropped {
                         seq: entry.seq(),
@@ -146,12 +180,16 @@ impl Exchange<'_> {
         }
         Ok(most)
     }
+}
 
-    fn conflict_error(&self, entry: &Entry, why: &str, remote: &str) -> Error {
-        Error::refused(format!(
-            "cannot replay '{}' on the ledger of '{remote}': {why}",
-            entry.subject()
-        ))
-        .with_hint(Hint::DropConflicts(remote.to_owned()))
-    }
+fn conflict_error(entry: &Entry, why: &str, remote: &str, is_shared: bool) -> Error {
+    let name = remote_of(remote).to_owned();
+    Error::refused(format!(
+        "cannot replay '{}' on the ledger of '{remote}': {why}",
+        entry.subject()
+    ))
+    .with_hint(match is_shared && name == remote {
+        true => Hint::TakeSides(name),
+        false => Hint::DropConflicts(name),
+    })
 }
