@@ -62,6 +62,10 @@ fn explain(ui: &mut Ui, report: &Report) {
     for it in &report.witnesses {
         match it.status {
             Status::Cosigned | Status::HistoryRewritten => {}
+            _ if report
+                .unverified
+                .iter()
+                .any(|why| why.ends_with(&it.detail)) => {}
             _ => ui.warning(format_args!("{}: {}", it.name, it.detail)),
         }
     }

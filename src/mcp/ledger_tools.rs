@@ -64,7 +64,7 @@ fn append(call: &mut Call) -> Result<Value> {
 pub(super) const RETRACT: Tool = Tool {
     name: "ledger_retract",
     description: "Withdraw a claim by appending a retraction. The claim stays in the ledger, \
-        marked; no binding, pin or status changes, and a check's or a guard's verdict is \
+        marked. A retracted approval ends; no binding or pin changes, and a verdict is \
         refused. Returns the retraction's own entry: `seq`, \
         `timestamp`, `kind`, `payload`, `prevHash`, `hash`, `commit`, `retracted` and `claimId`.",
     parameters: &[

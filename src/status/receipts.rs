@@ -53,8 +53,20 @@ impl Receipts {
         (self.present).get_or_insert_with(|| suite::present(repo).unwrap_or_default())
     }
 
-    pub(super) fn add(&mut self, repo: &Repo, entry: &Entry, receipt: Receipt) {
+    /// To retract a finding is not to have run the tests, so one for this tree stays as a doubt.
+    pub(super) fn add(
+        &mut self,
+        repo: &Repo,
+        entry: &Entry,
+        mut receipt: Receipt,
+        retracted: Option<&str>,
+    ) {
         let is_for_this_tree = self.present(repo).1.as_ref() == Some(&receipt.tree);
+        match retracted {
+            Some(_) if !is_for_this_tree => return,
+            Some(reason) => receipt.withdraw(reason),
+            None => {}
+        }
         let short = |text: &str| excerpt(text, 200).into_owned();
         let key = (short(&receipt.suite), receipt.env.as_deref().map(short));
         let is_wanted = match self.last.get(&key) {

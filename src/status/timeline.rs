@@ -142,17 +142,23 @@ impl Fold<'_> {
             match entry.kind() {
                 _ if read.is_err() => {}
                 VERDICT if let Some(audit) = audit::Verdict::of(entry) => {
-                    if audit.base.is_none() && timeline.audits.len() < MOST_RECENT {
+                    let stands = withdrawn.reason(entry, None, Outcome::Holds).is_none();
+                    if stands && audit.base.is_none() && timeline.audits.len() < MOST_RECENT {
                         timeline.audits.push(Audited::of(entry, &audit));
                     }
                 }
                 VERDICT => match Receipt::of(entry) {
                     Some(receipt) => {
                         let env = receipt.env.as_deref();
-                        let is_retracted =
-                            withdrawn.reason(entry, env, receipt.outcome()).is_some();
-                        if !is_retracted && (self.env.is_none() || self.env == env) {
-                            timeline.receipts.add(&ledger.repo, entry, receipt);
+                        let retracted = withdrawn.reason(entry, env, receipt.outcome());
+                        // The end of a label leaves nothing to run again.
+                        let stands = retracted.is_none()
+                            || receipt.outcome() == Outcome::Finding
+                                && withdrawn.ending(entry, env).is_none();
+                        if stands && (self.env.is_none() || self.env == env) {
+                            timeline
+                                .receipts
+                                .add(&ledger.repo, entry, receipt, retracted);
                         }
                     }
                     None => {

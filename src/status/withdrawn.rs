@@ -52,6 +52,13 @@ impl Withdrawn {
         Ok(())
     }
 
+    /// Why the label of the verdict in `entry` was ended, if it was.
+    pub(super) fn ending(&self, entry: &Entry, env: Option<&str>) -> Option<&str> {
+        let (end, reason) = self.labels.get(env?)?;
+        // A replay can put the end of a label after verdicts that its author never saw.
+        (entry.timestamp() <= *end).then_some(reason)
+    }
+
     /// Why the verdict in `entry` no longer counts, if it was retracted by someone who may.
     pub(super) fn reason(
         &self,
@@ -59,13 +66,7 @@ impl Withdrawn {
         env: Option<&str>,
         outcome: Outcome,
     ) -> Option<&str> {
-        // A replay can put the end of a label after verdicts that its author never saw.
-        if let Some(env) = env
-            && let Some((_, reason)) = self
-                .labels
-                .get(env)
-                .filter(|(end, _)| entry.timestamp() <= *end)
-        {
+        if let Some(reason) = self.ending(entry, env) {
             return Some(reason);
         }
         if self.claims.is_empty() {

@@ -140,6 +140,22 @@ impl Receipt {
         is_one.then(|| serde_json::from_str(entry.payload_json()).ok())?
     }
 
+    /// Makes it a finding, as the run was, whatever the tests did under the earlier definition.
+    pub(super) fn of_changed_suite(mut self) -> Self {
+        (self.status, self.outcome) = ("failed".to_owned(), "finding".to_owned());
+        self.summary = format!(
+            "the suite was changed without an approval; {}",
+            self.summary
+        );
+        self
+    }
+
+    /// Makes it say no more than that it was retracted.
+    pub(crate) fn withdraw(&mut self, reason: &str) {
+        (self.status, self.outcome) = ("retracted".to_owned(), "unverified".to_owned());
+        self.summary = format!("it had failed, and nothing has run since: {reason}");
+    }
+
     pub(crate) fn outcome(&self) -> Outcome {
         match &*self.outcome {
             "holds" => Outcome::Holds,

@@ -35,7 +35,10 @@ impl Recording<'_> {
         let entries = Writer::of(self.ledger).write(Needs::Head, |draft| {
             let mut entries = Vec::new();
             for results in report.suites.iter().zip(&self.tallies) {
-                let receipt = Receipt::new(results, checkout, self.options, may_be_reference);
+                let mut receipt = Receipt::new(results, checkout, self.options, may_be_reference);
+                if report.changed_suites.contains(&results.0.name) {
+                    receipt = receipt.of_changed_suite();
+                }
                 let payload = Payload::from_value(&serde_json::json!(receipt))?;
                 entries.push(draft.add(now()?, &VERDICT.parse()?, &payload)?.entry);
             }

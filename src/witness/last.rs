@@ -21,7 +21,7 @@ pub(crate) enum Last {
     BadPolicy(Error),
     Never,
     Seen(Coverage),
-    /// A quorum has cosigned a checkpoint that the chain does not extend, for this reason.
+    /// The policy is for another ledger, or a quorum has cosigned what this one does not extend.
     Contradicted(String),
 }
 
@@ -62,20 +62,26 @@ pub(crate) fn last(
         (Some(Err(error)), _) => return Ok(Last::BadPolicy(error)),
         _ => return Ok(Last::NoPolicy),
     };
+    let state = chain.state.as_ref();
+    let has_accepted_a_loss = state.is_some_and(|it| !it.rewrites.is_empty());
+    if let Some(id) = state.and_then(|it| it.ledger_id.as_ref())
+        && id.bytes().all(|it| it.is_ascii_hexdigit())
+        && let Some(why) = policy.is_for_another(&format!("git-meta/{id}"))
+        && !has_accepted_a_loss
+    {
+        return Ok(Last::Contradicted(why));
+    }
     let own = (File::open(kept(ledger)).ok()).and_then(|it| Checkpoint::read(it).ok());
     let committed = chain.checkpoint.iter().map(|it| it.checkpoint.clone());
     let all = recorded.into_iter().chain(own).chain(committed);
     let mut cosigned = Vec::from_iter(all.filter_map(|it| Some((policy.judge(&it).ok()?, it))));
     cosigned.sort_by_key(|(by, checkpoint)| Reverse((checkpoint.size(), by.time)));
-    let has_accepted_a_loss = chain
-        .state
-        .as_ref()
-        .is_some_and(|it| !it.rewrites.is_empty());
     let mut extension = Extension::of(ledger, (tip, &chain.left_out), depth);
     for (by, checkpoint) in cosigned {
         match extension.departure(&checkpoint)? {
             None => return Coverage::new(by, &checkpoint, chain.entries).map(Last::Seen),
             Some(why) if !is_behind && !has_accepted_a_loss && !by.witnesses.is_empty() => {
+                let why = format!("the ledger does not extend a witnessed checkpoint: {why}");
                 return Ok(Last::Contradicted(why));
             }
             Some(_) => {}

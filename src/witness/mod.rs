@@ -68,8 +68,7 @@ pub fn witness(ledger: &Ledger, key: CheckpointKey, options: Options) -> Result<
     };
     let unusable = |why: &str| Error::input(why).with_hint(Hint::WritePolicy(ours.to_string()));
     let policy = policy.ok_or_else(|| unusable(&format!("there is no {POLICY_PATH}")))?;
-    let names_a_ledger = policy.logs.iter().any(|it| it.origin().is_some());
-    if let Some(why) = policy.excludes(&origin).filter(|_| names_a_ledger) {
+    if let Some(why) = policy.is_for_another(&origin) {
         report.rewritten(why);
         return Ok(report);
     }
@@ -138,15 +137,10 @@ fn caught_up(ledger: &Ledger) -> Result<Prover> {
     }
 }
 
-/// The most entries that this clone holds, as its own or as any remote's.
+/// The most entries that this clone has seen on any remote. Its own may be others of that number.
 fn longest_copy(ledger: &Ledger) -> Result<u64> {
-    let (view, mut longest) = (Heads::of(ledger).view()?, 0);
-    for tip in view
-        .remotes
-        .iter()
-        .filter_map(|it| it.tracking)
-        .chain(view.tip)
-    {
+    let mut longest = 0;
+    for tip in Heads::of(ledger).published()? {
         longest = longest.max(
             History::of(ledger)
                 .entry_at(tip)?

@@ -43,8 +43,7 @@ impl Checkpoint {
 
     /// Reads a checkpoint. It checks no signature.
     pub fn read(input: impl Read) -> Result<Self> {
-        // git may have converted the line ends of a committed one.
-        Self::parse(&read_text(input, Self::MAX_BYTES)?.replace("\r\n", "\n"))
+        Self::parse(&as_written(&read_text(input, Self::MAX_BYTES)?))
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self> {
@@ -122,6 +121,11 @@ impl Serialize for Checkpoint {
         map.serialize_entry("root", &self.root())?;
         map.end()
     }
+}
+
+/// Git converts line ends, and pasting adds or drops the last.
+pub(super) fn as_written(text: &str) -> String {
+    text.trim_end_matches(['\r', '\n']).replace("\r\n", "\n") + "\n"
 }
 
 /// A size or an index, in its only spelling.

@@ -101,7 +101,7 @@ impl ProofReport {
 impl Proof {
     /// Reads a proof of either kind. It checks only the form.
     pub fn read(input: impl Read) -> Result<Self> {
-        let text = read_text(input, MAX_BYTES)?.replace("\r\n", "\n");
+        let text = checkpoint::as_written(&read_text(input, MAX_BYTES)?);
         let (head, checkpoint) = text.split_once("\n\n").unwrap_or((&text, ""));
         let mut lines = head.split('\n');
         let claim = Claim::parse(&mut lines)?;

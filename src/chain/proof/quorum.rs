@@ -35,6 +35,11 @@ impl Policy {
             .then(|| format!("the policy is for the ledger {first}, and this is {origin}"))
     }
 
+    /// The same, if a key's name shows that the policy is for one of our ledgers.
+    pub(crate) fn is_for_another(&self, origin: &str) -> Option<String> {
+        (self.excludes(origin)).filter(|_| self.logs.iter().any(|it| it.origin().is_some()))
+    }
+
     /// Where the policy names no log, any log passes.
     pub(crate) fn judge(&self, checkpoint: &Checkpoint) -> Result<Witnessed, Shortfall> {
         if let Some(why) = self.excludes(checkpoint.origin()) {

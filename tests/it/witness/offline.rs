@@ -267,3 +267,13 @@ fn a_policy_reads_as_people_save_it_or_names_the_line() {
         assert!(error.contains(why) && !error.contains("PRIVATE"), "{error}");
     }
 }
+
+#[test]
+fn a_pasted_checkpoint_may_lose_or_gain_its_last_line_end() {
+    let repo = Project::new().repo;
+    let text = repo.meta(&["checkpoint", "--key", KEY]).ok().stdout;
+    for pasted in [text.trim_end().to_owned(), format!("{text}\n")] {
+        repo.write("pasted", pasted);
+        repo.meta(&["verify", "--checkpoint", "pasted"]).ok();
+    }
+}
