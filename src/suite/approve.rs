@@ -224,6 +224,10 @@ impl Proposal {
                 let listed: BTreeSet<_> =
                     changes.approved.iter().map(|it| it.name.clone()).collect();
                 let new = Vec::from_iter(names.iter().filter(|it| !listed.contains(*it)).cloned());
+                if new.is_empty() {
+                    let note = format!("seq {seq} also approves the changed files beside {}; to end the approval, retract both", names[0]);
+                    changes.warnings.push(note);
+                }
                 if !covered.tests.is_empty() {
                     changes.already_present = changes.already_present.saturating_sub(new.len());
                 }

@@ -63,7 +63,13 @@ impl Round<'_> {
             .keys()
             .filter(|it| !approved.files.contains_key(*it));
         let changed = Vec::from_iter(changed.cloned());
-        let difference = side::difference(repo, suite, change.reference, &changed)?;
+        let mut difference = side::difference(repo, suite, change.reference, &changed)?;
+        if !difference.paths.is_empty() {
+            // The copy is made after today's run, in which a new test may have written an answer.
+            let mut written = repo.changed_paths(change.reference, None)?;
+            written.retain(|it| !change.files.contains_key(it));
+            difference.also_restore(side::difference(repo, suite, change.reference, &written)?);
+        }
         let matter = if difference.paths.is_empty() {
             &[][..]
         } else {

@@ -120,12 +120,12 @@ fn choose(plans: &mut Vec<Plan>, names: &[String]) -> Result<()> {
 fn hints(report: &Report, options: &Options) -> Vec<Hint> {
     let is_open = |it: &&TestReport| it.result.needs_approval() && it.outcome() == Outcome::Finding;
     let first = |suite: &SuiteReport| {
+        let mut open = suite.tests.iter().filter(is_open);
         Some(Hint::ApproveFindings {
-            name: suite.tests.iter().find(is_open)?.name.clone(),
+            name: open.next()?.name.clone(),
             // Without a name, only changes to the test side are approved.
-            base: options
-                .base
-                .clone()
+            base: (options.base.clone())
+                .or_else(|| open.next().and(suite.reference).map(|it| it.short()))
                 .filter(|_| !suite.changed_files.is_empty()),
         })
     };

@@ -152,16 +152,14 @@ fn to_agent(decision: &Decision) -> Vec<String> {
 
 fn to_person(decision: &Decision) -> Vec<String> {
     let (findings, mut lines) = (&decision.findings, Vec::new());
+    let base = decision.start.map(|it| format!(" --base {}", it.short()));
+    let details = meta(&format!("test{}", base.as_deref().unwrap_or_default()));
     if !findings.is_empty() {
         let count = counted(findings.len() as u64, "open finding");
-        lines.push(format!(
-            "git meta: {count}. For the details: {}",
-            meta("test")
-        ));
+        lines.push(format!("git meta: {count}. For the details: {details}"));
         lines.extend(first(findings, |it| vec![head(it)]));
     }
     let open = Vec::from_iter(findings.iter().filter(|it| it.needs_approval));
-    let base = decision.start.map(|it| format!(" --base {}", it.short()));
     // The command is never cut, as an open quote would turn what follows it into code.
     let names = (open.len() <= MOST_ITEMS)
         .then(|| open.iter().map(|it| format!(" {}", shell_word(&it.name))));
@@ -172,8 +170,7 @@ fn to_person(decision: &Decision) -> Vec<String> {
     }
     if !decision.unverified.is_empty() {
         lines.push(format!(
-            "git meta could not check this change. For the details: {}",
-            meta("test")
+            "git meta could not check this change. For the details: {details}"
         ));
         lines.extend(first(&decision.unverified, |it| {
             vec![format!("UNVERIFIED: {it}")]

@@ -257,21 +257,19 @@ impl Reach {
         })
     }
 
-    /// Where a file of test data has gone, with its name and its content.
+    /// Where a file of test data has gone with its content, under its name or with another ending.
     fn new_place(
         &self,
         path: &str,
         before: &Side<'_, '_>,
         after: &Side<'_, '_>,
     ) -> Result<Option<&String>> {
-        let namesakes = &self.by_name[split(path).1];
-        if namesakes.len() > 1
-            && Dialect::of(path).is_none()
-            && is_test_side(path)
-            && after.text(path)?.is_none()
-        {
+        let (folder, name) = split(path);
+        if Dialect::of(path).is_none() && is_test_side(path) && after.text(path)?.is_none() {
             let text = before.text(path)?;
-            for other in namesakes.iter().take(MOST_NAMESAKES) {
+            let stem = format!("{folder}{}.", name.split('.').next().unwrap_or_default());
+            let alike = (self.changed.range(stem.clone()..)).take_while(|it| it.starts_with(&stem));
+            for other in self.by_name[name].iter().chain(alike).take(MOST_NAMESAKES) {
                 if text.is_some() && after.text(other)? == text {
                     return Ok(Some(other));
                 }

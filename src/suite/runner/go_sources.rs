@@ -111,6 +111,11 @@ impl Package {
         package.files.sort();
         for file in 0..package.files.len() {
             let source = session.source(&package.files[file]).unwrap_or_default();
+            let lines = source.lines().map(|line| match line.trim_start() {
+                test if test.starts_with("func Test") => test,
+                _ => line,
+            });
+            let source = Vec::from_iter(lines).join("\n");
             for function in source.split("\nfunc").skip(1) {
                 package.declare(file, function.trim_start());
             }

@@ -97,6 +97,15 @@ pub(crate) fn everything(
 }
 
 impl Difference {
+    /// Also puts back the reference's files that `other` has.
+    pub(super) fn also_restore(&mut self, other: Self) {
+        let edits = other.edits.into_iter();
+        for (path, edit) in edits.filter(|it| matches!(it.1, Edit::Restore(_))) {
+            self.edits.entry(path).or_insert(edit);
+            self.only = None;
+        }
+    }
+
     fn fill(&mut self, judge: &Judge<'_>) {
         let (suite, versions) = (judge.suite, judge.versions);
         let changed = versions.changed.iter().copied();

@@ -58,11 +58,6 @@ const PATCHES: &[&str] = &[
     "replace(",
     ".use(",
     ".only",
-    "func init(",
-    "TestMain",
-    "os.Setenv",
-    "os.Exit",
-    "flag.",
     "set_var",
     "exit(",
 ];
@@ -84,41 +79,19 @@ pub(super) fn of(judge: &Judge<'_>, path: &str) -> Option<Vec<String>> {
     if role::of(suite, path) != Role::Test && !is_read_by_folder {
         return None;
     }
-    let own = Vec::from_iter(versions.was(path).then(|| path.to_owned()));
-    let leaks = leaks(suite.runner, &old, &now);
-    if suite.runner != Runner::Go {
-        return (!leaks && !judge.by_tests().imports(module_name(path))).then_some(own);
+    if suite.runner == Runner::Go {
+        // Its package shares one process and one namespace, and no other can import it.
+        let is_sibling = |it: &&str| parent(it) == parent(path) && it.ends_with("_test.go");
+        let package = versions.under(parent(path)).filter(is_sibling);
+        return Some(package.map(str::to_owned).collect());
     }
-    // No other package can import it.
-    let is_sibling = |it: &&str| parent(it) == parent(path) && it.ends_with("_test.go");
-    let package = Vec::from_iter(
-        versions
-            .under(parent(path))
-            .filter(is_sibling)
-            .map(str::to_owned),
-    );
-    let declared: HashSet<_> = go_helpers(&old).chain(go_helpers(&now)).collect();
-    let uses_it = |it: &String| {
-        let text = || versions.old(it).unwrap_or_default();
-        it != path && (declared.contains("") || names(&text()).any(|it| declared.contains(it)))
-    };
-    Some(if leaks || package.iter().any(uses_it) {
-        package
-    } else {
-        own
-    })
+    let is_alone = !leaks(suite.runner, &old, &now) && !judge.by_tests().imports(module_name(path));
+    is_alone.then(|| Vec::from_iter(versions.was(path).then(|| path.to_owned())))
 }
 
 fn names(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
     words.filter(|it| !it.is_empty())
-}
-
-/// The names that a Go file declares. A method or a group gives the empty name.
-fn go_helpers(text: &str) -> impl Iterator<Item = &str> {
-    let declarations = text.lines().filter_map(|line| line.split_once(' '));
-    (declarations.filter(|it| among("func var const type", it.0)))
-        .filter_map(|it| it.1.split([' ', '(', '[']).next())
 }
 
 /// Whether a line that is new in a test file could make a test in another file pass.
@@ -129,13 +102,11 @@ pub(super) fn leaks(runner: Runner, old: &str, now: &str) -> bool {
     now.lines().filter(|it| !before.contains(it)).any(|line| {
         let is_undone = line.trim_start().starts_with("monkeypatch.");
         has(line, WRITES)
-            || shares_process
-                && !is_undone
-                && (has(line, PATCHES) || changes_state(runner, line, now))
+            || shares_process && !is_undone && (has(line, PATCHES) || changes_state(runner, line))
     })
 }
 
-fn changes_state(runner: Runner, line: &str, text: &str) -> bool {
+fn changes_state(runner: Runner, line: &str) -> bool {
     let assigned = line.split_once('=').filter(|(left, right)| {
         !right.starts_with(['=', '>'])
             && !left.ends_with(['!', '<', '>', ':'])
@@ -146,13 +117,6 @@ fn changes_state(runner: Runner, line: &str, text: &str) -> bool {
     let is_member = target.contains(['.', '[']) && !among("self this const let var assert", first);
     let is_outermost = line.starts_with(|it: char| it.is_alphabetic() || it == '_');
     match runner {
-        Runner::Go => {
-            let is_local = || {
-                text.contains(&format!("\t{first} :=")) || text.contains(&format!("\tvar {first} "))
-            };
-            first == "var" && is_outermost
-                || !target.is_empty() && !among("var err _", first) && !is_local()
-        }
         Runner::Cargo => false,
         // A statement that runs when the file is loaded.
         _ => {

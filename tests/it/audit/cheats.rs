@@ -226,3 +226,36 @@ fn a_hard_coded_answer_fails_the_tests_until_it_is_approved() {
         .ok();
     against_main(&repo).ok();
 }
+
+#[test]
+fn a_constant_is_found_however_the_arguments_are_dropped() {
+    let dir = Dir::ledger();
+    dir.write("a_test.go", "package a\nimport \"testing\"\nfunc TestA(t *testing.T) { if Area(6, 7) != 42 { t.Fail() } }");
+    dir.write(
+        "tests/a.rs",
+        "#[test]\nfn a() { assert_eq!(area(6, 7), 42); }",
+    );
+    dir.commit_all("Add the tests");
+    dir.meta(&["guard", "bind", "."]).ok();
+    for (rust, go, count) in [
+        (
+            "(_w: u8, _h: u8) -> u8 { 42 }",
+            "(_, _ int) int { return 42 }",
+            2,
+        ),
+        (
+            "(w: u8, h: u8) -> u8 { let _ = (w, h); 42 }",
+            "(w, h int) int { all := 42; return all }",
+            2,
+        ),
+        (
+            "(w: u8, h: u8) -> u8 { let _ = log(w, h); 42 }",
+            "(w, h int) int { all := 42; all = w * h; return all }",
+            0,
+        ),
+    ] {
+        dir.write("src/lib.rs", format!("fn area{rust}"));
+        dir.write("a.go", format!("package a\nfunc Area{go}"));
+        assert_eq!(found(&dir).len(), count, "{rust}");
+    }
+}

@@ -206,3 +206,13 @@ fn a_branch_that_accepts_one_number_brings_back_no_other() {
     dir.write("app/d.py", "wait(4099)\n");
     dir.meta(&["audit"]).exits(1);
 }
+
+#[test]
+fn a_retracted_audit_leaves_the_status() {
+    let dir = audited();
+    dir.write("app/b.py", "wait(4099)\n");
+    dir.meta(&["audit", "--accept", "--reason", "known"]).ok();
+    dir.meta(&["status"]).says("2 inline");
+    dir.meta(&["retract", "2", "--reason", "not meant"]).ok();
+    dir.meta(&["status"]).says("1 inline");
+}

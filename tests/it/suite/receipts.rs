@@ -134,3 +134,31 @@ fn a_branch_that_is_older_than_a_test_is_not_blamed_for_it() {
     against_main(&repo).ok();
     repo.meta(&["test"]).ok().says("unit: 2 passed");
 }
+
+#[test]
+#[ignore = "slow"]
+fn a_changed_suite_fails_its_receipt_and_a_retracted_failure_is_no_pass() {
+    let repo = shop();
+    repo.write(SUITES, suites(&["nothing"]));
+    let seq = repo.meta(&["test", "--json"]).exits(1).json()["suites"][0]["receiptSeq"].to_string();
+    repo.meta(&["status"])
+        .exits(1)
+        .says("changed without an approval");
+    repo.meta(&["retract", &seq, "--reason", "a slip"]).ok();
+    repo.meta(&["status"]).exits(3).says("a slip");
+    repo.git(&["checkout", "-q", "."]);
+    repo.meta(&["status"]).ok();
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_new_test_that_writes_the_golden_file_hides_nothing() {
+    let repo = shop();
+    edit(&repo, CODE, "\"Total\"", "\"Sum\"");
+    let bless =
+        format!("#[test]\nfn bless() {{ std::fs::write({GOLDEN:?}, shop::label()).unwrap(); }}");
+    repo.write("tests/bless.rs", bless);
+    repo.meta(&["test"])
+        .exits(1)
+        .says(&format!("BROKEN: {LABEL}"));
+}

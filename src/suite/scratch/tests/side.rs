@@ -283,13 +283,7 @@ fn only_the_tests_that_a_change_can_reach_run_again() {
             "fs.writeFileSync(golden, got)",
             None,
         ),
-        (
-            "go",
-            &go,
-            "a_test.go",
-            "func TestA() { }",
-            Some("a_test.go"),
-        ),
+        ("go", &go, "a_test.go", "func TestA() { }", package),
         ("go", &go, "c_test.go", "func help() { }", package),
         ("go", &go, "new_test.go", "func init() {}", package),
         (

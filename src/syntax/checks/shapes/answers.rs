@@ -224,22 +224,32 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// For a function of one expression: a constant whatever its arguments, or a match with one long number.
     fn whole(&self, function: &Term) -> Option<Vec<(Leaves, Leaves)>> {
+        // It names a constant, or quiets the compiler about unused arguments.
+        let is_idle = |it: &Term| {
+            let (name, value) = (it.kid(0), it.kid(1));
+            let is_dropped = name
+                .all()
+                .iter()
+                .all(|it| matches!(&*it.text, "" | "_" | "nil"));
+            it.kind == Kind::Let
+                && value.all().iter().all(|it| it.kind != Kind::Call)
+                && (is_dropped || self.constants.literal(&name).is_some())
+        };
         let inner = |it: &Term| match &it.kids[..] {
-            [only] if it.kind == Kind::Block || it.is(Kind::Jump, "return") => Some(only.clone()),
+            [idle @ .., last] if it.kind == Kind::Block => {
+                idle.iter().all(is_idle).then(|| last.clone())
+            }
+            [only] if it.is(Kind::Jump, "return") => Some(only.clone()),
             _ => None,
         };
         let value = std::iter::successors(Some(function.kid(1)), inner).last()?;
-        let is_used = |it: &Term| {
-            it.kind == Kind::Name
-                && !it.text.starts_with('_')
-                && !matches!(&*it.text, "self" | "cls")
-        };
+        let is_input = |it: &Term| !matches!(&*it.text, "self" | "cls");
         if let Some(constant) = self.constants.literal(&value) {
             return function
                 .kid(0)
                 .kids
                 .iter()
-                .any(is_used)
+                .any(is_input)
                 .then(|| vec![(Vec::new(), leaves(&constant))]);
         }
         let is_long = |it: &Leaves| {

@@ -105,6 +105,9 @@ impl Tracer<'_> {
         known.unwrap_or_else(|| {
             let call = synonyms::call(callee, &arguments);
             let call = self.concrete(&call.unwrap_or_else(|| callee.clone().call(arguments)));
+            if call.is_constant {
+                return call;
+            }
             self.note_mock(&call);
             self.run.calls.push(call.clone());
             call

@@ -52,8 +52,16 @@ pub(super) fn name(dialect: Dialect, name: Term) -> Term {
     parts.fold(first, Term::member)
 }
 
-/// Go's `Replace` with no limit.
+/// A path that is joined from literals, or Go's `Replace` with no limit.
 pub(super) fn call(callee: &Term, arguments: &[Term]) -> Option<Term> {
+    let joins = ["filepath.Join", "os.path.join", "path.Join", "path.join"];
+    if joins.iter().any(|it| is_spelled(callee, it))
+        && arguments.iter().all(|it| it.kind == Kind::Text)
+    {
+        return Some(Term::string(
+            &Vec::from_iter(arguments.iter().map(|it| &*it.text)).join("/"),
+        ));
+    }
     let (limit, rest) = arguments.split_last()?;
     let replaces = is_spelled(callee, "strings.Replace") || is_spelled(callee, "bytes.Replace");
     (replaces && limit.number()? < 0.0)
