@@ -17,7 +17,8 @@ const MOST_PACKS: i64 = 50;
 impl Repo {
     /// Runs git's maintenance once `lock` is released, if it is due.
     pub(crate) fn maintain_after(&self, lock: &Lock) {
-        if !self.is_maintenance_due() {
+        // A prune drops loose objects that a gc's unfinished pack holds, and then makes that gc fail.
+        if !self.is_maintenance_due() || self.has_prune_running() {
             return;
         }
         let config = self.gix.config_snapshot();

@@ -19,7 +19,11 @@ impl Repo {
     pub(super) fn may_be_pruning(&self) -> bool {
         let started = fs::metadata(self.common_dir().join("gc.pid")).and_then(|it| it.modified());
         started.is_ok_and(|time| time.elapsed().unwrap_or_default() < LONGEST_GC)
-            || running::gits().any(|git| may_prune(&git, &self.object_dirs[0]))
+            || self.has_prune_running()
+    }
+
+    pub(super) fn has_prune_running(&self) -> bool {
+        running::gits().any(|git| may_prune(&git, &self.object_dirs[0]))
     }
 }
 

@@ -89,8 +89,12 @@ fn a_prune_that_has_read_the_refs_takes_nothing_written_since() {
     let mut prune = command.stderr(Stdio::null()).spawn().unwrap();
     let mut names = prune.stdout.take().unwrap();
     names.read_exact(&mut [0]).unwrap();
+    repo.git(&["config", "gc.autoPackLimit", "1"]);
+    repo.git(&["config", "gc.autoDetach", "false"]);
     claim(&repo, "single");
     add_batch(&repo, "batch", 2);
+    let files = files(&repo.path.join(".git/objects/pack"));
+    assert_eq!(files.len(), 4, "a gc ran beside the prune: {files:?}");
     assert!(prune.try_wait().unwrap().is_none());
     names.read_to_end(&mut Vec::new()).unwrap();
     assert!(prune.wait().unwrap().success());
