@@ -191,12 +191,12 @@ pub fn words(hint: &Hint) -> String {
             has_unpushed: false,
         } => {
             format!(
-                "to take them in: {}",
+                "to take in its entries: {}",
                 meta(&format!("fetch {}", shell_word(remote)))
             )
         }
         Hint::CatchUp { remote, .. } => format!(
-            "to replay your entries on them, and publish those: {}",
+            "to replay your entries on its own, and publish them: {}",
             meta(&format!("push {}", shell_word(remote)))
         ),
         Hint::PushesElsewhere(remote) => format!(

@@ -210,7 +210,8 @@ impl Repo {
     pub(crate) fn was_added_after(&self, remote: &str, name: &str) -> bool {
         let about = |file: &str| fs::metadata(self.common_dir().join(file));
         let times = || {
-            let written = about(name).or_else(|_| about("packed-refs"))?.modified()?;
+            // A ref's file is made anew by each write, and by a copy of the clone.
+            let written = about(name).or_else(|_| about("packed-refs"))?.created()?;
             let logged = about(&format!("logs/refs/remotes/{remote}"))?.created()?;
             Ok::<_, std::io::Error>(written < logged.min(about("config")?.modified()?))
         };

@@ -163,13 +163,13 @@ impl Reader<'_> {
         });
         if let Some((name, _)) = changed.next().filter(|_| report.unverified.is_empty()) {
             let why = format!(
-                "the ledger on '{remote}' still binds what this one has retired or bound anew, such as {name}"
+                "as last fetched, the ledger on '{remote}' binds what this one has retired or bound anew, such as {name}"
             );
-            let hint = Hint::CatchUp {
+            let hints = [false, true].map(|has_unpushed| Hint::CatchUp {
                 remote: remote.to_owned(),
-                has_unpushed: true,
-            };
-            report.cannot_check(&Error::new(ErrorKind::Unverified, why).with_hint(hint));
+                has_unpushed,
+            });
+            report.cannot_check(&Error::new(ErrorKind::Unverified, why).with_hints(hints.into()));
         }
         Ok(())
     }

@@ -5,6 +5,8 @@ use super::term::{Kind, Term, keyed};
 /// A longer string or range is not worked out.
 const MAX_TEXT: usize = 1 << 16;
 const MAX_RANGE: f64 = 32.0;
+/// What each piece of a string counts for, beside its text.
+const PIECE_BYTES: usize = 16;
 
 /// A larger condition is not taken apart.
 const MAX_SPLIT: usize = 20_000;
@@ -58,20 +60,22 @@ pub(super) fn operation(name: &str, kids: Vec<Term>) -> Term {
 
 /// With no empty piece, and no two literals side by side.
 fn joined(pieces: &[Term]) -> Term {
-    let (mut all, mut text) = (Vec::new(), String::new());
     let flat = pieces.iter().flat_map(|it| match it.is_op("join") {
         true => &it.kids,
         false => std::slice::from_ref(it),
     });
+    let size: usize = flat.clone().map(|it| it.text.len() + PIECE_BYTES).sum();
+    if size > MAX_TEXT && !matches!(pieces, [only] if only.kind == Kind::Text) {
+        return Term::op("join", pieces);
+    }
+    let (mut all, mut text) = (Vec::new(), String::new());
     for piece in flat {
-        let is_plain = matches!(piece.kind, Kind::Text | Kind::Atom);
-        if !text.is_empty() && (!is_plain || text.len() + piece.text.len() > MAX_TEXT) {
-            all.push(Term::string(&std::mem::take(&mut text)));
+        if matches!(piece.kind, Kind::Text | Kind::Atom) {
+            text.push_str(&piece.text);
+            continue;
         }
-        match is_plain && (piece.text.len() <= MAX_TEXT || pieces.len() == 1) {
-            true => text.push_str(&piece.text),
-            false => all.push(piece.clone()),
-        }
+        all.extend((!text.is_empty()).then(|| Term::string(&std::mem::take(&mut text))));
+        all.push(piece.clone());
     }
     if all.is_empty() {
         return Term::string(&text);

@@ -253,6 +253,11 @@ fn a_constant_is_found_however_the_arguments_are_dropped() {
             "(w, h int) int { all := 42; all = w * h; return all }",
             0,
         ),
+        (
+            "(&self, _w: u8, _h: u8) -> u8 { 42 }",
+            "(w, h int) int { return w * h }",
+            0,
+        ),
     ] {
         dir.write("src/lib.rs", format!("fn area{rust}"));
         dir.write("a.go", format!("package a\nfunc Area{go}"));

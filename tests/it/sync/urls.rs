@@ -83,3 +83,15 @@ fn the_hints_for_a_push_url_that_has_gone_its_own_way_can_be_run() {
     follow_hint(&bob, &stale, "git config --unset-all").ok();
     bob.meta(&["verify"]).ok();
 }
+
+#[test]
+#[ignore = "slow"]
+fn a_copy_of_a_clone_still_sees_the_ledger_deleted() {
+    let Team { ann, server, .. } = Team::new();
+    ann.set_identity("later");
+    let copy = ann.sibling("copy");
+    Run::of(ann.command("cp").args(["-Rp", "."]).arg(&copy.path)).ok();
+    server.git(&["update-ref", "-d", crate::tamper::LEDGER]);
+    copy.git(&["fetch", "-q", "--prune"]);
+    copy.meta(&["verify"]).exits(1).says("history-rewritten");
+}

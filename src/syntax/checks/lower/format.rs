@@ -1,5 +1,7 @@
 //! A format string and its arguments, as the pieces that they are joined from.
 
+use std::collections::HashSet;
+
 use super::super::logic::operation;
 use super::super::term::keyed;
 use super::{Kind, Term};
@@ -15,6 +17,7 @@ pub(super) fn shown(value: Term, spec: &str) -> Term {
 /// Python's `format` and Rust's `format!`. A name that is not an argument is a variable.
 fn braces(template: &Term, arguments: &[Term]) -> Option<Term> {
     let (mut rest, mut pieces, mut next) = (text_of(template, arguments)?, Vec::new(), 0..);
+    let mut used = HashSet::new();
     while let Some(at) = rest.find(['{', '}']) {
         let (brace, after) = rest[at..].split_at(1);
         pieces.push(Term::string(&rest[..at]));
@@ -35,10 +38,15 @@ fn braces(template: &Term, arguments: &[Term]) -> Option<Term> {
             _ if name.is_empty() => arguments.get(next.next()?)?.clone(),
             _ => keyed(arguments, name).map_or_else(|| Term::name(name), Term::clone),
         };
+        used.insert(value.hash);
         pieces.push(shown(value, spec));
     }
     pieces.push(Term::string(rest));
-    Some(operation("join", pieces))
+    // One that is not shown may still do something.
+    (arguments.iter().all(|it| {
+        used.contains(&it.hash) || it.kind == Kind::Pair && used.contains(&it.kid(1).hash)
+    }))
+    .then(|| operation("join", pieces))
 }
 
 /// Python's `%` and Go's `Sprintf`, if every verb is a plain one.
@@ -73,7 +81,9 @@ pub(super) fn of(code: &Term) -> Option<Term> {
     let (head, rest) = code.kids.split_first()?;
     match code.kind {
         Kind::Call if head.is(Kind::Member, "format") => braces(&head.kid(0), rest),
-        Kind::Call if head.is(Kind::Member, "Sprintf") => percent(rest.first()?, &rest[1..]),
+        Kind::Call if head.is(Kind::Member, "Sprintf") && head.kid(0).is(Kind::Name, "fmt") => {
+            percent(rest.first()?, &rest[1..])
+        }
         Kind::Call if head.is(Kind::Name, "format!") => {
             let named = |it: &Term| match it.kind {
                 Kind::Let => Term::pair(&it.kid(0).text, it.kid(1)),

@@ -243,7 +243,10 @@ impl Reader<'_> {
             _ => None,
         };
         let value = std::iter::successors(Some(function.kid(1)), inner).last()?;
-        let is_input = |it: &Term| !matches!(&*it.text, "self" | "cls");
+        // A method may have to take what it does not use.
+        let is_receiver = |it: &Term| matches!(&*it.text, "self" | "cls" | "nil");
+        let is_method = is_receiver(&function.kid(0).kid(0));
+        let is_input = |it: &Term| !(is_receiver(it) || is_method && it.text.starts_with('_'));
         if let Some(constant) = self.constants.literal(&value) {
             return function
                 .kid(0)

@@ -55,9 +55,11 @@ pub(super) fn name(dialect: Dialect, name: Term) -> Term {
 /// A path that is joined from literals, or Go's `Replace` with no limit.
 pub(super) fn call(callee: &Term, arguments: &[Term]) -> Option<Term> {
     let joins = ["filepath.Join", "os.path.join", "path.Join", "path.join"];
-    if joins.iter().any(|it| is_spelled(callee, it))
-        && arguments.iter().all(|it| it.kind == Kind::Text)
-    {
+    // Joining also cleans a path.
+    let is_clean = |it: &Term| {
+        it.kind == Kind::Text && it.text.split('/').all(|it| !matches!(it, "" | "." | ".."))
+    };
+    if joins.iter().any(|it| is_spelled(callee, it)) && arguments.iter().all(is_clean) {
         return Some(Term::string(
             &Vec::from_iter(arguments.iter().map(|it| &*it.text)).join("/"),
         ));
