@@ -1,7 +1,7 @@
-//! What each copy must meet by itself: `unique` and `min_rows`.
+//! What each copy must meet by itself, as `unique` and `min_rows`, and the rules that none can.
 
-use super::source::rows::repeated;
-use super::source::{Evidence, Probe, Rules};
+use super::source::rows::{Columns, repeated};
+use super::source::{Probe, Rules, bounded};
 use super::{Drift, Finding, Reached, Report, Status};
 
 /// How many of the repeated keys are shown.
@@ -23,11 +23,9 @@ pub(super) fn apply(rules: &Rules, reached: &[Reached], probe: &Probe, report: &
             (Some(1..), None) => unchecked("it gives no count to hold to min_rows", report),
             _ => {}
         }
-        match source.evidence {
+        match source.side(probe) {
             _ if !rules.is_unique => {}
-            Evidence::Rows {
-                spool: Some(spool), ..
-            } => match repeated(spool, probe.cancel) {
+            Some(side) => match repeated(&side) {
                 Ok((0, _)) => {}
                 Ok((count, ids)) => {
                     drifts.push(Drift::RepeatedKeys { count });
@@ -55,6 +53,24 @@ pub(super) fn apply(rules: &Rules, reached: &[Reached], probe: &Probe, report: &
             if report.status != Status::Divergent {
                 report.status = Status::ContractMismatch;
             }
+        }
+    }
+    let read = Vec::from_iter(reached.iter().filter_map(Reached::columns));
+    for (name, _) in rules.columns.iter().filter(|it| it.0 != "*") {
+        let lacks = |it: &&Columns| {
+            let stored = it.wanted().into_iter();
+            let mut all = it
+                .hashed()
+                .chain(&it.ignored)
+                .map(String::as_str)
+                .chain(stored);
+            !it.key.is_empty() && !all.any(|it| it.eq_ignore_ascii_case(name))
+        };
+        if !read.is_empty() && read.iter().all(lacks) {
+            let name = bounded(name);
+            (report.warnings).push(format!(
+                "RULE: no copy has the column '{name}', so its rule does nothing"
+            ));
         }
     }
     let counts = Vec::from_iter(reached.iter().filter_map(|it| it.fingerprint.record_count));

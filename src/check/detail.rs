@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::pair::{Overlap, Pair};
 use super::{Divergence, Reached};
-use crate::check::source::rows::{self, Ids, Joined, Side};
-use crate::check::source::{Evidence, MAX_LISTED, Probe, bounded, side_by_side};
+use crate::check::source::rows::{self, Ids, Joined};
+use crate::check::source::{MAX_LISTED, Probe, bounded, side_by_side};
 
 /// Holds the rows against each other, and clears the pairs in which none differs.
 pub(super) fn join<'a>(
@@ -14,25 +14,7 @@ pub(super) fn join<'a>(
     among: Option<&Ids>,
     probe: &Probe<'a>,
 ) -> Result<Joined<'a>, String> {
-    let side = |source: &Reached<'a>| match source.evidence {
-        Evidence::Rows {
-            spool,
-            columns,
-            spellings,
-        } => Some(Side {
-            name: source.name,
-            table: source.declared.source.table()?,
-            probe: Probe {
-                scope: source.scope,
-                ..*probe
-            },
-            spool: spool.as_ref()?,
-            columns,
-            spellings,
-        }),
-        Evidence::Payload { .. } => None,
-    };
-    let sides = Vec::from_iter(reached.iter().filter_map(side));
+    let sides = Vec::from_iter(reached.iter().filter_map(|it| it.side(probe)));
     if sides.len() < 2 {
         return Err("that takes two sources that give their rows".to_owned());
     }

@@ -41,7 +41,7 @@ pub use crate::check::source::rows::{Change, ColumnDifference, RowDifference, Su
 use std::time::{Duration, Instant};
 
 use crate::check::registry::{Declared, Object, Registry};
-use crate::check::source::rows::{Columns, Spellings};
+use crate::check::source::rows::{Columns, Side, Spellings};
 use crate::check::source::{Evidence, MAX_LISTED, Probe, Reading, Scope, bounded, side_by_side};
 use crate::process::{Cancel, Failure};
 
@@ -132,6 +132,10 @@ fn settle<'a>(
         if probe.cancel.is_cancelled() || answers.iter().zip(&report.sources).any(has_gone) {
             break;
         }
+        // One that has come was held to no row yet.
+        let has_come =
+            |(now, before): (&Answer, &SourceReport)| !before.reachable && now.result.is_ok();
+        open.take_if(|_| answers.iter().zip(&report.sources).any(has_come));
         (report, open) = judge::report(object, answers, options, open.as_ref(), probe);
         if report.status != Status::Divergent {
             report.standing.loosened.push(format!(
@@ -188,6 +192,29 @@ impl<'a> Reached<'a> {
             } => Some((columns, spellings)),
             Evidence::Payload { .. } => None,
         }
+    }
+
+    /// Its rows, if they were kept.
+    fn side(&self, probe: &Probe<'a>) -> Option<Side<'a>> {
+        let Evidence::Rows {
+            spool,
+            columns,
+            spellings,
+        } = self.evidence
+        else {
+            return None;
+        };
+        Some(Side {
+            name: self.name,
+            table: self.declared.source.table()?,
+            probe: Probe {
+                scope: self.scope,
+                ..*probe
+            },
+            spool: spool.as_ref()?,
+            columns,
+            spellings,
+        })
     }
 
     fn columns(&self) -> Option<&'a Columns> {

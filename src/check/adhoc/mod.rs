@@ -150,8 +150,13 @@ impl Adhoc {
         given: Option<&String>,
         cancel: &Cancel,
     ) -> Result<Vec<Option<String>>> {
-        if given.is_some() || !self.places.iter().any(Place::is_database) {
-            return Ok(vec![given.cloned()]);
+        let mut own = self.of_sources.iter();
+        let given = given
+            .map(String::as_str)
+            .or(own.find_map(|it| it.get("table")?.as_str()));
+        let has_query = self.of_sources.iter().any(|it| it.contains_key("query"));
+        if given.is_some() || has_query || !self.places.iter().any(Place::is_database) {
+            return Ok(vec![given.map(str::to_owned)]);
         }
         let listed = self.of_both((None, &json!({})), cancel, |table, probe| {
             let names = table
@@ -301,14 +306,10 @@ impl Adhoc {
         let (base, mut variables) = (registry::base_of(&path)?, Vec::new());
         let source = |(place, letter): (&Place, &str)| {
             let own = format!("{name}_{letter}");
-            let (place, variable) = place.for_keeping(&own, &self.base, &base)?;
+            let more = &self.of_sources[usize::from(letter == "b")];
+            let (place, variable) = place.for_keeping((&own, more), &self.base, &base)?;
             variables.extend(variable);
-            Ok(place.source(
-                &own,
-                name,
-                table.as_deref(),
-                &self.of_sources[usize::from(letter == "b")],
-            ))
+            Ok(place.source(&own, name, table.as_deref(), more))
         };
         let sources = self
             .places

@@ -145,14 +145,14 @@ impl Place {
             "hash_in_database" => self.is_server(),
             _ => true,
         };
-        for (key, value) in more.iter().filter(|it| applies(it.0)) {
-            config[key] = value.clone();
-        }
-        if self.is_database() {
+        if self.is_database() && !more.contains_key("query") {
             config["table"] = literal(table.unwrap_or("unnamed")).into();
         }
         if let Some(sheet) = table.filter(|_| self.is_beside_file && self.kind == "xlsx") {
             config["sheet"] = sheet.into();
+        }
+        for (key, value) in more.iter().filter(|it| applies(it.0)) {
+            config[key] = value.clone();
         }
         if let Some(variable) = &self.variable {
             config["password"] = format!("${{{variable}}}").into();
@@ -204,7 +204,7 @@ impl Place {
     /// As a registry whose paths start at `base` should have it, with the variable for its password.
     pub(super) fn for_keeping(
         &self,
-        name: &str,
+        (name, more): (&str, &Map<String, Value>),
         here: &Path,
         base: &Path,
     ) -> Result<(Self, Option<String>)> {
@@ -213,7 +213,10 @@ impl Place {
             let word = name
                 .to_ascii_uppercase()
                 .replace(|it: char| !it.is_ascii_alphanumeric(), "_");
-            let variable = (!passwords.is_empty()).then(|| format!("{word}_PASSWORD"));
+            let is_written = |it: &Value| !it.as_str().is_some_and(|it| it.starts_with("${"));
+            let has_password =
+                !passwords.is_empty() || more.get("password").is_some_and(is_written);
+            let variable = has_password.then(|| format!("{word}_PASSWORD"));
             return Ok((
                 Self {
                     written,

@@ -363,3 +363,97 @@ fn a_duration_counts_with_its_unit_or_says_that_it_does_not() {
         .ok()
         .says("a duration's unit");
 }
+
+#[test]
+fn a_rule_equates_no_more_and_no_less_than_it_says() {
+    let date = "compare: {v: {as: date}}";
+    let zoned = "compare: {v: {as: timestamp, formats: ['%F %R %Q', '%F %z']}}";
+    for (a, b, rule, code) in [
+        ("2024-01-01T19:00-05:00", "2024-01-02T00:00-05:00", date, 1),
+        ("2024-01-02", "2024-01-02T05:00Z", date, 0),
+        (
+            "2024-01-02 03:04 Europe/Oslo",
+            "2024-01-02 03:04 Asia/Tokyo",
+            zoned,
+            1,
+        ),
+        (
+            "2024-01-02 03:04 Europe/Oslo",
+            "2024-01-02T02:04Z",
+            zoned,
+            0,
+        ),
+        ("2024-01-02 +0100", "2024-01-02 +0900", zoned, 1),
+        ("-999.0", "", "compare: {v: {null_text: ['-999']}}", 0),
+        ("007", "7", "compare: {v: {as: number}}", 0),
+        ("-.5", "-0.50", "compare: {v: {as: number}}", 0),
+        ("+00", "0", "compare: {v: {as: number}}", 0),
+        ("+", "0", "compare: {v: {as: number}}", 1),
+    ] {
+        let options = ["--rule", rule, "--rule", "time_zone: America/New_York"];
+        compared(
+            &format!("id,v\n1,{a}\n"),
+            &format!("id,v\n1,{b}\n"),
+            &options,
+        )
+        .exits(code);
+    }
+    let table = "id,v\n1,x\n";
+    compared(table, table, &["--rule", "compare: {w: {trim: true}}"])
+        .ok()
+        .says("the column 'w'");
+    compared(
+        table,
+        table,
+        &["--rule", "compare: {v: {as: date, formats: ['%F %Z']}}"],
+    )
+    .exits(2)
+    .says("'%F %Z'");
+}
+
+#[test]
+fn labels_that_spell_one_number_are_no_repeated_key() {
+    for (table, code) in [("id,v\n1.1,a\n1.10,b\n", 0), ("id,v\n1.10,a\n1.10,b\n", 1)] {
+        compared(table, table, &["--rule", "unique: true"]).exits(code);
+    }
+}
+
+#[test]
+fn one_side_may_have_a_table_or_a_query_of_its_own() {
+    let dir = Dir::empty();
+    let sql = "CREATE TABLE t (id, v); INSERT INTO t VALUES (1, 2); CREATE TABLE u AS SELECT id, 3 AS v FROM t";
+    let paths = ["a", "b"].map(|it| database(&dir, it, sql)["config"]["path"].take());
+    let [a, b] = paths.each_ref().map(|it| it.as_str().unwrap());
+    for (rule, code) in [
+        ("b: {table: u}", 1),
+        ("b: {query: 'SELECT * FROM u'}", 1),
+        ("b: {table: t}", 0),
+    ] {
+        dir.meta(&["compare", a, b, "--table", "t", "--rule", rule])
+            .exits(code);
+    }
+}
+
+#[test]
+fn a_password_in_a_rule_is_not_saved() {
+    let dir = Dir::repo();
+    dir.write("a.csv", "id\n1\n");
+    let url = "postgresql://u@%2Fnowhere/db";
+    let options = [
+        "--table",
+        "t",
+        "--key",
+        "id",
+        "--rule",
+        "a: {password: hunter2}",
+        "--save",
+        "s",
+    ];
+    dir.meta(&[&["compare", url, "a.csv"], &options[..]].concat())
+        .never_says("hunter2");
+    let saved = dir.read("config/sources.yaml");
+    assert!(
+        saved.contains("${S_A_PASSWORD}") && !saved.contains("hunter2"),
+        "{saved}"
+    );
+}

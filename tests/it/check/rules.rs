@@ -185,3 +185,57 @@ fn a_column_that_only_one_file_has_is_named_here_and_not_in_the_ledger() {
         .says("without sha256:")
         .never_says("private");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_source_that_answers_late_is_held_to_every_row() {
+    let dir = Dir::repo();
+    let primary = files(
+        &dir,
+        &[
+            "id,v\n1,new\n2,x\n",
+            "id,v\n1,old\n2,x\n",
+            "id,v\n1,new\n2,y\n",
+        ],
+    )
+    .remove(0);
+    let of = |name, script: &str| {
+        source(
+            name,
+            "command",
+            json!({"command": "sh", "args": ["-c", script], "rows": "csv"}),
+        )
+    };
+    let late = of("c", "test -e up && cat c.csv || { touch up; exit 1; }");
+    declare(
+        &dir,
+        json!({"settle": "2s"}),
+        &[primary, of("b", "cat b.csv; cp a.csv b.csv"), late],
+    );
+    check(&dir, &[]).exits(1);
+}
+
+#[test]
+fn a_mark_that_is_no_number_leaves_zero_alone() {
+    let dir = Dir::empty();
+    dir.write("a.json", r#"[{"id": 1, "v": 0}]"#);
+    dir.write("b.json", r#"[{"id": 1, "v": null}]"#);
+    dir.meta(&[
+        "compare",
+        "a.json",
+        "b.json",
+        "--rule",
+        "compare: {v: {null_text: ['000']}}",
+    ])
+    .exits(1);
+}
+
+#[test]
+fn json_in_another_layout_is_not_taken_for_a_time() {
+    let dir = Dir::empty();
+    dir.write("a.json", r#"[{"id": 1, "v": {"a": 1}}]"#);
+    dir.write("b.json", r#"[{"id": 1, "v": "{\"a\": 1}"}]"#);
+    dir.meta(&["compare", "a.json", "b.json"])
+        .exits(1)
+        .says("as: json");
+}

@@ -213,3 +213,18 @@ fn certificates_are_checked_and_a_query_cannot_write() {
     declare(&dir, json!({}), &[wrong]);
     check(&dir, &[]).exits(3).says("refused the login");
 }
+
+#[test]
+#[ignore = "interop: needs MariaDB and PostgreSQL"]
+fn a_key_that_a_child_table_repeats_is_found_when_hashing_too() {
+    let (servers, dir) = ((postgres::Server::start(), Server::start()), Dir::empty());
+    let sources = ["a", "b"].map(|it| {
+        let sql = format!(
+            "CREATE TABLE {it} (id int PRIMARY KEY); CREATE TABLE {it}_child () INHERITS ({it});
+            INSERT INTO {it} VALUES (1); INSERT INTO {it}_child VALUES (1);"
+        );
+        store(&servers, it, "postgres", &sql)
+    });
+    declare(&dir, json!({"unique": true}), &sources);
+    assert_eq!(hashed(&dir)["status"], "contract_mismatch");
+}

@@ -160,9 +160,12 @@ impl Postgres {
         snapshot: &Transaction<'_>,
         table: Option<&str>,
     ) -> Result<(Option<String>, Vec<String>, String), Failure> {
+        // A primary key does not bind the tables that inherit, though their rows are read too.
         let query = "SELECT it::text,
                 ARRAY(SELECT attname::text FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY(indkey)
-                    WHERE indrelid = it AND indisprimary ORDER BY array_position(indkey::int2[], attnum)),
+                    WHERE indrelid = it AND indisprimary
+                        AND NOT (SELECT relhassubclass AND relkind = 'r' FROM pg_class WHERE oid = it)
+                    ORDER BY array_position(indkey::int2[], attnum)),
                 concat_ws(' ', pg_postmaster_start_time(), inet_server_port(), current_database(), it::oid)
             FROM coalesce(to_regclass(quote_ident($1)), to_regclass($1)) AS it";
         let found = snapshot

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::cell::{cells, id_json};
 use super::difference::{Apart, Found, Lowest, Tally};
 use super::pairing::each_unequal;
+use super::spelling::of_labels;
 use super::spool::{BUCKETS, Kept, each_id};
 use super::{Cell, Columns, Guesses, RowDifference, Rule, Spellings, Spool, Table, disputed, hash};
 use crate::check::source::{Evidence, Probe, Reading, side_by_side};
@@ -206,7 +207,18 @@ fn apart<'r>(
 }
 
 /// How many ids have more than one row, and the lowest of them.
-pub(crate) fn repeated(spool: &Spool, cancel: &Cancel) -> Result<(u64, Vec<Value>), Failure> {
+pub(crate) fn repeated(side: &Side) -> Result<(u64, Vec<Value>), Failure> {
+    let found = repeated_in(side.spool, side.probe.cancel)?;
+    let strict = of_labels(side.columns, side.spellings);
+    if found.0 == 0 || strict.iter().all(|it| *it == Guesses::default()) {
+        return Ok(found);
+    }
+    // The labels `1.1` and `1.10` were taken for one number.
+    let again = hash::read(side.table, &side.probe, &strict, Some(Spool::new(None)))?;
+    spool_of(again).map_or(Ok(found), |it| repeated_in(&it, side.probe.cancel))
+}
+
+fn repeated_in(spool: &Spool, cancel: &Cancel) -> Result<(u64, Vec<Value>), Failure> {
     let found = Mutex::new(Lowest::default());
     each_id(&[spool], &vec![true; BUCKETS], cancel, |rows| {
         if let [first, _, ..] = rows {

@@ -3,8 +3,9 @@
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::{Cell, Form, Moment};
+use super::{Cell, Form, Moment, Number};
 use crate::Result;
+use crate::text::excerpt;
 use crate::yaml::{Fields, Node};
 
 /// The type that the registry gives a column, whatever the stores say.
@@ -84,19 +85,29 @@ impl Rule {
         };
         let (tolerance, relative_tolerance) = (amount("tolerance")?, amount("relative_tolerance")?);
         let wanted = "a list of formats such as %d/%m/%Y, unix, unix_ms, unix_us, unix_ns or excel";
-        let is_known = |it: &String| Moment::is_count(it) || Moment::is_format(it);
-        let formats = fields.read("formats", wanted, |it| {
-            texts(it).filter(|it| it.iter().all(is_known))
-        })?;
+        let formats = fields.read("formats", wanted, texts)?.unwrap_or_default();
+        let is_known = |it: &&String| Moment::is_count(it) || Moment::is_format(it);
+        if let Some(format) = formats.iter().find(|it| !is_known(it)) {
+            let problem = format!(
+                "no date can be read by '{}' in 'formats'",
+                excerpt(format, 80)
+            );
+            return Err(node
+                .error(problem)
+                .with_hint(format!("write {wanted}; for a zone, %z or %Q")));
+        }
         let null_text = fields
             .read("null_text", "a list of texts", texts)?
             .unwrap_or_default();
         let rule = Self {
             as_type: fields.choice("as", As::ALL.map(|it| (it.name(), it)))?,
-            formats: formats.unwrap_or_default(),
+            formats,
             trim: fields.flag("trim")?,
             ignore_case: fields.flag("ignore_case")?,
-            null_numbers: null_text.iter().filter_map(|it| it.parse().ok()).collect(),
+            null_numbers: null_text
+                .iter()
+                .filter_map(|it| number_in(it.as_bytes()))
+                .collect(),
             null_text,
             tolerance,
             relative_tolerance,
@@ -167,12 +178,25 @@ impl Rule {
             Cell::Text(text) if self.null_text.iter().any(|it| it.as_bytes() == text) => {
                 return Cell::Null;
             }
+            Cell::Text(text)
+                if !self.null_numbers.is_empty()
+                    && self.as_type != Some(As::Text)
+                    && number_in(text).is_some_and(|it| it.is_finite() && is_mark(it)) =>
+            {
+                return Cell::Null;
+            }
             Cell::Int(int) if is_mark(int as f64) => return Cell::Null,
             Cell::Float(float) if is_mark(float) => return Cell::Null,
             _ => {}
         }
         if let (Cell::Text(text), Some(As::Time)) = (cell, self.as_type) {
             cell = Cell::Text(without_spare_zeros(text));
+        }
+        if let (Cell::Text(text), Some(As::Number)) = (cell, self.as_type)
+            && let Some(plain) = as_json_spells(text)
+        {
+            *room = plain;
+            return Cell::Text(room);
         }
         let moment = match cell {
             Cell::Null => None,
@@ -213,6 +237,35 @@ impl Rule {
             _ => moment,
         }
     }
+}
+
+fn number_in(text: &[u8]) -> Option<f64> {
+    Number::parse_loosely(str::from_utf8(text).ok()?)?
+        .cell()
+        .float()
+}
+
+/// A number that is written as `007`, `+7` or `.5`.
+fn as_json_spells(text: &[u8]) -> Option<Vec<u8>> {
+    if !matches!(
+        text,
+        [b'+' | b'.', ..] | [b'0', b'0'..=b'9', ..] | [b'-', b'0' | b'.', ..]
+    ) {
+        return None;
+    }
+    let text = str::from_utf8(text).ok()?;
+    let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let rest = digits.trim_start_matches('0');
+    let sign = if text.starts_with('-') { "-" } else { "" };
+    let zero = if rest.starts_with(|it: char| it.is_ascii_digit()) {
+        ""
+    } else {
+        "0"
+    };
+    let plain = format!("{sign}{zero}{rest}");
+    (digits.starts_with(|it: char| it.is_ascii_digit() || it == '.')
+        && Number::parse(&plain).is_some())
+    .then(|| plain.into_bytes())
 }
 
 /// Of a time of day, whose fraction many programs pad.

@@ -193,6 +193,22 @@ pub(crate) fn disputed(a: (&Columns, &Spellings), b: (&Columns, &Spellings)) -> 
     found
 }
 
+/// For each column of the key: the guesses that would take two of its labels for one.
+pub(super) fn of_labels(columns: &Columns, spellings: &Spellings) -> Vec<Guesses> {
+    let in_column = |column: Column| {
+        let mut strict = Guesses::default();
+        let is_text = column.seen.words || column.rule == Some(As::Text);
+        for guess in [Guess::Number, Guess::Respelled, Guess::Boolean] {
+            if is_text && column.rule != Some(As::Number) && column.seen.guessed.has(guess) {
+                strict.add(guess);
+            }
+        }
+        strict
+    };
+    let key = each_column((columns, spellings)).take(columns.key.len());
+    key.map(in_column).collect()
+}
+
 fn each_column<'a>(
     (columns, spellings): (&'a Columns, &'a Spellings),
 ) -> impl Iterator<Item = Column<'a>> {

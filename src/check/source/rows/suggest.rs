@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{As, Cell, Moment, Rule};
+use super::{As, Cell, Form, Moment, Rule};
 use crate::check::source::{MAX_LISTED, bounded};
 
 /// What exports write for a missing value. No other text from a row gets into a rule.
@@ -94,9 +94,12 @@ fn under(rule: &Rule, cell: Cell) -> Vec<u8> {
         matches!(rewritten, Cell::Text(it) | Cell::Time(it) if it.len() == "2026-01-31".len());
     // `as: date` would do for times of day too, but is the wrong word for them.
     let is_apt = rule.as_type != Some(As::Date) || is_day;
-    let _ = rule
-        .form()
-        .encode(if is_apt { rewritten } else { cell }, &mut out);
+    // `as: timestamp` and `as: number` would do for JSON too.
+    let form = match rewritten {
+        Cell::Text([b'{' | b'[', ..]) if rule.as_type != Some(As::Json) => Form::Stored,
+        _ => rule.form(),
+    };
+    let _ = form.encode(if is_apt { rewritten } else { cell }, &mut out);
     out
 }
 

@@ -91,9 +91,13 @@ impl Moment {
     /// By a `strptime` format.
     pub(crate) fn of_text(text: &[u8], format: &str) -> Option<Self> {
         let parts = strtime::parse(format, text).ok()?;
-        match parts.hour() {
-            Some(_) => Self::at(parts.to_datetime().ok()?, parts.offset()),
-            None => parts.to_date().ok().map(Self::Day),
+        let offset = match parts.iana_time_zone() {
+            Some(_) => Some(parts.to_zoned_datetime().ok()?.offset()),
+            None => parts.offset(),
+        };
+        match (parts.hour(), offset) {
+            (None, None) => parts.to_date().ok().map(Self::Day),
+            _ => Self::at(parts.to_datetime().ok()?, offset),
         }
     }
 
@@ -171,18 +175,17 @@ impl Moment {
         COUNTS.iter().any(|it| it.0 == format)
     }
 
-    /// Its day, if it is that day's very start. Nothing is ever cut off.
+    /// Its day, if it is that day's very start in the source's zone. Nothing is ever cut off.
     pub(crate) fn as_day(self, zone: Option<&TimeZone>) -> Self {
-        let there = |utc| Some(zone?.to_datetime(Offset::UTC.to_timestamp(utc).ok()?));
-        let readings = match self {
-            Self::Utc(at) => [Some(at), there(at)],
-            Self::Local(at) => [Some(at), None],
-            Self::Day(_) => [None; 2],
+        let there = match (self, zone) {
+            (Self::Utc(at), Some(zone)) => Offset::UTC
+                .to_timestamp(at)
+                .ok()
+                .map(|it| zone.to_datetime(it)),
+            (Self::Utc(at) | Self::Local(at), _) => Some(at),
+            (Self::Day(_), _) => None,
         };
-        let start = readings
-            .into_iter()
-            .flatten()
-            .find(|it| it.time() == Time::midnight());
+        let start = there.filter(|it| it.time() == Time::midnight());
         start.map_or(self, |it| Self::Day(it.date()))
     }
 
