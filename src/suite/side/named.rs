@@ -21,7 +21,9 @@ pub(super) fn files(suite: &Suite, versions: &Versions<'_>) -> BTreeSet<String> 
     let mut add = |folder: &str, word: &str, as_module: bool| {
         let paths = candidates(folder, word, as_module).into_iter();
         let is_own = |it: &String| role::of(suite, it) != Role::Section;
-        found.extend(paths.filter(|it| versions.was(it)).filter(is_own));
+        let paths = Vec::from_iter(paths.filter(|it| versions.was(it)).filter(is_own));
+        found.extend(paths.clone());
+        paths
     };
     let values = suite.env.iter().map(|it| &it.1);
     let command = Vec::from_iter(suite.run.iter().chain(values).map(String::as_str)).join(" ");
@@ -50,25 +52,28 @@ pub(super) fn files(suite: &Suite, versions: &Versions<'_>) -> BTreeSet<String> 
         .iter()
         .any(|it| name.contains(it))
     };
-    for path in versions.stored.keys().filter(may_be_settings) {
-        let text = match role::of(suite, path) {
-            Role::Settings => versions.old(path),
-            Role::Section => (versions.old(path)).map(|it| sections::text(suite, path, &it)),
-            _ => None,
-        };
-        let text = text.unwrap_or_default();
+    let is_read = |path: &&String| matches!(role::of(suite, path), Role::Settings | Role::Section);
+    let all = versions.stored.keys().filter(may_be_settings);
+    let mut pending = Vec::from_iter(all.filter(is_read).cloned());
+    let mut seen = BTreeSet::from_iter(pending.clone());
+    while let Some(path) = &pending.pop() {
+        let mut text = versions.old(path).unwrap_or_default();
+        if role::of(suite, path) == Role::Section {
+            text = sections::text(suite, path, &text);
+        }
         // What `conftest.py` and a set-up file import is mostly the code.
         let lines = text.lines().filter(|it| {
             let is_import =
                 it.starts_with("from ") || it.contains("import ") || it.contains("require(");
-            !is_import || name_of(path).contains(".config.")
+            !is_import || holds_settings(path)
         });
         let lines = Vec::from_iter(lines).join("\n");
         for word in argument_files(&lines) {
             add(parent(path), word, false);
         }
         for word in after_keys(&lines) {
-            add(parent(path), word, true);
+            let loaded = add(parent(path), word, true).into_iter();
+            pending.extend(loaded.filter(|it| holds_settings(it) && seen.insert(it.clone())));
             if Language::of(suite) == Language::Python {
                 add(&suite.dir, word, true);
                 add(&join(&suite.dir, "src"), word, true);
@@ -76,6 +81,12 @@ pub(super) fn files(suite: &Suite, versions: &Versions<'_>) -> BTreeSet<String> 
         }
     }
     found
+}
+
+/// A script such as `jest.config.js`, or the `jest.base.js` that it takes settings from.
+fn holds_settings(path: &str) -> bool {
+    Language::of_file(path) == Some(Language::Script)
+        && (name_of(path).split(['.', '-', '_'])).any(|it| among("config base preset shared", it))
 }
 
 /// Files of further arguments, as in `pytest @args.txt`.
@@ -90,7 +101,7 @@ fn after_keys(text: &str) -> Vec<&str> {
     let (mut found, mut depth, mut is_wanted) = (Vec::new(), 0_usize, false);
     for piece in text.split_inclusive(is_gap) {
         let word = piece.trim_end_matches(is_gap);
-        if among(KEYS, word) {
+        if among(KEYS, word.trim_start_matches("...")) {
             is_wanted = true;
         } else if is_wanted
             && !among(" - path.resolve path.join __dirname require.resolve", word)

@@ -159,6 +159,11 @@ impl<'a> Judge<'a> {
                 TOOL_FILES,
                 name_of(path).split('.').next().unwrap_or_default(),
             );
+        if self.suite.runner == Runner::Vitest && self.by_tests().has_snapshot(name_of(path)) {
+            return true;
+        }
+        // That is a site's first page.
+        let is_for_tools = is_for_tools || name_of(path) == "index.html";
         if is_for_tools || !among(DATA_EXTENSIONS, extension(path)) || path == SUITES_PATH {
             return false;
         }

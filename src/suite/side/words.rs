@@ -13,11 +13,17 @@ pub(super) struct Words {
     imported: HashSet<String>,
     /// The parts of paths in strings.
     quoted: HashSet<String>,
+    /// The names of the files that Vitest is told to keep a snapshot in.
+    snapshots: HashSet<String>,
 }
 
 impl Words {
     pub(super) fn add(&mut self, text: &str) {
         let is_part = |it: char| it.is_alphanumeric() || "_-.".contains(it);
+        let calls = text.split("toMatchFileSnapshot(").skip(1);
+        let paths = calls.filter_map(|it| it.split(['"', '\'', '`']).nth(1));
+        self.snapshots
+            .extend(paths.map(|it| name_of(it).to_owned()));
         let mut is_in_import = false;
         for line in text.lines().map(str::trim) {
             if line.starts_with("//") || line.starts_with("# ") || line.starts_with("* ") {
@@ -63,6 +69,10 @@ impl Words {
 
     pub(super) fn quotes(&self, word: &str) -> bool {
         !word.is_empty() && self.quoted.contains(word)
+    }
+
+    pub(super) fn has_snapshot(&self, name: &str) -> bool {
+        self.snapshots.contains(name)
     }
 
     /// Whether the file at `path` is imported, or named in a string.

@@ -87,6 +87,36 @@ fn script_files_are_sorted() {
 }
 
 #[test]
+fn shared_settings_and_snapshots_in_any_format_are_on_the_test_side() {
+    let base = [
+        (
+            "jest.config.js",
+            "module.exports = {...require('./jest.base')};",
+        ),
+        (
+            "jest.base.js",
+            "module.exports = {setupFiles: ['./boot.js']};",
+        ),
+        ("boot.js", "require('./src/calc');"),
+        ("src/calc.js", ""),
+    ];
+    sorts("jest", &base, "jest.base.js boot.js", "src/calc.js");
+    let test = "read('a.html'); read('index.html'); expect(f()).toMatchFileSnapshot(\n'./b.md');";
+    let base = [
+        ("src/a.test.js", test),
+        ("src/a.html", ""),
+        ("src/b.md", ""),
+        ("index.html", ""),
+    ];
+    sorts(
+        "vitest",
+        &base,
+        "src/a.html src/b.md",
+        "index.html README.md",
+    );
+}
+
+#[test]
 fn go_files_are_sorted() {
     let base = [
         ("a.go", "import \"testing\""),

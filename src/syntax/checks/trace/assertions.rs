@@ -226,6 +226,10 @@ impl Tracer<'_> {
             "error" => not(is(Term::nil())),
             "undefined" => is(Term::atom("undefined")),
             "defined" | "exist" => not(is(Term::atom("undefined"))),
+            "nan" if is_script => binary("is", a, Term::name("NaN")),
+            "typeof" if is_script => binary("==", Term::op("typeof", [a]), plain.get(1)?.clone()),
+            "calledonce" if is_script => Term::op("calledtimes", [a, Term::atom(1)]),
+            "matchinlinesnapshot" if plain.len() == 2 => is(scalar_in(&plain[1])?),
             "zero" => is(Term::atom(0)),
             "empty" => binary("==", length, Term::atom(0)),
             "len" | "length" | "lengthof" => binary("==", length, plain.get(1)?.clone()),
@@ -260,5 +264,15 @@ impl Tracer<'_> {
             "closeto" | "indelta" | "approximately" => near(plain.get(2)?.clone())?,
             _ => return None,
         })
+    }
+}
+
+/// The text or the number that an inline snapshot shows.
+fn scalar_in(snapshot: &Term) -> Option<Term> {
+    let text = Some(snapshot.text.trim())
+        .filter(|it| snapshot.kind == Kind::Text && !it.contains('\n'))?;
+    match text.strip_prefix('"') {
+        Some(rest) => rest.strip_suffix('"').map(Term::string),
+        None => text.parse::<f64>().ok().map(Term::atom),
     }
 }

@@ -1,7 +1,7 @@
 //! Finds what a file imports. The test side's files are loaded; the code's are only named.
 
 use super::super::is_test_side;
-use super::{Dialect, Kind, Scope, Term, Tracer};
+use super::{Dialect, Kind, Scope, Term, Tracer, synonyms};
 use crate::syntax::SourceFile;
 use crate::syntax::project::{folders, join, name_of, parent};
 
@@ -170,7 +170,7 @@ impl Tracer<'_> {
             Some("default") if module.is(Kind::Name, "node:test") => Term::name("test"),
             Some("default") if matches!(module.kind, Kind::Name | Kind::Member) => module,
             Some(member) if module.kind == Kind::Name && RUNNERS.contains(&name) => {
-                Term::name(member)
+                synonyms::name(self.dialect, Term::name(member))
             }
             Some(member) => self.member(&module, member),
         }

@@ -34,6 +34,7 @@ const JAVASCRIPT: &[[&str; 2]] = &[
     ["Number.parseFloat", "parseFloat"],
     ["Number.parseInt", "parseInt"],
     ["global", "globalThis"],
+    ["vi", "jest"],
 ];
 
 /// A name that is not the project's, in one spelling.
