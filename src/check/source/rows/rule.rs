@@ -8,6 +8,9 @@ use crate::Result;
 use crate::text::excerpt;
 use crate::yaml::{Fields, Node};
 
+/// How much of a wrong format an error quotes.
+const SHOWN_CHARS: usize = 80;
+
 /// The type that the registry gives a column, whatever the stores say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -90,7 +93,7 @@ impl Rule {
         if let Some(format) = formats.iter().find(|it| !is_known(it)) {
             let problem = format!(
                 "no date can be read by '{}' in 'formats'",
-                excerpt(format, 80)
+                excerpt(format, SHOWN_CHARS)
             );
             return Err(node
                 .error(problem)
