@@ -150,13 +150,17 @@ impl Adhoc {
         given: Option<&String>,
         cancel: &Cancel,
     ) -> Result<Vec<Option<String>>> {
-        let mut own = self.of_sources.iter();
-        let given = given
-            .map(String::as_str)
-            .or(own.find_map(|it| it.get("table")?.as_str()));
-        let has_query = self.of_sources.iter().any(|it| it.contains_key("query"));
-        if given.is_some() || has_query || !self.places.iter().any(Place::is_database) {
-            return Ok(vec![given.map(str::to_owned)]);
+        let chooses =
+            |it: &Map<String, Value>| it.contains_key("table") || it.contains_key("query");
+        let mut sides = self.places.iter().zip(&self.of_sources);
+        let Some((open, _)) =
+            sides.find(|(place, own)| given.is_none() && place.is_database() && !chooses(own))
+        else {
+            return Ok(vec![given.cloned()]);
+        };
+        if self.of_sources.iter().any(chooses) {
+            let why = format!("it is unclear which table of {} is meant", open.name);
+            return Err(Error::input(why).with_hint("name it with --table"));
         }
         let listed = self.of_both((None, &json!({})), cancel, |table, probe| {
             let names = table

@@ -159,12 +159,18 @@ impl<'a> Judge<'a> {
                 TOOL_FILES,
                 name_of(path).split('.').next().unwrap_or_default(),
             );
-        if self.suite.runner == Runner::Vitest && self.by_tests().has_snapshot(name_of(path)) {
+        if self.suite.runner == Runner::Vitest && self.by_tests().has_snapshot(path, self.by_code())
+        {
             return true;
         }
-        // That is a site's first page.
-        let is_for_tools = is_for_tools || name_of(path) == "index.html";
-        if is_for_tools || !among(DATA_EXTENSIONS, extension(path)) || path == SUITES_PATH {
+        // Elsewhere, a page that only tests name may be one of a static site.
+        let is_test =
+            |it: &str| parent(it) == parent(path) && role::of(self.suite, it) == Role::Test;
+        let is_data = among(DATA_EXTENSIONS, extension(path))
+            || among("html svg", extension(path))
+                && !parent(path).is_empty()
+                && self.versions.under(parent(path)).any(is_test);
+        if is_for_tools || !is_data || path == SUITES_PATH {
             return false;
         }
         let (name, folder, tests) = (name_of(path), name_of(parent(path)), self.by_tests());

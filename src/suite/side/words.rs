@@ -2,6 +2,7 @@
 //! it may find a name too many, which only makes a file count as used.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::paths::{name_of, parent, stem};
 use super::role::Language;
@@ -13,7 +14,7 @@ pub(super) struct Words {
     imported: HashSet<String>,
     /// The parts of paths in strings.
     quoted: HashSet<String>,
-    /// The names of the files that Vitest is told to keep a snapshot in.
+    /// The ends of the paths that Vitest is told to keep a snapshot in.
     snapshots: HashSet<String>,
 }
 
@@ -23,7 +24,7 @@ impl Words {
         let calls = text.split("toMatchFileSnapshot(").skip(1);
         let paths = calls.filter_map(|it| it.split(['"', '\'', '`']).nth(1));
         self.snapshots
-            .extend(paths.map(|it| name_of(it).to_owned()));
+            .extend(paths.map(|it| it.trim_start_matches(['.', '/']).to_owned()));
         let mut is_in_import = false;
         for line in text.lines().map(str::trim) {
             if line.starts_with("//") || line.starts_with("# ") || line.starts_with("* ") {
@@ -71,8 +72,12 @@ impl Words {
         !word.is_empty() && self.quoted.contains(word)
     }
 
-    pub(super) fn has_snapshot(&self, name: &str) -> bool {
-        self.snapshots.contains(name)
+    /// A bare name says nothing of a file that `code` names too.
+    pub(super) fn has_snapshot(&self, path: &str, code: &Self) -> bool {
+        let is_it = |end: &String| {
+            Path::new(path).ends_with(end) && (end.contains('/') || !code.quotes(end))
+        };
+        self.snapshots.iter().filter(|it| !it.is_empty()).any(is_it)
     }
 
     /// Whether the file at `path` is imported, or named in a string.

@@ -179,9 +179,6 @@ fn equality(name: &str, left: &Term, right: &Term) -> Option<Term> {
     {
         return Some(binary(name, right.clone(), left.clone()));
     }
-    if let Some(mock) = counted_mock(left).filter(|_| right.kind == Kind::Atom) {
-        return Some(Term::op("calledtimes", [mock, right.clone()]));
-    }
     let same_length =
         is_literal_list(left) && is_literal_list(right) && left.kids.len() == right.kids.len();
     Some(match (right.kind, &*right.text) {
@@ -213,18 +210,6 @@ fn equality(name: &str, left: &Term, right: &Term) -> Option<Term> {
         }
         _ => return None,
     })
-}
-
-/// The `m` of `m.mock.calls.length`.
-fn counted_mock(term: &Term) -> Option<Term> {
-    let calls = term
-        .kids
-        .first()
-        .filter(|it| term.is_op("len") && it.is(Kind::Member, "calls"))?;
-    calls
-        .kid(0)
-        .is(Kind::Member, "mock")
-        .then(|| calls.kid(0).kid(0))
 }
 
 fn infix(name: &str, left: &Term, right: &Term) -> Option<Term> {

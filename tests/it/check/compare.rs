@@ -367,7 +367,7 @@ fn a_duration_counts_with_its_unit_or_says_that_it_does_not() {
 #[test]
 fn a_rule_equates_no_more_and_no_less_than_it_says() {
     let date = "compare: {v: {as: date}}";
-    let zoned = "compare: {v: {as: timestamp, formats: ['%F %R %Q', '%F %z']}}";
+    let zoned = "compare: {v: {as: timestamp, formats: ['%F %R %Q']}}";
     for (a, b, rule, code) in [
         ("2024-01-01T19:00-05:00", "2024-01-02T00:00-05:00", date, 1),
         ("2024-01-02", "2024-01-02T05:00Z", date, 0),
@@ -383,7 +383,13 @@ fn a_rule_equates_no_more_and_no_less_than_it_says() {
             zoned,
             0,
         ),
-        ("2024-01-02 +0100", "2024-01-02 +0900", zoned, 1),
+        (
+            "-0999",
+            "",
+            "compare: {v: {as: number, null_text: ['-999']}}",
+            0,
+        ),
+        ("0E1", "", "compare: {v: {null_text: ['0']}}", 1),
         ("-999.0", "", "compare: {v: {null_text: ['-999']}}", 0),
         ("007", "7", "compare: {v: {as: number}}", 0),
         ("-.5", "-0.50", "compare: {v: {as: number}}", 0),
@@ -432,6 +438,19 @@ fn one_side_may_have_a_table_or_a_query_of_its_own() {
         dir.meta(&["compare", a, b, "--table", "t", "--rule", rule])
             .exits(code);
     }
+}
+
+#[test]
+fn a_table_for_one_side_alone_is_not_imposed_on_the_other() {
+    let dir = Dir::empty();
+    let paths =
+        ["a", "b"].map(|it| database(&dir, it, "CREATE TABLE u (id)")["config"]["path"].take());
+    let [a, b] = paths.each_ref().map(|it| it.as_str().unwrap());
+    dir.meta(&["compare", a, b, "--rule", "b: {table: u}"])
+        .exits(2)
+        .says("--table");
+    dir.meta(&["compare", a, b, "--rule", "{a: {table: u}, b: {table: u}}"])
+        .ok();
 }
 
 #[test]

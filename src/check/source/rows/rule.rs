@@ -172,6 +172,10 @@ impl Rule {
                 str::from_utf8(text).map_or(text.trim_ascii(), |it| it.trim().as_bytes()),
             );
         }
+        let plain = match (cell, self.as_type) {
+            (Cell::Text(text), Some(As::Number)) => as_json_spells(text),
+            _ => None,
+        };
         let is_mark = |it: f64| {
             self.null_numbers
                 .iter()
@@ -182,9 +186,9 @@ impl Rule {
                 return Cell::Null;
             }
             Cell::Text(text)
-                if !self.null_numbers.is_empty()
-                    && self.as_type != Some(As::Text)
-                    && number_in(text).is_some_and(|it| it.is_finite() && is_mark(it)) =>
+                if self.as_type != Some(As::Text)
+                    && Number::parse_short(plain.as_deref().unwrap_or(text))
+                        .is_some_and(|it| it.0.float().is_some_and(is_mark)) =>
             {
                 return Cell::Null;
             }
@@ -195,9 +199,7 @@ impl Rule {
         if let (Cell::Text(text), Some(As::Time)) = (cell, self.as_type) {
             cell = Cell::Text(without_spare_zeros(text));
         }
-        if let (Cell::Text(text), Some(As::Number)) = (cell, self.as_type)
-            && let Some(plain) = as_json_spells(text)
-        {
+        if let Some(plain) = plain {
             *room = plain;
             return Cell::Text(room);
         }

@@ -95,9 +95,9 @@ impl Moment {
             Some(_) => Some(parts.to_zoned_datetime().ok()?.offset()),
             None => parts.offset(),
         };
-        match (parts.hour(), offset) {
-            (None, None) => parts.to_date().ok().map(Self::Day),
-            _ => Self::at(parts.to_datetime().ok()?, offset),
+        match parts.hour() {
+            Some(_) => Self::at(parts.to_datetime().ok()?, offset),
+            None => parts.to_date().ok().map(Self::Day),
         }
     }
 

@@ -101,18 +101,20 @@ fn shared_settings_and_snapshots_in_any_format_are_on_the_test_side() {
         ("src/calc.js", ""),
     ];
     sorts("jest", &base, "jest.base.js boot.js", "src/calc.js");
-    let test = "read('a.html'); read('index.html'); expect(f()).toMatchFileSnapshot(\n'./b.md');";
+    let test =
+        "read('a.html'); read('login.html'); expect(f()).toMatchFileSnapshot(\n'./out/b.md');";
     let base = [
         ("src/a.test.js", test),
         ("src/a.html", ""),
+        ("src/out/b.md", ""),
         ("src/b.md", ""),
-        ("index.html", ""),
+        ("public/login.html", ""),
     ];
     sorts(
         "vitest",
         &base,
-        "src/a.html src/b.md",
-        "index.html README.md",
+        "src/a.html src/out/b.md",
+        "public/login.html src/b.md README.md",
     );
 }
 

@@ -273,6 +273,6 @@ fn scalar_in(snapshot: &Term) -> Option<Term> {
         .filter(|it| snapshot.kind == Kind::Text && !it.contains('\n'))?;
     match text.strip_prefix('"') {
         Some(rest) => rest.strip_suffix('"').map(Term::string),
-        None => text.parse::<f64>().ok().map(Term::atom),
+        None => (text.parse::<f64>().ok().map(Term::atom)).filter(|it| *it.text == *text),
     }
 }

@@ -36,7 +36,7 @@ impl Tracer<'_> {
         let is_by = |names: &[&str]| names.iter().any(|it| has(it));
         match call.last_name() {
             "mock" | "doMock" | "unstable_mockModule" | "module"
-                if is_by(&["jest", "mock"]) && first.kind == Kind::Text =>
+                if is_by(&["vi", "jest", "mock"]) && first.kind == Kind::Text =>
             {
                 let module = self.import(&Term::new(Kind::Import, &first.text, []));
                 let name = first
