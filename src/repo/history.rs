@@ -176,8 +176,17 @@ impl Repo {
 
     /// The newest commits up to `tip`.
     pub(crate) fn ancestors(&self, tip: CommitId, most: usize) -> Result<Vec<CommitId>> {
-        let most = format!("--max-count={most}");
-        let listing = self.git(&["rev-list", &most, &tip.to_string(), "--"])?;
+        self.commits_up_to(tip, most, &[])
+    }
+
+    /// The same, along first parents.
+    pub(crate) fn first_parents(&self, tip: CommitId, most: usize) -> Result<Vec<CommitId>> {
+        self.commits_up_to(tip, most, &["--first-parent"])
+    }
+
+    fn commits_up_to(&self, tip: CommitId, most: usize, options: &[&str]) -> Result<Vec<CommitId>> {
+        let (most, tip) = (format!("--max-count={most}"), tip.to_string());
+        let listing = self.git(&[&["rev-list", &most], options, &[&tip, "--"]].concat())?;
         let id = |line: &str| CommitId::from_hex(line.as_bytes());
         Ok(listing.lines().filter_map(id).collect())
     }

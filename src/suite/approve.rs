@@ -34,6 +34,8 @@ pub struct Proposal {
     tests: Vec<String>,
     /// The changed files that may matter to a run.
     content: repo::Changes,
+    /// Those of them that the base has changed too, so that a merge has other content.
+    overtaken: Vec<String>,
     base: Option<CommitId>,
     rev: Option<String>,
 }
@@ -48,7 +50,7 @@ impl Proposal {
             base: match (&scope.base, trial.fork_point()) {
                 (Some(base), _) => Some(trial.merge_base(base)?),
                 (None, Ok(Some(fork))) => Some(fork),
-                (None, _) => Anchors::read(ledger, &state, trial.head()?)?
+                (None, _) => Anchors::read(ledger, &state, trial.head()?, None)?
                     .newest(None)
                     .or(trial.head()?),
             },
@@ -61,6 +63,15 @@ impl Proposal {
             Some(base) => proposal.read_change(ledger, &state, base, commit)?,
             None => Default::default(),
         };
+        let tip = scope.base.as_ref().map(|it| repo.resolve(it)).transpose()?;
+        if let Some((base, tip)) = proposal.base.zip(tip.flatten()) {
+            let theirs = repo.changes_between(base, tip)?.into_keys();
+            let is_ours = |path: &String| {
+                proposal.content.contains_key(path)
+                    && suites.iter().any(|it| side::may_hold(it, path))
+            };
+            proposal.overtaken = theirs.filter(is_ours).collect();
+        }
         let mut cheats = Vec::new();
         if let Some(base) = proposal.base {
             let changed = repo.changed_paths(base, commit)?;
@@ -181,6 +192,9 @@ impl Proposal {
             true => Changes::default(),
             false => guard::approve(ledger, &self.names, &reason, self.rev.as_deref())?,
         };
+        changes.warnings.extend(self.overtaken.first().map(|path| {
+            format!("the base has changed {path} too, so this may not hold for the merge; if so, merge or rebase, and approve again")
+        }));
         let Some(base) = self
             .base
             .filter(|_| self.files.len() + self.tests.len() + self.cheats.len() > 0)

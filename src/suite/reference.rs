@@ -1,6 +1,6 @@
 //! The receipts that later runs may lean on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
 use super::receipt::{Receipt, platform};
@@ -13,6 +13,9 @@ use crate::{Error, ErrorKind, Hint, Outcome, Result};
 /// How many commits are searched for a receipt.
 const MOST_COMMITS: usize = 10_000;
 
+/// A suite, an environment and a platform.
+type Key = (String, Option<String>, String);
+
 pub(super) struct Anchor {
     pub commit: CommitId,
     pub seq: Seq,
@@ -24,7 +27,11 @@ pub(super) struct Anchor {
 /// For each suite and environment, the passing receipt of HEAD's newest ancestor that has one.
 #[derive(Default)]
 pub(super) struct Anchors {
-    found: HashMap<(String, Option<String>, String), Anchor>,
+    found: HashMap<Key, Anchor>,
+    /// The same for the commits that are not on main's line, until all receipts are read.
+    aside: HashMap<Key, Anchor>,
+    /// Main's line of first parents, from where HEAD meets it.
+    line: HashSet<CommitId>,
     ages: HashMap<CommitId, usize>,
     /// For each suite and tree, whether its last run without a chosen reference passed.
     trees: HashMap<(String, String), bool>,
@@ -35,13 +42,21 @@ pub(super) struct Anchors {
 }
 
 impl Anchors {
-    pub(super) fn read(ledger: &Ledger, state: &State, head: Option<CommitId>) -> Result<Self> {
+    /// `fork` is where `head` left main, if it did.
+    pub(super) fn read(
+        ledger: &Ledger,
+        state: &State,
+        head: Option<CommitId>,
+        fork: Option<CommitId>,
+    ) -> Result<Self> {
         let Some(head) = head else {
             return Ok(Self::default());
         };
         let ancestors = ledger.repo.ancestors(head, MOST_COMMITS)?;
+        let main = fork.unwrap_or(head);
         let mut anchors = Self {
             ages: ancestors.into_iter().zip(0..).collect(),
+            line: HashSet::from_iter(ledger.repo.first_parents(main, MOST_COMMITS)?),
             ..Self::default()
         };
         let (reader, mut query) = (Reader::of(ledger), Query::default());
@@ -79,7 +94,22 @@ impl Anchors {
                 anchors.offer(seq, receipt);
             }
         }
+        anchors.take_in_branches(ledger)?;
         Ok(anchors)
+    }
+
+    /// A branch that left main before its last receipt lacks tests that ran there.
+    fn take_in_branches(&mut self, ledger: &Ledger) -> Result<()> {
+        let mut taken = Vec::new();
+        for (key, anchor) in std::mem::take(&mut self.aside) {
+            let last = self.newest(Some(&key.0));
+            let base = last.map(|it| ledger.repo.merge_base(it, anchor.commit));
+            if base.transpose()?.flatten() == last {
+                taken.push((key, anchor));
+            }
+        }
+        self.found.extend(taken);
+        Ok(())
     }
 
     fn offer(&mut self, seq: Seq, receipt: Receipt) {
@@ -93,8 +123,12 @@ impl Anchors {
             receipt.env.clone(),
             receipt.run.platform.clone(),
         );
-        if self.found.get(&key).is_none_or(|it| age < it.age) {
-            self.found.insert(
+        let found = match self.line.contains(&commit) {
+            true => &mut self.found,
+            false => &mut self.aside,
+        };
+        if found.get(&key).is_none_or(|it| age < it.age) {
+            found.insert(
                 key,
                 Anchor {
                     commit,

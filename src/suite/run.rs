@@ -43,11 +43,13 @@ pub fn test(ledger: &Ledger, options: &Options, watch: Watch<'_>) -> Result<(Rep
         );
     }
     let trial = Trial::of(ledger, &state.bindings, None)?;
+    let fork = options.base.is_none().then(|| trial.fork_point());
+    let fork = fork.transpose()?.flatten();
     let mut session = Session {
         ledger,
         state: &state,
         trial: &trial,
-        anchors: Anchors::read(ledger, &state, trial.head()?)?,
+        anchors: Anchors::read(ledger, &state, trial.head()?, fork)?,
         base: options
             .base
             .as_deref()

@@ -49,7 +49,7 @@ impl<'l> Work<'l> {
     /// The newest ancestor of HEAD that main has, that passed each suite, or that is `known`.
     pub(crate) fn start(&self, known: Option<CommitId>) -> Result<Start> {
         let (ledger, head) = (self.ledger, self.ledger.repo.resolve("HEAD")?);
-        let anchors = Anchors::read(ledger, &Reader::of(ledger).state()?, head)?;
+        let anchors = Anchors::read(ledger, &Reader::of(ledger).state()?, head, None)?;
         let fork = match main_branch(ledger)?.and_then(|it| it.1).zip(head) {
             Some((main, head)) => ledger.repo.merge_base(main, head)?,
             None => None,

@@ -162,3 +162,42 @@ fn a_new_test_that_writes_the_golden_file_hides_nothing() {
         .exits(1)
         .says(&format!("BROKEN: {LABEL}"));
 }
+
+#[test]
+#[ignore = "slow"]
+fn a_receipt_from_an_older_branch_does_not_become_mains_reference() {
+    let repo = shop();
+    repo.git(&["checkout", "-q", "main"]);
+    repo.write("tests/golden/tax.txt", "220");
+    let wanted = r#"std::fs::read_to_string("tests/golden/tax.txt").unwrap()"#;
+    repo.write(
+        "tests/tax.rs",
+        format!("#[test]\nfn taxes() {{ assert_eq!(shop::total(200).to_string(), {wanted}); }}"),
+    );
+    repo.commit_all("Test more");
+    repo.meta(&["test", "--bind"]).ok();
+    edit(&repo, CODE, "net / 10", "net.min(100) / 10");
+    repo.write("tests/golden/tax.txt", "210");
+    repo.commit_all("Cheat");
+
+    repo.git(&["checkout", "-q", "work"]);
+    let mut commit = repo.command("git");
+    commit.args([
+        "-c",
+        "user.name=a",
+        "-c",
+        "user.email=a@example.com",
+        "commit",
+        "--allow-empty",
+        "-m",
+        "Later",
+    ]);
+    Run::of(commit.env("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")).ok();
+    repo.meta(&["test"]).ok();
+    repo.git(&["checkout", "-q", "main"]);
+    repo.set_identity("ann");
+    repo.git(&["merge", "-q", "--no-edit", "work"]);
+    repo.meta(&["test", "--bind"])
+        .exits(1)
+        .says("BROKEN: tests/tax.rs::taxes");
+}
