@@ -71,7 +71,7 @@ const EXPECTED_EXTENSIONS: &str = "snap snapshot golden ambr expected approved v
 
 /// Formats in which tests keep their cases and answers.
 pub(super) const DATA_EXTENSIONS: &str =
-    "json jsonl ndjson txt csv tsv yaml yml xml out dat bin png stdout stderr";
+    "json jsonl ndjson geojson log txt csv tsv yaml yml xml out dat bin png stdout stderr";
 
 pub(super) fn of<'a>(suite: &Suite, path: &'a str) -> Role<'a> {
     let (language, name) = (Language::of(suite), name_of(path));

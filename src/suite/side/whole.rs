@@ -1,7 +1,7 @@
 //! Whether a whole file is on the test side, where its path does not settle that.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::paths::{below, extension, folders, join, name_of, parent, stem};
 use super::role::{self, DATA_EXTENSIONS, Language, Role};
@@ -34,6 +34,8 @@ pub(super) struct Judge<'a> {
     named: OnceCell<BTreeSet<String>>,
     /// The modules that test files are named after.
     tested: OnceCell<BTreeSet<String>>,
+    /// The names of test files without their endings, by folder.
+    test_stems: OnceCell<BTreeMap<&'a str, BTreeSet<&'a str>>>,
     reference: Reference,
     by_changed_code: OnceCell<Words>,
 }
@@ -46,6 +48,7 @@ impl<'a> Judge<'a> {
             shadows: Shadows::new(suite, versions),
             named: OnceCell::new(),
             tested: OnceCell::new(),
+            test_stems: OnceCell::new(),
             reference: Reference::default(),
             by_changed_code: OnceCell::new(),
         }
@@ -163,17 +166,28 @@ impl<'a> Judge<'a> {
         {
             return true;
         }
-        // Elsewhere, a page that only tests name may be one of a static site.
-        let is_test =
-            |it: &str| parent(it) == parent(path) && role::of(self.suite, it) == Role::Test;
-        let is_data = among(DATA_EXTENSIONS, extension(path))
-            || among("html svg", extension(path))
-                && !parent(path).is_empty()
-                && self.versions.under(parent(path)).any(is_test);
-        if is_for_tools || !is_data || path == SUITES_PATH {
+        if is_for_tools || path == SUITES_PATH {
             return false;
         }
-        let (name, folder, tests) = (name_of(path), name_of(parent(path)), self.by_tests());
+        let (name, folder) = (name_of(path), name_of(parent(path)));
+        let has_test = |folder: &str, own: Option<&str>| {
+            let stems = self.test_stems().get(folder);
+            stems.is_some_and(|all| own.is_none_or(|it| all.contains(it)))
+        };
+        if has_test(parent(path), Some(stem(path))) || has_test(parent(parent(path)), Some(folder))
+        {
+            return true;
+        }
+        // Any other file that only tests name may be the product, as a static site's page is.
+        let is_data = among(DATA_EXTENSIONS, extension(path))
+            || name
+                .split(['.', '_', '-'])
+                .any(|it| among("expected want golden", it))
+            || !folder.is_empty() && has_test(parent(path), None);
+        if !is_data {
+            return false;
+        }
+        let tests = self.by_tests();
         let is_folder_named = !folder.is_empty()
             && tests.quotes(folder)
             && !self
@@ -184,6 +198,19 @@ impl<'a> Judge<'a> {
             let code = self.by_code();
             !code.quotes(name) && (folder.is_empty() || !code.quotes(folder))
         }
+    }
+
+    fn test_stems(&self) -> &BTreeMap<&'a str, BTreeSet<&'a str>> {
+        self.test_stems.get_or_init(|| {
+            let (paths, mut all) = (
+                self.versions.stored.keys(),
+                BTreeMap::<_, BTreeSet<_>>::new(),
+            );
+            for path in paths.filter(|it| role::of(self.suite, it) == Role::Test) {
+                all.entry(parent(path)).or_default().insert(stem(path));
+            }
+            all
+        })
     }
 
     /// Whether a source file outside the test folders reads like tests, or like their helper.

@@ -108,6 +108,7 @@ fn shared_settings_and_snapshots_in_any_format_are_on_the_test_side() {
         ("src/a.html", ""),
         ("src/out/b.md", ""),
         ("src/b.md", ""),
+        ("src/a.js", "read('b.md');"),
         ("public/login.html", ""),
     ];
     sorts(
@@ -116,6 +117,18 @@ fn shared_settings_and_snapshots_in_any_format_are_on_the_test_side() {
         "src/a.html src/out/b.md",
         "public/login.html src/b.md README.md",
     );
+}
+
+#[test]
+fn answers_are_known_by_their_name_or_their_place() {
+    let side = "pkg/test_a.json pkg/test_a/t.yml pkg/report.md examples/expected_a.sql";
+    let code = "pkg/notes.md examples/schema.sql";
+    let mut base = Vec::from_iter(side.split(' ').chain(code.split(' ')).map(|it| (it, "")));
+    base.push((
+        "pkg/test_a.py",
+        "def test_a(): f('report.md', 'expected_a.sql', 'schema.sql')",
+    ));
+    sorts("pytest", &base, side, code);
 }
 
 #[test]
