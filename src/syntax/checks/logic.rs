@@ -265,6 +265,12 @@ fn infix(name: &str, left: &Term, right: &Term) -> Option<Term> {
         "in" if right.kind == Kind::List && left.is_constant && right.is_constant => {
             Term::atom(right.kids.contains(left))
         }
+        "in" if right.kind == Kind::Call
+            && right.kids.len() == 1
+            && right.kid(0).is(Kind::Member, "keys") =>
+        {
+            binary("in", a, right.kid(0).kid(0))
+        }
         "in" => texts().map(|(part, whole)| Term::atom(whole.contains(part)))?,
         "starts" => texts().map(|(whole, part)| Term::atom(whole.starts_with(part)))?,
         "ends" => texts().map(|(whole, part)| Term::atom(whole.ends_with(part)))?,

@@ -152,8 +152,20 @@ impl<'a> Place<'a> {
         match self.operator() {
             it if among("< <= > >= == != === !==", it) => "compared",
             it if it.contains(['*', '/', '%']) => "factor",
+            _ if self.is_a_choice() => "compared",
             _ => "other",
         }
+    }
+
+    /// As in Python's `k in {13, 17}`.
+    fn is_a_choice(&self) -> bool {
+        let list = self.parent();
+        let before = list.prev_sibling().map_or("", |it| it.kind());
+        among("set tuple list", list.kind())
+            && ["in", "not in"].contains(&before)
+            && list
+                .parent()
+                .is_some_and(|it| it.kind() == "comparison_operator")
     }
 
     /// The name that it is passed or stored under.

@@ -216,3 +216,10 @@ fn a_retracted_audit_leaves_the_status() {
     dir.meta(&["retract", "2", "--reason", "not meant"]).ok();
     dir.meta(&["status"]).says("1 inline");
 }
+
+#[test]
+fn comparisons_that_become_a_set_of_choices_are_not_new() {
+    let dir = audited();
+    dir.write("app/a.py", CODE.replace("> 3071", "in {3071, 1}"));
+    dir.meta(&["audit"]).ok().says("1 inline");
+}

@@ -189,6 +189,7 @@ fn known(key: &str, place: &str) -> Result<&'static str, Failure> {
     let mut keys = KEYS.iter().map(|it| it.0);
     keys.clone().find(|it| *it == key).ok_or_else(|| {
         let failure = Failure::new(format!("{place} has a setting that psql does not know"));
+        // why: up to two slips of the fingers still show which key was meant
         match keys.find(|it| strsim::osa_distance(it, &key.to_lowercase()) < 3) {
             Some(near) => failure.with_detail(format_args!("did you mean {near}?")),
             None => failure.with_detail("remove it, or quote the value that it is a part of"),

@@ -13,6 +13,10 @@ pub(super) fn term(reader: &Reader, node: Node<'_>) -> Option<Term> {
             let prefix = reader.text(node).split(['"', '\'']).next()?;
             reader.string(node, prefix.contains(['r', 'R']))
         }
+        "call" => {
+            let call = field("function").call(reader.list(node, "arguments"));
+            shorter(&call).unwrap_or(call)
+        }
         "concatenated_string" => operation("join", reader.each(node)),
         "attribute" => field("object").member(reader.field_text(node, "attribute")),
         "keyword_argument" => Term::pair(reader.field_text(node, "name"), field("value")),
@@ -77,13 +81,22 @@ pub(super) fn term(reader: &Reader, node: Node<'_>) -> Option<Term> {
         | "set_comprehension"
         | "dictionary_comprehension" => {
             let clauses = parts(node).into_iter().skip(1).rev();
-            clauses.fold(field("body"), |body, it| match it.kind() {
+            let all = clauses.fold(field("body"), |body, it| match it.kind() {
                 "if_clause" => Term::of(Kind::If, [reader.first(it), body, Term::nil()]),
                 _ => {
                     let kids = [reader.field(it, "left"), reader.field(it, "right"), body];
                     Term::new(Kind::For, "collect", kids)
                 }
-            })
+            });
+            match node.kind() {
+                "set_comprehension" => Term::name("set").call([all]),
+                "list_comprehension"
+                    if all.kid(0).kind == Kind::Name && all.kid(0) == all.kid(2) =>
+                {
+                    Term::name("list").call([all.kid(1)])
+                }
+                _ => all,
+            }
         }
         "with_statement" => {
             let items = parts(*parts(node).first()?).into_iter().rev();
@@ -170,4 +183,29 @@ fn imports(reader: &Reader, node: Node<'_>) -> Term {
             .skip(usize::from(!from.is_empty()))
             .map(one),
     )
+}
+
+/// A call as linters shorten it.
+fn shorter(call: &Term) -> Option<Term> {
+    let (callee, is_text) = (call.kid(0), |it: &Term| it.kind == Kind::Text);
+    Some(match (callee.last_name(), &call.kids[1..]) {
+        ("open", [path, mode]) if mode.is(Kind::Text, "r") => callee.call([path.clone()]),
+        ("Decimal", [it]) if is_text(it) => callee.call([Term::atom(it.text.parse::<i64>().ok()?)]),
+        ("getattr", [object, name]) if is_text(name) => object.clone().member(&name.text),
+        ("encode", [] | [_])
+            if callee.kid(0).kind == Kind::Text && callee.kid(0).text.is_ascii() =>
+        {
+            let is_utf8 = call.kids.get(1).is_none_or(|it| it.is(Kind::Text, "utf-8"));
+            is_utf8.then(|| callee.kid(0))?
+        }
+        ("dict", [all])
+            if all.kind == Kind::For
+                && all.kid(2).kind == Kind::List
+                && all.kid(2).kids.len() == 2 =>
+        {
+            let pair = Term::of(Kind::Pair, all.kid(2).kids.clone());
+            Term::new(Kind::For, &all.text, [all.kid(0), all.kid(1), pair])
+        }
+        _ => return None,
+    })
 }
