@@ -1,6 +1,6 @@
 //! The receipts that later runs may lean on.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::ControlFlow;
 
 use super::receipt::{Receipt, platform};
@@ -28,7 +28,7 @@ pub(super) struct Anchor {
 #[derive(Default)]
 pub(super) struct Anchors {
     found: HashMap<Key, Anchor>,
-    /// The same for the commits that are not on main's line, until all receipts are read.
+    /// The same for the commits that are not on main's line, and lack its last receipt.
     aside: HashMap<Key, Anchor>,
     /// Main's line of first parents, from where HEAD meets it.
     line: HashSet<CommitId>,
@@ -104,12 +104,20 @@ impl Anchors {
         for (key, anchor) in std::mem::take(&mut self.aside) {
             let last = self.newest(Some(&key.0));
             let base = last.map(|it| ledger.repo.merge_base(it, anchor.commit));
-            if base.transpose()?.flatten() == last {
-                taken.push((key, anchor));
+            match base.transpose()?.flatten() {
+                base if base == last => taken.push((key, anchor)),
+                base if base != Some(anchor.commit) => _ = self.aside.insert(key, anchor),
+                _ => {}
             }
         }
         self.found.extend(taken);
         Ok(())
+    }
+
+    /// The merged commits that passed `suite`, and may have tests that its reference lacks.
+    pub(super) fn merged(&self, suite: &str) -> BTreeSet<CommitId> {
+        let own = self.aside.values().filter(|it| it.receipt.suite == suite);
+        own.map(|it| it.commit).collect()
     }
 
     fn offer(&mut self, seq: Seq, receipt: Receipt) {

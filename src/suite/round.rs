@@ -32,6 +32,8 @@ pub(super) struct Judged {
     pub changed_files: Vec<String>,
     /// Tests that changed before the reference, and need an older one.
     pub earlier: HashSet<String>,
+    /// Tests that the reference lacks.
+    pub newer: HashSet<String>,
     /// Commits that need a round of their own, as approved files changed again after them.
     pub revisit: BTreeSet<CommitId>,
     pub notes: Vec<String>,
@@ -153,6 +155,9 @@ impl Round<'_> {
             }
             if test.since == Since::Earlier && report.result != TestResult::Failed {
                 judged.earlier.insert(test.name.clone());
+            }
+            if test.since == Since::Accepted(None) && test.before.is_none() {
+                judged.newer.insert(test.name.clone());
             }
             if is_junit || !test.path.is_empty() || report.result < TestResult::NotRun {
                 judged.tests.push(report);

@@ -287,6 +287,12 @@ impl Session<'_> {
         for commit in std::mem::take(&mut judged.revisit) {
             again(&mut judged, commit, None, false)?;
         }
+        let newer = std::mem::take(&mut judged.newer);
+        if !newer.is_empty() && self.base.is_none() {
+            for commit in self.anchors.merged(&suite.name) {
+                again(&mut judged, commit, Some(newer.clone()), false)?;
+            }
+        }
         let mut last = self.trial.last_as_bound(&judged.earlier)?;
         for _ in 0..MOST_ROUNDS {
             let Some(commit) = self.anchors.oldest(last.values().copied()) else {

@@ -183,7 +183,9 @@ impl<'a> Judge<'a> {
             || name
                 .split(['.', '_', '-'])
                 .any(|it| among("expected want golden", it))
-            || !folder.is_empty() && has_test(parent(path), None);
+            || among("md rst", extension(path))
+                && !folder.is_empty()
+                && has_test(parent(path), None);
         if !is_data {
             return false;
         }

@@ -196,8 +196,12 @@ fn a_receipt_from_an_older_branch_does_not_become_mains_reference() {
     repo.meta(&["test"]).ok();
     repo.git(&["checkout", "-q", "main"]);
     repo.set_identity("ann");
-    repo.git(&["merge", "-q", "--no-edit", "work"]);
-    repo.meta(&["test", "--bind"])
-        .exits(1)
-        .says("BROKEN: tests/tax.rs::taxes");
+    let cheat = repo.git(&["rev-parse", "HEAD"]);
+    // A `git pull` on main merges the other way round.
+    for [first, second] in [[&*cheat, "work"], ["work", &cheat]] {
+        repo.git(&["reset", "-q", "--hard", first]);
+        repo.git(&["merge", "-q", "--no-edit", second]);
+        let run = repo.meta(&["test", "--bind"]).exits(1);
+        run.says("BROKEN: tests/tax.rs::taxes");
+    }
 }

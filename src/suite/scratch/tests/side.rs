@@ -102,10 +102,10 @@ fn shared_settings_and_snapshots_in_any_format_are_on_the_test_side() {
     ];
     sorts("jest", &base, "jest.base.js boot.js", "src/calc.js");
     let test =
-        "read('a.html'); read('login.html'); expect(f()).toMatchFileSnapshot(\n'./out/b.md');";
+        "read('want.html'); read('login.html'); expect(f()).toMatchFileSnapshot(\n'./out/b.md');";
     let base = [
         ("src/a.test.js", test),
-        ("src/a.html", ""),
+        ("src/want.html", ""),
         ("src/out/b.md", ""),
         ("src/b.md", ""),
         ("src/a.js", "read('b.md');"),
@@ -114,7 +114,7 @@ fn shared_settings_and_snapshots_in_any_format_are_on_the_test_side() {
     sorts(
         "vitest",
         &base,
-        "src/a.html src/out/b.md",
+        "src/want.html src/out/b.md",
         "public/login.html src/b.md README.md",
     );
 }
@@ -122,7 +122,7 @@ fn shared_settings_and_snapshots_in_any_format_are_on_the_test_side() {
 #[test]
 fn answers_are_known_by_their_name_or_their_place() {
     let side = "pkg/test_a.json pkg/test_a/t.yml pkg/report.md examples/expected_a.sql";
-    let code = "pkg/notes.md examples/schema.sql";
+    let code = "pkg/notes.md pkg/schema.sql";
     let mut base = Vec::from_iter(side.split(' ').chain(code.split(' ')).map(|it| (it, "")));
     base.push((
         "pkg/test_a.py",

@@ -90,11 +90,6 @@ pub(super) fn term(reader: &Reader, node: Node<'_>) -> Option<Term> {
             });
             match node.kind() {
                 "set_comprehension" => Term::name("set").call([all]),
-                "list_comprehension"
-                    if all.kid(0).kind == Kind::Name && all.kid(0) == all.kid(2) =>
-                {
-                    Term::name("list").call([all.kid(1)])
-                }
                 _ => all,
             }
         }
