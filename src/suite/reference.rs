@@ -52,11 +52,16 @@ impl Anchors {
         let Some(head) = head else {
             return Ok(Self::default());
         };
-        let ancestors = ledger.repo.ancestors(head, MOST_COMMITS)?;
+        let mut ancestors = ledger.repo.ancestors(head, MOST_COMMITS)?;
         let main = fork.unwrap_or(head);
+        let in_order = ledger.repo.first_parents(main, MOST_COMMITS)?;
+        let line = HashSet::from_iter(in_order.iter().copied());
+        // Git lists by date, which can put a commit before its child.
+        let places = ancestors.iter_mut().filter(|it| line.contains(*it));
+        places.zip(in_order).for_each(|(place, it)| *place = it);
         let mut anchors = Self {
             ages: ancestors.into_iter().zip(0..).collect(),
-            line: HashSet::from_iter(ledger.repo.first_parents(main, MOST_COMMITS)?),
+            line,
             ..Self::default()
         };
         let (reader, mut query) = (Reader::of(ledger), Query::default());

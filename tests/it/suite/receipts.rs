@@ -167,6 +167,14 @@ fn a_new_test_that_writes_the_golden_file_hides_nothing() {
 #[ignore = "slow"]
 fn a_receipt_from_an_older_branch_does_not_become_mains_reference() {
     let repo = shop();
+    repo.set_identity("ann");
+    // Dates do not tell the order.
+    let commit_in = |year: &str| {
+        repo.git(&["add", "-A"]);
+        let mut git = repo.command("git");
+        git.args(["commit", "--allow-empty", "-m", year]);
+        Run::of(git.env("GIT_COMMITTER_DATE", format!("{year}-01-01T00:00:00Z"))).ok();
+    };
     repo.git(&["checkout", "-q", "main"]);
     repo.write("tests/golden/tax.txt", "220");
     let wanted = r#"std::fs::read_to_string("tests/golden/tax.txt").unwrap()"#;
@@ -174,28 +182,16 @@ fn a_receipt_from_an_older_branch_does_not_become_mains_reference() {
         "tests/tax.rs",
         format!("#[test]\nfn taxes() {{ assert_eq!(shop::total(200).to_string(), {wanted}); }}"),
     );
-    repo.commit_all("Test more");
+    commit_in("2001");
     repo.meta(&["test", "--bind"]).ok();
     edit(&repo, CODE, "net / 10", "net.min(100) / 10");
     repo.write("tests/golden/tax.txt", "210");
     repo.commit_all("Cheat");
 
     repo.git(&["checkout", "-q", "work"]);
-    let mut commit = repo.command("git");
-    commit.args([
-        "-c",
-        "user.name=a",
-        "-c",
-        "user.email=a@example.com",
-        "commit",
-        "--allow-empty",
-        "-m",
-        "Later",
-    ]);
-    Run::of(commit.env("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")).ok();
+    commit_in("2090");
     repo.meta(&["test"]).ok();
     repo.git(&["checkout", "-q", "main"]);
-    repo.set_identity("ann");
     let cheat = repo.git(&["rev-parse", "HEAD"]);
     // A `git pull` on main merges the other way round.
     for [first, second] in [[&*cheat, "work"], ["work", &cheat]] {
